@@ -1,13 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(PNG REQUIRED)
-find_package(TIFF REQUIRED)
-find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp libwebpmux)
 pkg_check_modules(SHA2 REQUIRED IMPORTED_TARGET libmd)
-find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
 # Debian keeps OpenCV's CMake files in a package that brings all of its modules.
 find_path(OPENCV_INCLUDE_DIR opencv2/imgproc.hpp PATH_SUFFIXES opencv5 opencv4 REQUIRED)
 find_library(OPENCV_CORE opencv_core REQUIRED)
@@ -18,11 +12,10 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$|/(manual|python)/[^/]*$")
 add_library(halfpixel_app STATIC ${sources})
 target_include_directories(halfpixel_app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(halfpixel_app SYSTEM PRIVATE ${STB_INCLUDE_DIR} ${OPENCV_INCLUDE_DIR})
+target_include_directories(halfpixel_app SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(halfpixel_app PUBLIC
-  halfpixel_internals CLI11::CLI11 nlohmann_json::nlohmann_json
-  JPEG::JPEG PNG::PNG TIFF::TIFF ZLIB::ZLIB PkgConfig::WEBP PkgConfig::SHA2
-  ${OPENCV_IMGPROC} ${OPENCV_CORE})
+  halfpixel_io halfpixel_models CLI11::CLI11 nlohmann_json::nlohmann_json
+  PkgConfig::SHA2 ${OPENCV_IMGPROC} ${OPENCV_CORE})
 include(report/templates.cmake)
 embed_templates(halfpixel_app)
 set_source_files_properties(golden/golden.cpp PROPERTIES

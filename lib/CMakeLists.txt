@@ -1,7 +1,8 @@
 find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp analysis/*/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(io|models)/[^/]*$")
 file(GLOB kernels CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # They are vectorised by hand, and these two GCC passes add copies and spills to their loops.
 # So does `const` on a local array of vectors, which GCC 12 then keeps in memory.
@@ -21,3 +22,10 @@ target_link_libraries(halfpixel PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 add_library(halfpixel_internals INTERFACE)
 target_include_directories(halfpixel_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(halfpixel_internals INTERFACE halfpixel)
+
+if(HALFPIXEL_APP)
+  add_subdirectory(io)
+endif()
+if(HALFPIXEL_APP OR HALFPIXEL_PYTHON)
+  add_subdirectory(models)
+endif()

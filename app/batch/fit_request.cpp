@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "plan/color.hpp"
+#include "plan/geometry.hpp"
+#include "plan/layout.hpp"
 #include "profiles/native.hpp"
-#include "request/color.hpp"
-#include "request/geometry.hpp"
-#include "request/layout.hpp"
 
 namespace halfpixel::batch {
 namespace {

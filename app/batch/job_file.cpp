@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/nesting.hpp"
 #include "io/about.hpp"
-#include "json/nesting.hpp"
 
 namespace halfpixel::batch {
 namespace {

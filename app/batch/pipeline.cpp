@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "batch/record.hpp"
-#include "engine/parallel.hpp"
+#include "core/parallel.hpp"
 #include "report/resize_report.hpp"
 
 namespace halfpixel::batch {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/about.hpp"
+#include "plan/geometry.hpp"
 #include "report/document.hpp"
-#include "request/geometry.hpp"
 
 namespace halfpixel::batch {
 namespace {

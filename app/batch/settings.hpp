@@ -7,7 +7,7 @@
 
 #include "halfpixel/options.hpp"
 #include "io/files.hpp"
-#include "preprocessor/preprocessor.hpp"
+#include "models/preprocessor.hpp"
 
 namespace halfpixel::batch {
 

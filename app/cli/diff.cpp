@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <map>
 
-#include "analysis/arrangement.hpp"
-#include "analysis/planes.hpp"
+#include "analysis/diff/arrangement.hpp"
+#include "analysis/measure/planes.hpp"
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
 #include "compare/scene.hpp"
-#include "engine/for_each.hpp"
+#include "core/for_each.hpp"
 #include "report/diff_report.hpp"
 #include "report/heatmap.hpp"
 

@@ -3,9 +3,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "analysis/methods.hpp"
-#include "analysis/step_text.hpp"
-#include "analysis/sweep.hpp"
+#include "analysis/measure/methods.hpp"
+#include "analysis/measure/step_text.hpp"
+#include "analysis/translate/sweep.hpp"
 #include "cli/commands.hpp"
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"

@@ -6,7 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "analysis/step_text.hpp"
+#include "analysis/measure/step_text.hpp"
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "core/text.hpp"

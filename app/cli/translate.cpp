@@ -2,8 +2,8 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "analysis/step_text.hpp"
-#include "analysis/wording.hpp"
+#include "analysis/measure/step_text.hpp"
+#include "analysis/measure/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"

@@ -6,15 +6,15 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/arrangement.hpp"
-#include "analysis/fingerprint.hpp"
-#include "analysis/metrics.hpp"
+#include "analysis/diff/arrangement.hpp"
+#include "analysis/measure/fingerprint.hpp"
+#include "analysis/measure/metrics.hpp"
 #include "compare/distances.hpp"
 #include "compare/scene.hpp"
-#include "engine/for_each.hpp"
+#include "core/for_each.hpp"
 #include "halfpixel/plan.hpp"
 #include "live/opencv.hpp"
-#include "request/geometry.hpp"
+#include "plan/geometry.hpp"
 
 namespace halfpixel::compare {
 namespace {

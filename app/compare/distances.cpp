@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/planes.hpp"
-#include "engine/parallel.hpp"
+#include "analysis/measure/planes.hpp"
+#include "core/parallel.hpp"
 
 namespace halfpixel::compare {
 namespace {

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/metrics.hpp"
+#include "analysis/measure/metrics.hpp"
+#include "core/for_each.hpp"
 #include "core/text.hpp"
-#include "engine/for_each.hpp"
 
 namespace halfpixel::compare {
 namespace {

@@ -8,9 +8,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/limits.hpp"
+#include "core/nesting.hpp"
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
-#include "json/nesting.hpp"
 
 namespace halfpixel::golden {
 namespace {

@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/strided.hpp"
-#include "request/geometry.hpp"
+#include "plan/geometry.hpp"
 
 namespace halfpixel::live {
 namespace {

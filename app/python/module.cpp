@@ -8,10 +8,10 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "halfpixel/halfpixel.hpp"
-#include "preprocessor/preprocessor.hpp"
+#include "models/preprocessor.hpp"
+#include "plan/geometry.hpp"
 #include "python/analysis.hpp"
 #include "python/buffer.hpp"
-#include "request/geometry.hpp"
 
 namespace halfpixel::python {
 namespace {

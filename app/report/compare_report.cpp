@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "analysis/wording.hpp"
+#include "analysis/measure/wording.hpp"
 #include "json/diff.hpp"
 #include "live/opencv.hpp"
 #include "report/figures.hpp"

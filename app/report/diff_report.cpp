@@ -5,8 +5,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "analysis/planes.hpp"
-#include "analysis/wording.hpp"
+#include "analysis/measure/planes.hpp"
+#include "analysis/measure/wording.hpp"
 #include "compare/scene.hpp"
 #include "json/diff.hpp"
 #include "report/figures.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "analysis/wording.hpp"
+#include "analysis/measure/wording.hpp"
 #include "io/files.hpp"
 
 namespace halfpixel::report {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/wording.hpp"
+#include "analysis/measure/wording.hpp"
 
 namespace halfpixel::report {
 namespace {

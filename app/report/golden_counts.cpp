@@ -1,7 +1,7 @@
 #include "report/golden_counts.hpp"
 
+#include "core/for_each.hpp"
 #include "core/text.hpp"
-#include "engine/for_each.hpp"
 
 namespace halfpixel::report {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/metrics.hpp"
+#include "analysis/measure/metrics.hpp"
 
 namespace halfpixel::report {
 

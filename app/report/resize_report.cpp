@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "analysis/wording.hpp"
+#include "analysis/measure/wording.hpp"
 #include "report/compare_report.hpp"
 #include "report/figures.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "core/limits.hpp"
 #include "core/overloaded.hpp"
+#include "core/parallel.hpp"
 #include "core/strided.hpp"
-#include "engine/parallel.hpp"
 #include "kernels/kernel.hpp"
 
 namespace halfpixel {

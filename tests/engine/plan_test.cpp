@@ -6,8 +6,8 @@
 #include "engine/schedule.hpp"
 #include "halfpixel/limits.hpp"
 #include "kernels/kernel.hpp"
+#include "plan/make_recipe.hpp"
 #include "profiles/profile.hpp"
-#include "request/make_recipe.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 

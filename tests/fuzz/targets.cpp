@@ -11,7 +11,7 @@
 #include "batch/job_file.hpp"
 #include "golden/golden.hpp"
 #include "io/codecs.hpp"
-#include "preprocessor/preprocessor.hpp"
+#include "models/preprocessor.hpp"
 
 namespace halfpixel::fuzz {
 namespace {

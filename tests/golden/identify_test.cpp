@@ -6,14 +6,14 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "analysis/excerpt.hpp"
-#include "analysis/fingerprint.hpp"
-#include "analysis/methods.hpp"
+#include "analysis/identify/excerpt.hpp"
+#include "analysis/measure/fingerprint.hpp"
+#include "analysis/measure/methods.hpp"
 #include "core/text.hpp"
 #include "golden/golden.hpp"
 #include "kernels/reference.hpp"
+#include "plan/geometry.hpp"
 #include "recipe/accuracy.hpp"
-#include "request/geometry.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 

@@ -2,8 +2,8 @@
 // coordinate maps, code, and the reasons for refusals.
 #include <array>
 
-#include "request/geometry.hpp"
-#include "request/make_recipe.hpp"
+#include "plan/geometry.hpp"
+#include "plan/make_recipe.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 

@@ -1,0 +1,210 @@
+#include "analysis/identify/excerpt.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <ranges>
+#include <utility>
+
+#include "core/overloaded.hpp"
+#include "kernels/reference.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+std::int32_t position_in(const Indices& indices, std::int64_t index) {
+  return static_cast<std::int32_t>(std::ranges::lower_bound(indices, index) - indices.begin());
+}
+
+/// Never empty, so that every step has an input.
+Indices distinct(Indices indices) {
+  std::erase(indices, Gather::outside);
+  if (indices.empty()) return {0};
+  if (!std::ranges::is_sorted(indices)) std::ranges::sort(indices);
+  indices.erase(std::ranges::unique(indices).begin(), indices.end());
+  return indices;
+}
+
+Taps rows_of(const Taps& taps, const Indices& outputs) {
+  Taps rows;
+  for (const std::int32_t output : outputs) {
+    for (const Tap& tap : taps[output]) rows.add(tap.index, tap.weight);
+    rows.close_output();
+  }
+  return rows;
+}
+
+// Each `narrowed` gives a step for the `needed` outputs alone, which then become its inputs.
+
+Gather narrowed(const Gather& gather, Picks& needed) {
+  Gather part{gather.axis, {}, gather.fill, gather.channel_axis};
+  for (const std::int32_t output : needed[gather.axis]) {
+    part.indices.push_back(gather.indices[output]);
+  }
+  needed[gather.axis] = distinct(part.indices);
+  for (std::int32_t& index : part.indices) {
+    if (index != Gather::outside) index = position_in(needed[gather.axis], index);
+  }
+  return part;
+}
+
+Filter narrowed(const Filter& filter, Picks& needed) {
+  Filter part{filter.axis, rows_of(filter.taps, needed[filter.axis]), filter.arithmetic};
+  Indices sources = sources_of(part.taps);
+  if (const auto& tail = filter.tail) {
+    const auto channels =
+        tail->channel_axis == no_axis ? 1 : std::ssize(needed[tail->channel_axis]);
+    const Indices& columns = needed[tail->width_axis];
+    const std::int64_t column = tail->start / channels;
+    const std::int64_t within =
+        std::ranges::binary_search(columns, column) ? tail->start % channels : 0;
+    const Taps taps = rows_of(tail->taps, needed[filter.axis]);
+    for (const Tap& tap : taps.all()) sources.push_back(tap.index);
+    sources = distinct(std::move(sources));
+    part.tail = Tail{tail->width_axis, tail->channel_axis,
+                     (position_in(columns, column) * channels) + within, renumbered(taps, sources),
+                     tail->arithmetic};
+  }
+  part.taps = renumbered(std::move(part.taps), sources);
+  needed[filter.axis] = std::move(sources);
+  return part;
+}
+
+Joint narrowed(Joint joint, Picks& needed) {
+  for (auto& [axis, taps] : joint.axes) {
+    Taps rows = rows_of(taps, needed[axis]);
+    needed[axis] = sources_of(rows);
+    taps = renumbered(std::move(rows), needed[axis]);
+  }
+  return joint;
+}
+
+/// A prefilter runs over the neighbourhoods of the needed outputs, laid end to end, where they are
+/// too far from the seams to feel them. This step then picks those outputs.
+Gather after_narrowing(const SplinePrefilter& prefilter, std::int64_t length, Picks& needed) {
+  Gather part{prefilter.axis, needed[prefilter.axis]};
+  Indices sources;
+  std::int64_t next = -spline_reach;
+  for (const std::int32_t output : part.indices) {
+    for (next = std::max(next, output - spline_reach); next <= output + spline_reach; ++next) {
+      sources.push_back(static_cast<std::int32_t>(folded(prefilter.boundary, next, length)));
+    }
+  }
+  needed[prefilter.axis] = distinct(std::move(sources));
+  for (std::int32_t& index : part.indices) index = position_in(needed[prefilter.axis], index);
+  return part;
+}
+
+/// A step that mixes channels gets them all, and this step then picks the needed ones.
+Gather after_widening(int channel_axis, const TensorType& input, Picks& needed) {
+  return {channel_axis,
+          std::exchange(needed[channel_axis], every_index(input.shape[channel_axis]))};
+}
+
+Tensor run_step(const Step& step, const Tensor& input, const Tensor& kept) {
+  const TensorType type = type_after(step, {input.dtype(), input.shape()});
+  Tensor output(type.dtype, type.shape);
+  run_reference_step(step, {input.view(), output.mutable_view(), kept.view()});
+  return output;
+}
+
+/// The two ends of the range that a `Clip` clamps to, which no excerpt of the input shows.
+Tensor kept_ends(const Recipe& recipe, ValueRange range) {
+  Tensor ends(recipe.input.dtype, {2});
+  ends.set(0, range.lowest);
+  ends.set(1, range.highest);
+  for (const Step& step : recipe.steps) {
+    if (std::holds_alternative<Keep>(step)) break;
+    if (std::holds_alternative<Convert>(step)) ends = run_step(step, ends, ends);
+  }
+  return ends;
+}
+
+std::byte* copy_picked(const View& view, const Picks& picks, int axis, const std::byte* from,
+                       std::byte* to) {
+  const std::int64_t size = size_of(view.dtype);
+  const std::int64_t stride = view.strides[axis];
+  if (axis + 1 == view.rank()) {
+    for (const std::int32_t index : picks[axis])
+      to = std::copy_n(from + (index * stride), size, to);
+  } else if (axis + 2 == view.rank() && size == 1) {
+    // A picture's bytes, without a call for each pixel.
+    const std::span<const std::int32_t> channels = picks[axis + 1];
+    const std::int64_t step = view.strides[axis + 1];
+    for (const std::int32_t index : picks[axis]) {
+      for (const std::int32_t channel : channels) *to++ = from[(index * stride) + (channel * step)];
+    }
+  } else {
+    for (const std::int32_t index : picks[axis])
+      to = copy_picked(view, picks, axis + 1, from + (index * stride), to);
+  }
+  return to;
+}
+
+}  // namespace
+
+ValueRange finite_range(const Tensor& tensor) {
+  ValueRange range{HUGE_VAL, -HUGE_VAL};
+  for (std::int64_t at = 0; at < tensor.size(); ++at) {
+    const double value = load_element(tensor.data(), tensor.dtype(), at);
+    if (std::isfinite(value))
+      range = {std::min(range.lowest, value), std::max(range.highest, value)};
+  }
+  return range.lowest <= range.highest ? range : ValueRange{0, 0};
+}
+
+Indices sources_of(const Taps& taps) {
+  Indices sources;
+  sources.reserve(taps.all().size());
+  for (const Tap& tap : taps.all()) sources.push_back(tap.index);
+  return distinct(std::move(sources));
+}
+
+Taps renumbered(Taps taps, const Indices& sources) {
+  for (Tap& tap : taps.all()) {
+    if (tap.index != Gather::outside) tap.index = position_in(sources, tap.index);
+  }
+  return taps;
+}
+
+Tensor picked(const View& view, const Picks& picks) {
+  Shape shape;
+  for (const Indices& indices : picks) shape.push_back(std::ssize(indices));
+  Tensor result(view.dtype, shape);
+  copy_picked(view, picks, 0, static_cast<const std::byte*>(view.data), result.data());
+  return result;
+}
+
+Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks) {
+  std::vector<TensorType> types{recipe.input};
+  for (const Step& step : recipe.steps) types.push_back(type_after(step, types.back()));
+
+  Picks needed = picks;
+  std::vector<Step> backwards;
+  for (std::size_t k = recipe.steps.size(); k-- > 0;) {
+    std::visit(
+        Overloaded{
+            [&](const Gather& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const Filter& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const Joint& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const SplinePrefilter& step) {
+              backwards.emplace_back(after_narrowing(step, types[k].shape[step.axis], needed));
+              backwards.emplace_back(step);
+            },
+            [&]<Pointwise Kind>(const Kind& step) {
+              if constexpr (std::same_as<Kind, Alpha> || std::same_as<Kind, Blend>) {
+                backwards.emplace_back(after_widening(step.channel_axis, types[k], needed));
+              }
+              backwards.emplace_back(step);
+            },
+        },
+        recipe.steps[k]);
+  }
+
+  const Tensor kept = has_step<Keep>(recipe) ? kept_ends(recipe, range) : Tensor();
+  Tensor current = picked(recipe.as_input(input), needed);
+  for (const Step& step : std::views::reverse(backwards)) current = run_step(step, current, kept);
+  return current;
+}
+
+}  // namespace halfpixel::diagnosis

@@ -1,0 +1,27 @@
+// A few outputs of a recipe, for the cost of only those.
+#pragma once
+
+#include "analysis/measure/weights.hpp"
+
+namespace halfpixel::diagnosis {
+
+/// Some positions on each axis, which select the grid of their combinations.
+using Picks = std::vector<Indices>;
+
+/// A dense copy of the picked elements.
+Tensor picked(const View& view, const Picks& picks);
+
+/// The picked elements of the recipe's result before its `output_order`, in its own arithmetic.
+/// `range` is that of the whole input. Every channel must be picked.
+Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks);
+
+/// The smallest and largest of the finite elements.
+ValueRange finite_range(const Tensor& tensor);
+
+/// The distinct samples that some taps read.
+Indices sources_of(const Taps& taps);
+
+/// The same taps, for an axis that holds only `sources`.
+Taps renumbered(Taps taps, const Indices& sources);
+
+}  // namespace halfpixel::diagnosis

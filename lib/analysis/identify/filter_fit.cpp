@@ -1,0 +1,223 @@
+#include "analysis/identify/filter_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/identify/filter_shape.hpp"
+#include "analysis/measure/step_text.hpp"
+#include "core/strided.hpp"
+#include "recipe/filters.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+/// The normal equations for the weights of one output, over a window of samples.
+class Equations {
+ public:
+  Equations(std::int64_t first, std::int64_t last)
+      : first_(first),
+        size_(last - first + 1),
+        matrix_(size_ * size_),
+        right_(size_),
+        row_(size_) {}
+
+  /// `line` holds the whole axis, with its samples `stride` apart.
+  void add(const double* line, std::int64_t stride, double target) {
+    double check = target;
+    for (std::int64_t k = 0; k < size_; ++k) check += row_[k] = line[(first_ + k) * stride];
+    if (!std::isfinite(check)) return;
+    for (std::int64_t i = 0; i < size_; ++i) {
+      for (std::int64_t j = i; j < size_; ++j) matrix_[(i * size_) + j] += row_[i] * row_[j];
+      right_[i] += row_[i] * target;
+    }
+    energy_ += target * target;
+    ++count_;
+  }
+
+  [[nodiscard]] bool is_determined() const { return 2 * count_ >= 3 * size_ && matrix_[0] > 0; }
+
+  /// Adds the weights to `result` as one output, and returns the variance that is left. What the
+  /// samples cannot tell stays as in `guess`.
+  double solve(std::span<const Tap> guess, Taps& result) && {
+    const double pull = 1e-6 * matrix_[0];
+    for (std::int64_t i = 0; i < size_; ++i) matrix_[(i * size_) + i] += pull;
+    for (const auto& [index, weight] : guess) {
+      if (index < first_ || index >= first_ + size_) continue;
+      right_[index - first_] += pull * weight;
+      energy_ += pull * weight * weight;
+    }
+    // The matrix is symmetric and positive, so its upper triangle is enough, without pivoting.
+    std::vector<double> weights = right_;
+    for (std::int64_t i = 0; i < size_; ++i) {
+      const double* pivot = &matrix_[i * size_];
+      for (std::int64_t j = i + 1; j < size_; ++j) {
+        const double factor = pivot[j] / pivot[i];
+        for (std::int64_t k = j; k < size_; ++k) matrix_[(j * size_) + k] -= factor * pivot[k];
+        weights[j] -= factor * weights[i];
+      }
+    }
+    for (std::int64_t i = size_; i-- > 0;) {
+      for (std::int64_t j = i + 1; j < size_; ++j)
+        weights[i] -= matrix_[(i * size_) + j] * weights[j];
+      weights[i] /= matrix_[(i * size_) + i];
+      energy_ -= weights[i] * right_[i];
+    }
+    for (std::int64_t i = 0; i < size_; ++i) result.add(first_ + i, weights[i]);
+    result.close_output();
+    return energy_ / static_cast<double>(count_ - size_);
+  }
+
+ private:
+  std::int64_t first_;
+  std::int64_t size_;
+  std::vector<double> matrix_;
+  std::vector<double> right_;
+  std::vector<double> row_;
+  double energy_ = 0;
+  std::int64_t count_ = 0;
+};
+
+/// With the other axes' weights fixed, each output's weights are a linear least-squares problem.
+/// Taking the axes in turn converges in a few rounds.
+class FilterFit {
+ public:
+  FilterFit(const std::vector<const Example*>& examples, const Attempt& nearest,
+            const Recipe& recipe, const std::vector<AxisMap>& centres)
+      : scene_(*nearest.scene), recipe_(recipe), centres_(centres) {
+    const View output = scene_.output_of(examples.front()->pair);
+    std::int64_t planes = std::ssize(examples);
+    for (int axis = 0; axis < output.rank(); ++axis) {
+      if (!is_resized(axis)) planes *= std::min<std::int64_t>(output.shape[axis], 4);
+    }
+    const std::int64_t lines =
+        scene_.resized_axes.size() > 2 ? 12 : std::max<std::int64_t>(200 / planes, 32);
+    for (int axis = 0; axis < output.rank(); ++axis) {
+      const auto [begin, end] = scene_.content(axis, output);
+      Indices indices = spread_indices(
+          begin, is_resized(axis) ? end - begin : std::min<std::int64_t>(end, 4), lines);
+      for (const std::int64_t near_end : {begin + 1, begin + 2, end - 3, end - 2}) {
+        if (is_resized(axis) && end - begin > lines)
+          indices.push_back(static_cast<std::int32_t>(near_end));
+      }
+      std::ranges::sort(indices);
+      indices.erase(std::ranges::unique(indices).begin(), indices.end());
+      weights_.push_back(axis_weights(recipe, axis, indices));
+      picks_.push_back(std::move(indices));
+    }
+    for (const Example* example : examples) {
+      inputs_.push_back(recipe.as_input(scene_.input_of(example->pair)));
+      Tensor values = picked(scene_.output_of(example->pair), picks_);
+      Tensor& target = targets_.emplace_back(nearest.levels.undone(values, scene_.axis_of('C')));
+      // A saturated output is not a sum.
+      const auto [lowest, highest] = range_of(values.dtype());
+      for (std::int64_t at = 0; at < values.size(); ++at) {
+        if (values.at(at) == lowest || values.at(at) == highest) target.data<double>()[at] = NAN;
+      }
+    }
+  }
+
+  std::vector<AxisMeasurement> run() && {
+    const double variance = std::pow(standard_deviation(targets_.front()), 2);
+    double left = HUGE_VAL;
+    for (int round = 0; round < 5; ++round) {
+      const double before = left;
+      for (const int axis : scene_.resized_axes) left = refit(axis);
+      if (!(left < 0.7 * before) || left > 0.8 * variance || left < 1e-3 * variance * round) break;
+    }
+    if (!(left < 0.05 * variance)) return {};
+
+    std::vector<AxisMeasurement> result;
+    for (const int axis : scene_.resized_axes) {
+      auto found =
+          describe_weights(weights_[axis], picks_[axis], recipe_.input.shape[axis], centres_[axis]);
+      if (!found) continue;
+      found->name = axis_name(recipe_.layout, axis);
+      result.push_back(std::move(*found));
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool is_resized(int axis) const {
+    return std::ranges::count(scene_.resized_axes, axis) != 0;
+  }
+
+  /// Returns the mean variance that is left.
+  double refit(int axis) {
+    const std::int64_t length = recipe_.input.shape[axis];
+    const double radius = std::max(4 * std::abs(centres_[axis].step), 6.0);
+    constexpr double widest = 150;
+    if (radius > widest) return HUGE_VAL;
+    std::vector<Equations> outputs;
+    for (const std::int32_t output : picks_[axis]) {
+      const double centre = centres_[axis].start + (centres_[axis].step * output);
+      outputs.emplace_back(clamp_index(std::llround(centre - radius), length),
+                           clamp_index(std::llround(centre + radius), length));
+    }
+    for (std::size_t k = 0; k < inputs_.size(); ++k) {
+      const Tensor lines = resized_but(inputs_[k], axis);
+      const auto [outer, count, inner] = split_at(targets_[k].shape(), axis);
+      for (std::int64_t at = 0; at < outer * count * inner; ++at) {
+        const double* line =
+            lines.data<double>() + (at / (count * inner) * length * inner) + (at % inner);
+        outputs[at / inner % count].add(line, inner, targets_[k].data<double>()[at]);
+      }
+    }
+    Taps fitted;
+    double left = 0;
+    double solved = 0;
+    for (std::int64_t row = 0; row < std::ssize(outputs); ++row) {
+      if (outputs[row].is_determined()) {
+        left += std::move(outputs[row]).solve(weights_[axis][row], fitted);
+        ++solved;
+      } else {
+        fitted.close_output();
+      }
+    }
+    if (2 * solved < static_cast<double>(outputs.size())) return HUGE_VAL;
+    keep_gain(fitted);
+    weights_[axis] = std::move(fitted);
+    return left / solved;
+  }
+
+  /// One axis's weights could grow as another's shrink. This holds their sums at one.
+  static void keep_gain(Taps& taps) {
+    std::vector<double> sums;
+    for (std::int64_t row = 0; row < taps.outputs(); ++row) {
+      if (taps[row].empty()) continue;
+      double& sum = sums.emplace_back();
+      for (const Tap& tap : taps[row]) sum += tap.weight;
+    }
+    std::ranges::sort(sums);
+    for (Tap& tap : taps.all()) tap.weight /= sums[sums.size() / 2];
+  }
+
+  /// The picked outputs of every axis but one, which stays whole.
+  [[nodiscard]] Tensor resized_but(const View& input, int whole) const {
+    std::optional<Tensor> current;
+    for (int axis = 0; axis < input.rank(); ++axis) {
+      // Leading axes of length 1 would only cost a copy.
+      if (axis == whole || (input.shape[axis] == 1 && picks_[axis].size() == 1)) continue;
+      current = weighted(current ? current->view() : input, axis, weights_[axis]);
+    }
+    return current ? std::move(*current) : Levels{}.undone(Tensor(input), no_axis);
+  }
+
+  const Scene& scene_;
+  const Recipe& recipe_;
+  const std::vector<AxisMap>& centres_;
+  Picks picks_;
+  std::vector<Taps> weights_;
+  std::vector<View> inputs_;
+  std::vector<Tensor> targets_;
+};
+
+}  // namespace
+
+std::vector<AxisMeasurement> measure_filter(const std::vector<const Example*>& examples,
+                                            const Attempt& nearest, const Recipe& recipe,
+                                            const std::vector<AxisMap>& centres) {
+  return FilterFit(examples, nearest, recipe, centres).run();
+}
+
+}  // namespace halfpixel::diagnosis

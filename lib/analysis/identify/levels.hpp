@@ -1,0 +1,46 @@
+// The scale and offset of each channel that lead from a resize's result to an output.
+#pragma once
+
+#include <optional>
+
+#include "analysis/measure/methods.hpp"
+
+namespace halfpixel::diagnosis {
+
+struct Residual {
+  double largest = 0;
+  double rms = 0;
+};
+
+/// Between tensors of one shape. Elements that are not finite on either side are left out.
+Residual residual_between(const Tensor& result, const Tensor& target);
+
+/// Of the finite elements.
+double standard_deviation(const Tensor& tensor);
+
+struct Levels {
+  /// target = gain * result + offset, with the standard errors of both.
+  struct Line {
+    double gain = 1;
+    double offset = 0;
+    double gain_error = 0;
+    double offset_error = 0;
+  };
+
+  /// One for each channel, or one for all.
+  std::vector<Line> lines{1};
+  Residual residual;
+
+  [[nodiscard]] const Line& of(std::int64_t channel) const { return lines[channel % lines.size()]; }
+  /// The result that would have given `target`, in float64.
+  [[nodiscard]] Tensor undone(const Tensor& target, int channel_axis) const;
+};
+
+/// Nothing where a channel is flat, or has so few samples that a line would fit anything.
+std::optional<Levels> fit_levels(const Tensor& result, const Tensor& target, int channel_axis);
+
+/// --divide, --mean and --std, in the fewest digits that the fit supports. `white` is the
+/// result's full scale.
+Flags normalization_flags(const Levels& levels, double white);
+
+}  // namespace halfpixel::diagnosis

@@ -1,0 +1,206 @@
+#include "analysis/measure/weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/overloaded.hpp"
+#include "core/strided.hpp"
+#include "kernels/reference.hpp"
+#include "recipe/filters.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+/// Replaces each tap by those that `expand(index, weight, result)` adds for it.
+template <class Expand>
+Taps expanded(const Taps& later, Expand expand) {
+  Taps result;
+  for (std::int64_t output = 0; output < later.outputs(); ++output) {
+    for (const auto& [index, weight] : later[output]) {
+      if (index == Gather::outside) {
+        result.add(index, weight);
+      } else {
+        expand(index, weight, result);
+      }
+    }
+    result.close_output();
+  }
+  return merged(result);
+}
+
+/// What a table's weights are meant to sum to. A recipe may divide that out in any later step,
+/// even one along another axis, so it is read off the table.
+double nominal_sum(const Taps& taps, bool is_mean) {
+  const auto middle = taps[taps.outputs() / 2];
+  double sum = 0;
+  for (const Tap& tap : middle) sum += tap.weight;
+  if (!(sum > 0)) return 1;
+  if (is_mean) sum /= static_cast<double>(middle.size());
+  const double power = std::exp2(std::rint(std::log2(sum)));
+  return std::abs((sum / power) - 1) < 2e-3 ? power : sum;
+}
+
+Taps through_table(const Taps& later, const Taps& table, bool is_mean) {
+  const double sum = nominal_sum(table, is_mean);
+  return expanded(later, [&](std::int32_t index, double weight, Taps& result) {
+    const double share = weight / sum / (is_mean ? static_cast<double>(table[index].size()) : 1);
+    for (const Tap& tap : table[index]) result.add(tap.index, tap.weight * share);
+  });
+}
+
+/// A coefficient is the sum of the samples times sqrt(3) * (sqrt(3) - 2)^distance.
+Taps through_prefilter(const Taps& later, SplinePrefilter::Boundary boundary, std::int64_t length) {
+  constexpr double pole = std::numbers::sqrt3 - 2;
+  return expanded(later, [&](std::int32_t index, double weight, Taps& result) {
+    weight *= std::numbers::sqrt3;
+    result.add(index, weight);
+    for (std::int64_t distance = 1; distance <= spline_reach; ++distance) {
+      weight *= pole;
+      result.add(folded(boundary, index - distance, length), weight);
+      result.add(folded(boundary, index + distance, length), weight);
+    }
+  });
+}
+
+template <class T>
+void add_weighted(const T* from, std::span<const Tap> taps, std::span<double> sums) {
+  // The sums of one pixel stay in registers.
+  const auto pixel = [&]<std::size_t channels>(std::array<double, channels> totals) {
+    for (const auto& [index, weight] : taps) {
+      if (index == Gather::outside) continue;
+#pragma GCC unroll 3
+      for (std::size_t k = 0; k < channels; ++k) totals[k] += weight * from[(index * channels) + k];
+    }
+    std::ranges::copy(totals, sums.begin());
+  };
+  if (sums.size() == 1) return pixel(std::array<double, 1>{});
+  if (sums.size() == 3) return pixel(std::array<double, 3>{});
+  for (const auto& [index, weight] : taps) {
+    if (index == Gather::outside) continue;
+    const T* line = from + (index * sums.size());
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += weight * line[k];
+  }
+}
+
+template <class T>
+void weigh(const View& input, int axis, const Taps& taps, Tensor& result) {
+  const auto [outer, length, inner] = split_at(input.shape, axis);
+  auto* sums = result.data<double>();
+  std::fill_n(sums, result.size(), 0);
+  for (std::int64_t slice = 0; slice < outer; ++slice) {
+    const T* from = static_cast<const T*>(input.data) + (slice * length * inner);
+    for (std::int64_t output = 0; output < taps.outputs(); ++output, sums += inner) {
+      add_weighted(from, taps[output], std::span(sums, inner));
+    }
+  }
+}
+
+}  // namespace
+
+Indices every_index(std::int64_t length) { return spread_indices(0, length, length); }
+
+Indices spread_indices(std::int64_t first, std::int64_t length, std::int64_t count) {
+  Indices indices(std::min(count, length));
+  const std::int64_t gaps = std::max<std::int64_t>(std::ssize(indices) - 1, 1);
+  for (std::int64_t k = 0; k < std::ssize(indices); ++k) {
+    indices[k] = static_cast<std::int32_t>(first + (k * (length - 1) / gaps));
+  }
+  return indices;
+}
+
+std::int64_t folded(SplinePrefilter::Boundary boundary, std::int64_t index, std::int64_t length) {
+  using enum SplinePrefilter::Boundary;
+  if (index >= 0 && index < length) return index;
+  if (boundary == periodic) return ((index % length) + length) % length;
+  return boundary == mirror ? mirror_index(index, length) : reflect_index(index, length);
+}
+
+Taps axis_weights(const Recipe& recipe, int axis, const Indices& outputs) {
+  Taps taps;
+  for (const std::int32_t output : outputs) {
+    taps.add(output, 1);
+    taps.close_output();
+  }
+  for (std::size_t k = recipe.steps.size(); k-- > 0;) {
+    std::visit(Overloaded{
+                   [&](const Gather& gather) {
+                     if (gather.axis != axis) return;
+                     taps = expanded(taps, [&](std::int32_t index, double weight, Taps& result) {
+                       result.add(gather.indices[index], weight);
+                     });
+                   },
+                   [&](const Filter& filter) {
+                     if (filter.axis == axis) taps = through_table(taps, filter.taps, false);
+                   },
+                   [&](const Joint& joint) {
+                     const auto part = std::ranges::find(joint.axes, axis, &Joint::Axis::axis);
+                     if (part == joint.axes.end()) return;
+                     taps = through_table(taps, part->taps, joint.mean != Joint::Mean::none);
+                   },
+                   [&](const SplinePrefilter& prefilter) {
+                     if (prefilter.axis != axis) return;
+                     TensorType type = recipe.input;
+                     for (const Step& step : std::span(recipe.steps).first(k))
+                       type = type_after(step, type);
+                     taps = through_prefilter(taps, prefilter.boundary, type.shape[axis]);
+                   },
+                   [](const Pointwise auto&) {},
+               },
+               recipe.steps[k]);
+  }
+  return taps;
+}
+
+Taps axis_weights(const Recipe& recipe, int axis) {
+  return axis_weights(recipe, axis, every_index(recipe.output.shape[axis]));
+}
+
+std::optional<double> centroid(std::span<const Tap> taps) {
+  double total = 0;
+  double moment = 0;
+  for (const auto& [index, weight] : taps) {
+    if (index == Gather::outside) continue;
+    total += weight;
+    moment += weight * index;
+  }
+  return total > 0 ? std::optional(moment / total) : std::nullopt;
+}
+
+double weight_distance(std::span<const Tap> first, std::span<const Tap> second) {
+  double distance = 0;
+  auto other = second.begin();
+  for (const auto& [index, weight] : first) {
+    if (index == Gather::outside) continue;
+    for (; other != second.end() && other->index < index; ++other) {
+      if (other->index != Gather::outside) distance += std::abs(other->weight);
+    }
+    const bool shared = other != second.end() && other->index == index;
+    distance += std::abs(weight - (shared ? (other++)->weight : 0));
+  }
+  for (; other != second.end(); ++other) {
+    if (other->index != Gather::outside) distance += std::abs(other->weight);
+  }
+  return distance;
+}
+
+Tensor weighted(const View& input, int axis, const Taps& taps) {
+  Shape shape = input.shape;
+  shape[axis] = taps.outputs();
+  Tensor result(DType::float64, shape);
+  switch (input.dtype) {
+    case DType::uint8: weigh<std::uint8_t>(input, axis, taps, result); break;
+    case DType::float32: weigh<float>(input, axis, taps, result); break;
+    case DType::float64: weigh<double>(input, axis, taps, result); break;
+    default: {
+      Tensor wide(DType::float64, input.shape);
+      for (std::int64_t at = 0; at < wide.size(); ++at) {
+        wide.data<double>()[at] = load_element(input.data, input.dtype, at);
+      }
+      weigh<double>(wide.view(), axis, taps, result);
+    }
+  }
+  return result;
+}
+
+}  // namespace halfpixel::diagnosis
