@@ -52,6 +52,8 @@ class Case:
     # Only for a specification's worked example: its printed result, and where it is printed.
     documented: Array | None = None
     source: str = ""
+    # The row of `halfpixel verify` that counts it, where that is not its mode.
+    label: str = ""
 
     def input(self) -> Array:
         if isinstance(self.data, Fill):
@@ -77,10 +79,10 @@ class Case:
         scales = dict(zip(self.spatial_axes, self.scales, strict=True))
         return tuple(scales.get(axis, 1) for axis in range(len(self.shape)))
 
-    def request(self, framework: str) -> dict[str, str]:
+    def request(self, framework: str) -> dict[str, Any]:
         """The long flags of `halfpixel resize` that ask for this case."""
         profile = f"{framework}:{self.mode}" if self.mode else framework
-        keys = [f"{key}={_spell(value, ':')}" for key, value in self.keys.items()]
+        keys = [f"{key}={spell(value, ':')}" for key, value in self.keys.items()]
         flags: dict[str, Any] = {"like": ",".join([profile, *keys])}
         if self.layout:
             flags["layout"] = self.layout
@@ -88,10 +90,10 @@ class Case:
             flags["shape"] = self.target_shape
         if self.scales is not None:
             flags["scale"] = self.all_scales
-        return {flag: _spell(value, ",") for flag, value in (flags | self.options).items()}
+        return {flag: spell(value, ",") for flag, value in (flags | self.options).items()}
 
 
-def _spell(value: Any, separator: str) -> str:
+def spell(value: Any, separator: str) -> str:
     if isinstance(value, tuple | list):
-        return separator.join(_spell(item, separator) for item in value)
+        return separator.join(spell(item, separator) for item in value)
     return str(value).lower() if isinstance(value, bool) else str(value)

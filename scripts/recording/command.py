@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from recording.environment import prepare_environment
+from recording.modules import recorder_modules
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPT = ROOT / "scripts" / "record"
@@ -20,11 +21,6 @@ EXAMPLES = """examples:
 """
 
 
-def framework_names() -> list[str]:
-    files = (Path(__file__).parent / "frameworks").glob("[a-z]*.py")
-    return sorted(file.stem.replace("_", "-") for file in files)
-
-
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description="Record what a real framework returns, for `halfpixel verify`.",
@@ -32,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("framework", choices=framework_names())
+    add("framework", choices=sorted(recorder_modules()))
     add("--variant", help="only this version or build (default: all; the first with --python)")
     add("--python", help="your own Python, which has the framework and NumPy")
     add("--device", default="cpu", help="in the framework's own words (default: cpu)")

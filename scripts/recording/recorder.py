@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from recording.case import Array, Case
 from recording.draw import Draw
+from recording.modules import recorder_modules
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,6 @@ class Recorder(ABC):
 
 
 def load_recorder(framework: str) -> type[Recorder]:
-    module = importlib.import_module(f"recording.frameworks.{framework.replace('-', '_')}")
+    module = importlib.import_module(recorder_modules()[framework])
     recorder: type[Recorder] = module.RECORDER
     return recorder

@@ -55,6 +55,8 @@ def record_variant(recorder: Recorder, path: Path, seed: int, count: int | None)
             entry["output"] = {"dtype": y.dtype.name, "shape": y.shape, "offset": len(outputs)}
             stored = np.dtype("uint8") if y.dtype == bool else y.dtype.newbyteorder("<")
             outputs += y.astype(stored).tobytes()
+        if case.label:
+            entry["label"] = case.label
         if case.source:
             entry["source"] = case.source
         lines.append(json.dumps(entry, separators=(",", ":"), allow_nan=False))

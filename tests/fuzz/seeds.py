@@ -47,7 +47,8 @@ def jobs():
 def seeds():
     files = [data for data, _ in readable_files().values()]
     goldens = [json.loads(path.read_text()) for path in sorted(ROOT.glob("golden/*/*.json"))]
-    likes = {case["request"]["like"] for golden in goldens for case in golden["cases"][::20]}
+    requests = [case["request"] for golden in goldens for case in golden["cases"][::20]]
+    likes = {request["like"] for request in requests if "like" in request}
     return {
         "npy": [data for data in files if data.startswith(b"\x93NUMPY")],
         "netpbm": [data for data in files if data.startswith(b"P")],

@@ -32,6 +32,9 @@ void for_each_golden(const std::filesystem::path& folder, int stride, Visit visi
   for (const auto& path : golden::find_recordings(folder)) {
     const golden::Recording recording = golden::read_recording(path);
     if (recording.evidence == Evidence::documented) continue;
+    // The other recordings hold whole chains.
+    const auto is_its = [&](const Framework* known) { return known->name == recording.framework; };
+    if (std::ranges::none_of(frameworks(), is_its)) continue;
     for (const golden::Case& one : recording.cases) {
       if (random.integer(1, stride) != 1 || !one.output) continue;
       if (const auto recipe = try_recipe(one.request, type_of(one))) visit(recording, one, *recipe);

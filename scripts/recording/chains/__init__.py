@@ -1,0 +1,1 @@
+"""Recorders of whole chains: each module or package defines RECORDER, a ChainRecorder."""
