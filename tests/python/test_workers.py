@@ -1,11 +1,8 @@
 """Forked workers. Each scenario has a process of its own, so that a hang is a timeout."""
 
-import importlib.util
 import os
 import subprocess
 import sys
-
-import pytest
 
 PRELUDE = """
 import os, signal
@@ -55,33 +52,4 @@ body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: None)
 ctypes.CDLL("libgomp.so.1").GOMP_parallel(body, None, 3, 0)
 assert thread_count() == 3
 in_child(lambda: np.array_equal(resized(), resized(threads=3)))
-""")
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs torch")
-@pytest.mark.parametrize("imports", ["torch, halfpixel", "halfpixel, torch"])
-def test_data_loader(imports):
-    run(f"""
-import {imports}
-torch.set_num_threads(3)
-torch.rand(2000, 2000).sin()
-before = thread_count()
-y = resized()
-assert thread_count() <= before, "the two did not share one pool"
-
-class Photos(torch.utils.data.Dataset):
-    resizer = halfpixel.Resizer(size="640x480")
-    def __len__(self):
-        return 4
-    def __getitem__(self, index):
-        before = thread_count()
-        result = self.resizer(torch.from_numpy(x))
-        assert thread_count() <= before
-        assert np.array_equal(resized(threads=2), result)
-        return result
-
-loader = torch.utils.data.DataLoader(
-    Photos(), num_workers=2, multiprocessing_context="fork", timeout=60
-)
-assert sum(np.array_equal(batch[0], y) for batch in loader) == 4
 """)

@@ -17,6 +17,10 @@ def is_picture(x: object) -> bool:
     return type(x) is not np.ndarray and hasattr(x, "getbands")
 
 
+def _is_torch(x: object) -> bool:
+    return hasattr(x, "resolve_neg")
+
+
 def _view(x: Any) -> Array:
     if isinstance(x, np.ndarray):
         if type(x) is not np.ndarray and np.ma.is_masked(x):
@@ -26,7 +30,8 @@ def _view(x: Any) -> Array:
         raise ValueError(f"expected an array or an image, not the path '{x}'; open the file first")
     if hasattr(x, "__dlpack__"):
         try:
-            return np.from_dlpack(x)
+            # torch may hold a negation as a flag, which DLPack leaves behind.
+            return np.from_dlpack(x.resolve_neg() if _is_torch(x) else x)
         except (BufferError, RuntimeError) as error:
             raise ValueError(f"cannot read this tensor from the CPU: {error}") from error
     if is_picture(x) and x.mode not in _PLAIN_MODES:
@@ -44,10 +49,21 @@ def readable(x: object) -> Array:
     return array.astype(array.dtype.newbyteorder("="))
 
 
+def _torch_target(out: Any) -> Array:
+    """The tensor's memory. Autograd then refuses to use the values that it saved from there."""
+    try:
+        array: Array = out.numpy()
+    except (RuntimeError, TypeError) as error:
+        raise ValueError(f"cannot write to this tensor from the CPU: {error}") from error
+    if out.dim() > 0 and not out.is_inference():
+        out[:0].zero_()  # A write to no element counts as a change.
+    return array
+
+
 def writable(out: object) -> Array:
     if not hasattr(out, "__dlpack__"):
         raise ValueError(f"out must be an array or a tensor, not {type(out).__name__}")
-    array = _view(out)
+    array = _torch_target(out) if _is_torch(out) else _view(out)
     if not (array.flags.writeable and array.flags.aligned and array.dtype.isnative):
         raise ValueError("out must be writable, aligned and in native byte order")
     if 0 in array.strides and any(
