@@ -4,7 +4,9 @@
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
+#include "plan/catalog.hpp"
 #include "report/compare_report.hpp"
+#include "report/compare_settings.hpp"
 
 namespace halfpixel::cli {
 namespace {
@@ -69,7 +71,7 @@ compare::Choices choices_of(const Arguments& arguments) {
   if (const auto names = arguments.value("frameworks")) {
     for (const auto word : split(*names, ',')) {
       choices.frameworks.push_back(
-          io::about("--frameworks", [&] { return &find_framework(word); }));
+          io::about("--frameworks", [&] { return framework_info(word).name; }));
     }
   }
   for (const std::string& profile : arguments.values("like")) {
@@ -83,7 +85,7 @@ int run(const Arguments& arguments) {
   if (compare::geometry_of(request) == Request{.layout = request.layout}) {
     fail("compare needs a geometry, such as --size 224x224");
   }
-  compare::Settings settings{.choices = choices_of(arguments), .threads = arguments.threads()};
+  compare::Choices choices = choices_of(arguments);
   io::ReadOptions reading = read_options(arguments);
   reading.orient = !arguments.is_on("no-orient");
   reading.keep_palette = request.color == Color::index;
@@ -94,7 +96,7 @@ int run(const Arguments& arguments) {
   std::vector<Tensor> supplied;
   for (const std::string& text : arguments.values("reference")) {
     const auto [name, path] = parse_reference(text);
-    auto& references = settings.choices.references;
+    auto& references = choices.references;
     if (std::ranges::count(references, name, &compare::Reference::name) != 0) {
       fail("--reference: the name '", name, "' is given twice");
     }
@@ -105,12 +107,14 @@ int run(const Arguments& arguments) {
   }
 
   auto report = report_file(arguments, inputs);
-  if (const auto folder = arguments.value("output")) {
+  const auto folder = arguments.value("output");
+  if (folder && !report) report.emplace(fs::path(*folder) / "report.html", inputs);
+  compare::Settings settings =
+      report::compare_settings(std::move(choices), report && report->shows_pictures(),
+                               arguments.threads(), reading.max_bytes);
+  if (folder) {
     settings.on_result = ResultWriter(*folder, input, inputs, request.color == Color::keep);
-    if (!report) report.emplace(fs::path(*folder) / "report.html", inputs);
   }
-  settings.packs_scenes = report && report->shows_pictures();
-  settings.max_bytes = reading.max_bytes;
 
   const report::Document document = report::compare_document(
       compare::run_comparison(inputs[0], input.tensor.view(), request, settings), settings.threads);

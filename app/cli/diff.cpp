@@ -9,10 +9,10 @@
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
-#include "compare/scene.hpp"
 #include "core/for_each.hpp"
 #include "report/diff_report.hpp"
 #include "report/heatmap.hpp"
+#include "report/scene.hpp"
 
 namespace halfpixel::cli {
 namespace {
@@ -79,7 +79,7 @@ int diff_files(const Arguments& arguments, const std::string& a, const std::stri
     print_message("no heat map is written, since no elements correspond");
   }
   if (report) {
-    if (report->shows_pictures()) pair.add_scene(document, "A and B", compare::page_budget);
+    if (report->shows_pictures()) pair.add_scene(document, "A and B", report::page_budget);
     report->write(document);
   }
   print_document(arguments, document);
@@ -144,7 +144,7 @@ int diff_folders(const Arguments& arguments, const fs::path& a, const fs::path& 
     for (const std::size_t k : shown) {
       const std::string& name = entries[k].name;
       Pair(arguments, a / name, b / name)
-          .add_scene(document, name, compare::page_budget / std::ssize(shown));
+          .add_scene(document, name, report::page_budget / std::ssize(shown));
     }
     report->write(document);
   }

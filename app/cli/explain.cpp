@@ -3,18 +3,16 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "analysis/measure/methods.hpp"
-#include "analysis/measure/step_text.hpp"
-#include "analysis/translate/sweep.hpp"
+#include "analysis/measure/imagined_input.hpp"
+#include "analysis/measure/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"
 #include "json/diagnosis.hpp"
+#include "recipe/steps.hpp"
 
 namespace halfpixel::cli {
 namespace {
-
-using diagnosis::significant;
 
 std::string weights_text(const std::optional<OutputWeights>& output) {
   if (!output) return "no such output";
@@ -70,7 +68,6 @@ void print(const std::optional<Parting>& parting, const std::vector<Explanation>
             << "  " << both[1].profile << "\n    " << weights_text(parting->second) << '\n';
 }
 
-/// A picture is RGB, unless a profile takes its type only in grey.
 TensorType input_of(const TranslateSource& source, std::vector<Request>& requests) {
   if (source.from_size.has_value() != source.from_shape.empty()) {
     fail("give the input's size with either --from-size WxH or --from-shape");
@@ -78,14 +75,8 @@ TensorType input_of(const TranslateSource& source, std::vector<Request>& request
   if (!source.from_size) return {source.dtype, source.from_shape};
   const std::string& layout = source.request.layout;
   for (Request& request : requests) request.image = layout.empty();
-  const diagnosis::Form color{layout.empty() ? "HWC" : layout};
-  TensorType input{source.dtype, color.shape_of(*source.from_size)};
-  const auto takes_it = [&](const Request& request) {
-    return diagnosis::try_recipe(request, input).has_value();
-  };
-  if (std::ranges::all_of(requests, takes_it)) return input;
-  const diagnosis::Form gray{layout.empty() ? "HW" : layout, false, 1};
-  return {source.dtype, gray.shape_of(*source.from_size)};
+  return {source.dtype,
+          diagnosis::imagined_shape(*source.from_size, source.dtype, layout, requests)};
 }
 
 int run(const Arguments& arguments) {

@@ -6,7 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "analysis/measure/step_text.hpp"
+#include "analysis/measure/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "core/text.hpp"
@@ -16,7 +16,6 @@ namespace halfpixel::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using diagnosis::significant;
 using Verdict = Identification::Verdict;
 using PathPair = std::pair<std::string, std::string>;
 

@@ -10,39 +10,33 @@ namespace halfpixel::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using json::evidence_of;
-using json::label_of;
-using json::mode_labels;
-using json::to_json;
 
-std::string accepted_values(const Key& key) {
-  switch (key.kind) {
-    case Key::Kind::toggle: return "true, false";
-    case Key::Kind::number: return "a number";
-    case Key::Kind::numbers: return "a number for each axis, joined with colons";
-    default: return join(key.values, ", ") + (key.name == "version" ? ", latest" : "");
-  }
+std::string accepted_values(const FrameworkInfo::Key& key) {
+  if (key.kind == "toggle") return "true, false";
+  if (key.kind == "number") return "a number";
+  if (key.kind == "numbers") return "a number for each axis, joined with colons";
+  return join(key.choices, ", ") + (key.name == "version" ? ", latest" : "");
 }
 
 void print_overview() {
   std::cout << std::left;
-  for (const Framework* framework : frameworks()) {
-    std::cout << std::setw(19) << framework->name << std::setw(12) << evidence_of(*framework)
-              << join(mode_labels(*framework), ", ") << '\n';
+  for (const FrameworkInfo& framework : catalog()) {
+    std::cout << std::setw(19) << framework.name << std::setw(12) << framework.evidence
+              << join(framework.mode_labels(), ", ") << '\n';
   }
   std::cout << "\nrecorded: checked against the real library. modelled: the same, but only to a "
                "stated bound.\ndocumented: from a specification. 'halfpixel list FRAMEWORK' gives "
                "its version and keys.\n";
 }
 
-void print_details(const Framework& framework) {
+void print_details(const FrameworkInfo& framework) {
   std::cout << std::left << framework.name << ": " << framework.title << "\nDefault: --like "
-            << Profile(framework.name).text() << "\n\nModes:\n";
-  for (const FrameworkMode& mode : framework.modes) {
-    std::cout << "  " << std::setw(32) << label_of(mode) << name_of(mode.evidence) << '\n';
+            << framework.default_profile << "\n\nModes:\n";
+  for (const FrameworkInfo::Mode& mode : framework.modes) {
+    std::cout << "  " << std::setw(32) << mode.label << mode.evidence << '\n';
   }
   if (!framework.keys.empty()) std::cout << "\nKeys:\n";
-  for (const Key& key : framework.keys) {
+  for (const FrameworkInfo::Key& key : framework.keys) {
     std::cout << "  " << std::setw(32) << key.name << accepted_values(key)
               << " (default: " << (key.fallback.empty() ? "not set" : key.fallback) << ")\n";
   }
@@ -52,15 +46,14 @@ void print_details(const Framework& framework) {
 
 int run(const Arguments& arguments) {
   const auto name = arguments.value("FRAMEWORK");
-  const Framework* only = name ? &find_framework(*name) : nullptr;
   if (arguments.json()) {
     Json result;
-    for (const Framework* framework : frameworks()) {
-      if (only == nullptr || framework == only) result["frameworks"].push_back(to_json(*framework));
+    for (const FrameworkInfo& framework : name ? std::vector{framework_info(*name)} : catalog()) {
+      result["frameworks"].push_back(json::to_json(framework));
     }
     std::cout << result.dump(2) << '\n';
-  } else if (only != nullptr) {
-    print_details(*only);
+  } else if (name) {
+    print_details(framework_info(*name));
   } else {
     print_overview();
   }

@@ -2,18 +2,16 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "analysis/measure/step_text.hpp"
 #include "analysis/measure/wording.hpp"
 #include "cli/commands.hpp"
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"
 #include "json/diagnosis.hpp"
-#include "profiles/profile.hpp"
+#include "plan/catalog.hpp"
 
 namespace halfpixel::cli {
 namespace {
 
-using diagnosis::significant;
 using Verdict = Translation::Verdict;
 
 std::string sizes_text(const Sizes& sizes) { return concat(sizes.from_size, " to ", sizes.size); }
@@ -65,7 +63,7 @@ void print(const std::vector<Translation>& table) {
 
 int run(const Arguments& arguments) {
   TranslateSource source = imagined_resize(arguments);
-  source.request.like = Profile(arguments.value("PROFILE").value()).text();
+  source.request.like = profile_info(arguments.value("PROFILE").value()).text;
   const auto target = arguments.value("to");
   const auto show = [&](const auto& result) {
     if (arguments.json()) {

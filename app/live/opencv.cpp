@@ -4,11 +4,14 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "analysis/compare/live.hpp"
 #include "core/strided.hpp"
-#include "plan/geometry.hpp"
+#include "core/text.hpp"
 
 namespace halfpixel::live {
 namespace {
+
+using compare::PictureCall;
 
 int interpolation_of(std::string_view mode) {
   static const std::map<std::string_view, int> flags{
@@ -29,15 +32,17 @@ int type_of(DType dtype, std::int64_t channels) {
   return CV_MAKETYPE(depths.at(dtype), static_cast<int>(channels));
 }
 
-/// One image of a batch, as HWC.
+/// One image of a batch, as HW or HWC.
 template <class Void>
-BasicView<Void> image_at(const BasicView<Void>& batch, const Plane& plane, std::int64_t index) {
+BasicView<Void> image_at(const BasicView<Void>& batch, const PictureCall& call,
+                         std::int64_t index) {
   using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
   Shape others = batch.shape;
   Shape shape;
   Shape strides;
-  for (const int axis : {plane.height.axis, plane.width.axis, plane.channel_axis}) {
-    if (axis == no_axis) continue;
+  std::vector axes{call.height_axis, call.width_axis};
+  if (call.channel_axis) axes.push_back(*call.channel_axis);
+  for (const int axis : axes) {
     shape.push_back(batch.shape[axis]);
     strides.push_back(batch.strides[axis]);
     others[axis] = 1;
@@ -46,15 +51,15 @@ BasicView<Void> image_at(const BasicView<Void>& batch, const Plane& plane, std::
   return {first, batch.dtype, shape, strides};
 }
 
-cv::Mat resize_image(const View& image, const Call& call, const Plane& plane) {
-  const cv::Size size(static_cast<int>(plane.width.output), static_cast<int>(plane.height.output));
+cv::Mat resize_image(const View& image, const PictureCall& call) {
+  const auto [width, height] = call.size.value_or(Size{});
   cv::Mat result;
   try {
-    cv::Mat source(static_cast<int>(plane.height.input), static_cast<int>(plane.width.input),
-                   type_of(image.dtype, plane.channels));
+    cv::Mat source(static_cast<int>(image.shape[0]), static_cast<int>(image.shape[1]),
+                   type_of(image.dtype, call.channel_axis ? image.shape[2] : 1));
     copy(image, {source.data, image.dtype, image.shape});
-    cv::resize(source, result, call.by_scale ? cv::Size() : size, plane.width.scale,
-               plane.height.scale, interpolation_of(call.profile().mode()));
+    cv::resize(source, result, {static_cast<int>(width), static_cast<int>(height)},
+               call.width_scale, call.height_scale, interpolation_of(call.mode));
   } catch (const cv::Exception& error) {
     fail("the linked OpenCV rejects this resize: ", error.err);
   }
@@ -79,20 +84,19 @@ std::string opencv_profile(std::string_view mode) {
 }
 
 Tensor opencv_resize(const View& input, const Request& request) {
-  const Call call = resolve(request, {input.dtype, input.shape});
-  const Plane plane = call.plane();
+  const PictureCall call = compare::picture_call(request, input);
   const std::int64_t images =
-      element_count(input.shape) / (plane.height.input * plane.width.input * plane.channels);
+      element_count(input.shape) / element_count(image_at(input, call, 0).shape);
   Tensor output;
   for (std::int64_t index = 0; index < images; ++index) {
-    const cv::Mat result = resize_image(image_at(input, plane, index), call, plane);
+    const cv::Mat result = resize_image(image_at(input, call, index), call);
     if (index == 0) {
       Shape shape = input.shape;
-      shape[plane.height.axis] = result.rows;
-      shape[plane.width.axis] = result.cols;
+      shape[call.height_axis] = result.rows;
+      shape[call.width_axis] = result.cols;
       output = Tensor(input.dtype, shape);
     }
-    const MutableView image = image_at(output.mutable_view(), plane, index);
+    const MutableView image = image_at(output.mutable_view(), call, index);
     copy({result.data, image.dtype, image.shape}, image);
   }
   return output;

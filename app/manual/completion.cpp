@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 #include "manual/manual.hpp"
-#include "profiles/profile.hpp"
+#include "plan/catalog.hpp"
 
 namespace halfpixel::cli {
 namespace {
@@ -12,11 +12,11 @@ namespace {
 std::string choices_of(const Flag& flag) {
   std::vector<std::string> words;
   const std::string_view kind = is_positional(flag) ? flag.name : flag.placeholder;
-  for (const Framework* framework : frameworks()) {
-    if (kind == "PROFILE" || kind == "FRAMEWORK") words.emplace_back(framework->name);
-    for (const FrameworkMode& mode : framework->modes) {
+  for (const FrameworkInfo& framework : catalog()) {
+    if (kind == "PROFILE" || kind == "FRAMEWORK") words.emplace_back(framework.name);
+    for (const FrameworkInfo::Mode& mode : framework.modes) {
       if (kind == "PROFILE" && !mode.name.empty()) {
-        words.push_back(concat(framework->name, ":", mode.name));
+        words.push_back(concat(framework.name, ":", mode.name));
       }
     }
   }

@@ -62,7 +62,7 @@ std::string translate_request(const Request& request, const Request& input,
 
 std::string list_frameworks() {
   nlohmann::ordered_json list;
-  for (const Framework* framework : frameworks()) list.push_back(json::to_json(*framework));
+  for (const FrameworkInfo& framework : catalog()) list.push_back(json::to_json(framework));
   return list.dump();
 }
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "compare/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 #include "report/document.hpp"
 #include "report/golden_counts.hpp"
 

@@ -7,9 +7,9 @@
 
 #include "analysis/measure/planes.hpp"
 #include "analysis/measure/wording.hpp"
-#include "compare/scene.hpp"
 #include "json/diff.hpp"
 #include "report/figures.hpp"
+#include "report/scene.hpp"
 
 namespace halfpixel::report {
 namespace {
@@ -151,7 +151,7 @@ Document folder_document(const std::string& a, const std::string& b,
     document.finding += concat(" The commonest cause is ", name_of(cause), ", in ",
                                commonest->second, " of the ", worst.size(), " that differ.");
     document.notes.push_back(
-        concat("In ", example.name, ": ", compare::sentences_of(example.compared->diff.finding)));
+        concat("In ", example.name, ": ", sentences_of(example.compared->diff.finding)));
   }
   if (failed > 0) document.finding += concat(" ", failed, " could not be compared.");
 
@@ -190,13 +190,13 @@ void add_diff_scene(Document& document, const std::string& title, const FileDiff
   const std::string layout_b = a.shape == b.shape ? std::string(layout) : likely_layout(b.shape);
   const std::string& explanation = file.diff.finding.explanation;
   const bool is_headline = document.finding.ends_with(explanation);
-  const compare::Scene scene{
+  const Scene scene{
       .title = title,
       .pictures = {{a, std::string(layout)}, {b, layout_b}},
       .entries = {{file.a, type_text(file.type_a), 0},
                   {file.b, type_text(file.type_b), 1, is_headline ? "" : explanation}},
       .focus = file.diff.metrics ? file.diff.metrics->worst : Shape{}};
-  document.scenes.push_back(compare::pack_scene(scene, budget, 1));
+  document.scenes.push_back(pack_scene(scene, budget, 1));
 }
 
 }  // namespace halfpixel::report

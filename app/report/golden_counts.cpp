@@ -2,6 +2,7 @@
 
 #include "core/for_each.hpp"
 #include "core/text.hpp"
+#include "plan/catalog.hpp"
 
 namespace halfpixel::report {
 
@@ -10,7 +11,7 @@ using compare::Contender;
 GoldenCounts::GoldenCounts(const std::vector<const Contender*>& contenders, int threads) {
   for (const Contender* contender : contenders) {
     if (contender->source != Contender::Source::profile) continue;
-    frameworks_.try_emplace(std::string(Profile(contender->request.like).framework().name));
+    frameworks_.try_emplace(std::string(profile_info(contender->request.like).framework));
   }
   for_each_index(frameworks_.size(), threads, [&](std::size_t k) {
     auto& [name, result] = *std::next(frameworks_.begin(), static_cast<std::ptrdiff_t>(k));
@@ -25,9 +26,9 @@ GoldenCounts::GoldenCounts(const std::vector<const Contender*>& contenders, int 
 
 const golden::Tally* GoldenCounts::of(const Contender& contender) const {
   if (contender.source != Contender::Source::profile) return nullptr;
-  const Profile profile(contender.request.like);
-  const auto& modes = frameworks_.find(profile.framework().name)->second.modes;
-  const auto found = modes.find(golden::mode_label(profile));
+  const ProfileInfo profile = profile_info(contender.request.like);
+  const auto& modes = frameworks_.find(profile.framework)->second.modes;
+  const auto found = modes.find(std::string(profile.mode.label));
   return found == modes.end() ? nullptr : &found->second;
 }
 

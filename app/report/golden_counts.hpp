@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compare/contenders.hpp"
+#include "analysis/compare/contenders.hpp"
 #include "golden/check.hpp"
 
 namespace halfpixel::report {

@@ -5,6 +5,7 @@
 
 #include "analysis/measure/wording.hpp"
 #include "report/compare_report.hpp"
+#include "report/compare_settings.hpp"
 #include "report/figures.hpp"
 
 namespace halfpixel::report {
@@ -111,11 +112,9 @@ void add_mode(Document& document, Json& modes, const ModeSummary& summary,
 
 void ResizeReport::add(const std::string& name, const View& input, const Request& request,
                        std::int64_t max_bytes, int threads) {
-  compare::Comparison comparison = compare::run_comparison(name, input, request,
-                                                           {.choices = {.requested = {request}},
-                                                            .packs_scenes = file_.shows_pictures(),
-                                                            .threads = threads,
-                                                            .max_bytes = max_bytes});
+  compare::Comparison comparison = compare::run_comparison(
+      name, input, request,
+      compare_settings({.requested = {request}}, file_.shows_pictures(), threads, max_bytes));
   const std::scoped_lock lock(mutex_);
   for (const compare::ModeComparison& mode : comparison.modes) {
     const auto found = std::ranges::find(modes_, mode.family, &ModeSummary::family);

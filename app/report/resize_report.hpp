@@ -6,7 +6,7 @@
 #include <optional>
 #include <set>
 
-#include "compare/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::report {
@@ -35,7 +35,7 @@ class ResizeReport {
   };
 
   struct ModeSummary {
-    Family family = Family::other;
+    Family family{};
     /// How many files were themselves resized in this mode.
     std::int64_t requested = 0;
     std::map<std::string, Row> rows;

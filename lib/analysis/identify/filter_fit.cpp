@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/identify/filter_shape.hpp"
+#include "analysis/measure/least_squares.hpp"
 #include "analysis/measure/step_text.hpp"
 #include "core/strided.hpp"
 #include "recipe/filters.hpp"
@@ -46,22 +47,9 @@ class Equations {
       right_[index - first_] += pull * weight;
       energy_ += pull * weight * weight;
     }
-    // The matrix is symmetric and positive, so its upper triangle is enough, without pivoting.
     std::vector<double> weights = right_;
-    for (std::int64_t i = 0; i < size_; ++i) {
-      const double* pivot = &matrix_[i * size_];
-      for (std::int64_t j = i + 1; j < size_; ++j) {
-        const double factor = pivot[j] / pivot[i];
-        for (std::int64_t k = j; k < size_; ++k) matrix_[(j * size_) + k] -= factor * pivot[k];
-        weights[j] -= factor * weights[i];
-      }
-    }
-    for (std::int64_t i = size_; i-- > 0;) {
-      for (std::int64_t j = i + 1; j < size_; ++j)
-        weights[i] -= matrix_[(i * size_) + j] * weights[j];
-      weights[i] /= matrix_[(i * size_) + i];
-      energy_ -= weights[i] * right_[i];
-    }
+    solve_symmetric(matrix_, size_, weights);
+    for (std::int64_t i = size_; i-- > 0;) energy_ -= weights[i] * right_[i];
     for (std::int64_t i = 0; i < size_; ++i) result.add(first_ + i, weights[i]);
     result.close_output();
     return energy_ / static_cast<double>(count_ - size_);

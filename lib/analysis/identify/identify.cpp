@@ -11,7 +11,7 @@
 #include "analysis/identify/scale_fit.hpp"
 #include "analysis/identify/scout.hpp"
 #include "analysis/identify/search.hpp"
-#include "analysis/translate/sweep.hpp"
+#include "analysis/measure/sweep.hpp"
 #include "core/for_each.hpp"
 #include "core/text.hpp"
 #include "plan/make_recipe.hpp"

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/measure/step_text.hpp"
+#include "analysis/measure/wording.hpp"
 #include "core/strided.hpp"
 #include "core/text.hpp"
 

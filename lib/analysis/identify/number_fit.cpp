@@ -6,7 +6,7 @@
 #include <map>
 #include <numeric>
 
-#include "analysis/measure/step_text.hpp"
+#include "analysis/measure/wording.hpp"
 #include "core/text.hpp"
 
 namespace halfpixel::diagnosis {

@@ -8,7 +8,7 @@
 
 #include "analysis/identify/levels.hpp"
 #include "analysis/measure/fingerprint.hpp"
-#include "analysis/measure/step_text.hpp"
+#include "analysis/measure/wording.hpp"
 #include "core/for_each.hpp"
 #include "core/text.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "analysis/measure/step_text.hpp"
 #include "analysis/measure/weights.hpp"
+#include "analysis/measure/wording.hpp"
 #include "core/text.hpp"
 #include "plan/make_recipe.hpp"
 

@@ -2,8 +2,13 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
 namespace halfpixel {
+
+/// Replaces `right` by the solution of matrix * x = right. The matrix is symmetric and positive, so
+/// its upper triangle is enough, without pivoting. Its rows lie `stride` apart, and are used up.
+void solve_symmetric(std::span<double> matrix, std::size_t stride, std::span<double> right);
 
 /// Fits target = sum of coefficient * term, one sample at a time.
 template <std::size_t Terms>
@@ -19,7 +24,7 @@ class LeastSquares {
 
   void add(const Vector& terms, double target) {
     for (std::size_t i = 0; i < Terms; ++i) {
-      for (std::size_t j = i; j < Terms; ++j) products_[i][j] += terms[i] * terms[j];
+      for (std::size_t j = i; j < Terms; ++j) products_[(i * Terms) + j] += terms[i] * terms[j];
       with_target_[i] += terms[i] * target;
     }
     energy_ += target * target;
@@ -28,7 +33,8 @@ class LeastSquares {
   /// Takes in another's samples, each counted `weight` times.
   void add(const LeastSquares& other, double weight) {
     for (std::size_t i = 0; i < Terms; ++i) {
-      for (std::size_t j = i; j < Terms; ++j) products_[i][j] += weight * other.products_[i][j];
+      for (std::size_t j = i; j < Terms; ++j)
+        products_[(i * Terms) + j] += weight * other.products_[(i * Terms) + j];
       with_target_[i] += weight * other.with_target_[i];
     }
     energy_ += weight * other.energy_;
@@ -44,31 +50,21 @@ class LeastSquares {
   /// the others, get small coefficients.
   [[nodiscard]] Fit solve(std::size_t used = Terms) const {
     auto matrix = products_;
-    Vector right = with_target_;
     double trace = 0;
-    for (std::size_t i = 0; i < used; ++i) trace += matrix[i][i];
-    if (!(trace > 0)) return {{}, energy_};
-    for (std::size_t i = 0; i < used; ++i) matrix[i][i] += 1e-5 * trace;
-
-    // The matrix is symmetric and positive, so its upper triangle is enough, without pivoting.
-    for (std::size_t i = 0; i < used; ++i) {
-      for (std::size_t j = i + 1; j < used; ++j) {
-        const double factor = matrix[i][j] / matrix[i][i];
-        for (std::size_t k = j; k < used; ++k) matrix[j][k] -= factor * matrix[i][k];
-        right[j] -= factor * right[i];
-      }
-    }
+    for (std::size_t i = 0; i < used; ++i) trace += matrix[i * (Terms + 1)];
     Fit fit{{}, energy_};
-    for (std::size_t i = used; i-- > 0;) {
-      for (std::size_t j = i + 1; j < used; ++j) right[i] -= matrix[i][j] * fit.coefficients[j];
-      fit.coefficients[i] = right[i] / matrix[i][i];
-      fit.residual -= fit.coefficients[i] * with_target_[i];
+    if (!(trace > 0)) return fit;
+    for (std::size_t i = 0; i < used; ++i) {
+      matrix[i * (Terms + 1)] += 1e-5 * trace;
+      fit.coefficients[i] = with_target_[i];
     }
+    solve_symmetric(matrix, Terms, std::span(fit.coefficients).first(used));
+    for (std::size_t i = used; i-- > 0;) fit.residual -= fit.coefficients[i] * with_target_[i];
     return fit;
   }
 
  private:
-  std::array<Vector, Terms> products_{};
+  std::array<double, Terms * Terms> products_{};
   Vector with_target_{};
   double energy_ = 0;
 };

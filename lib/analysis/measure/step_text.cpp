@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
+#include "analysis/measure/wording.hpp"
 #include "core/overloaded.hpp"
 #include "core/text.hpp"
 
@@ -88,14 +88,6 @@ std::string step_text(const Step& step, const std::string& layout) {
           [](const Clip&) { return to_text("each value clipped to the noted range"); },
       },
       step);
-}
-
-double significant(double number, int digits) {
-  std::array<char, 32> text{};
-  const auto written = std::to_chars(text.data(), text.data() + text.size(), number,
-                                     std::chars_format::general, digits);
-  std::from_chars(text.data(), written.ptr, number);
-  return number;
 }
 
 }  // namespace halfpixel::diagnosis

@@ -12,7 +12,4 @@ std::string axis_name(const std::string& layout, int axis);
 /// What a step computes, in a line for people.
 std::string step_text(const Step& step, const std::string& layout);
 
-/// A number cut to some significant digits.
-double significant(double number, int digits);
-
 }  // namespace halfpixel::diagnosis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <string>
@@ -9,6 +10,15 @@
 #include "core/text.hpp"
 
 namespace halfpixel {
+
+/// A number cut to some significant digits.
+inline double significant(double number, int digits) {
+  std::array<char, 32> text{};
+  const auto written = std::to_chars(text.data(), text.data() + text.size(), number,
+                                     std::chars_format::general, digits);
+  std::from_chars(text.data(), written.ptr, number);
+  return number;
+}
 
 /// Rounded to a few significant digits, but a whole part is never cut short.
 inline std::string brief(double number, int digits = 3) {

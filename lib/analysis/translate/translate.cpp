@@ -7,7 +7,7 @@
 
 #include "analysis/measure/methods.hpp"
 #include "analysis/measure/weights.hpp"
-#include "analysis/translate/sweep.hpp"
+#include "analysis/translate/agreement.hpp"
 #include "core/for_each.hpp"
 #include "plan/geometry.hpp"
 #include "plan/make_recipe.hpp"

@@ -4,9 +4,11 @@
 #include <functional>
 #include <optional>
 
-#include "compare/contenders.hpp"
+#include "analysis/compare/contenders.hpp"
 #include "halfpixel/diff.hpp"
-#include "io/limits.hpp"
+#include "halfpixel/limits.hpp"
+#include "halfpixel/mapping.hpp"
+#include "recipe/steps.hpp"
 
 namespace halfpixel::compare {
 
@@ -16,8 +18,8 @@ struct Result {
   TensorType type;
   /// What its values were multiplied by to undo its framework's change of range.
   double rescaled_by = 1;
-  /// Where it samples the source's width, if that is known.
-  std::optional<AxisMap> map;
+  /// From an output's column to where it samples the source, if that is known.
+  std::optional<Affine> map;
   /// The baseline's is 0.
   std::size_t group = 0;
   /// The baseline is A.
@@ -32,14 +34,14 @@ struct Refusal {
 };
 
 struct ModeComparison {
-  Family family = Family::other;
+  Family family{};
   /// By group, with the baseline first. Empty if every contender refuses.
   std::vector<Result> results;
   std::vector<Refusal> refusals;
   /// The largest difference between each two groups: NaN for different shapes, and infinite for an
   /// unmatched NaN.
   std::vector<std::vector<double>> distances;
-  /// For the page; see compare/scene.hpp.
+  /// What `Settings::pack_scene` made of it.
   std::string scene;
 
   [[nodiscard]] double distance(const Result& a, const Result& b) const {
@@ -55,14 +57,31 @@ struct Comparison {
   std::vector<ModeComparison> modes;
 };
 
+/// The values behind a mode's results, which are dropped before the next mode is run.
+struct ModeValues {
+  struct Picture {
+    View values;
+    std::string layout;
+  };
+
+  std::string input;
+  std::int64_t input_width = 0;
+  /// One for each group.
+  std::vector<Picture> pictures;
+  /// This mode's share of all the contenders.
+  double share = 1;
+};
+
 struct Settings {
   Choices choices;
-  bool packs_scenes = false;
+  LiveOpenCv opencv;
   int threads = 0;
   std::int64_t max_bytes = default_max_bytes;
   /// Called for each result but the references, with what its contender returned. Results with the
   /// same bytes come one after another with the same tensor.
   std::function<void(Family, Result&, const Tensor&)> on_result;
+  /// Called for each mode that has results.
+  std::function<std::string(const ModeComparison&, const ModeValues&)> pack_scene;
 };
 
 /// Uses the request's geometry, colour and cast. Throws Error if they do not fit the input.

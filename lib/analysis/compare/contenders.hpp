@@ -6,8 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "analysis/compare/live.hpp"
 #include "halfpixel/request.hpp"
-#include "profiles/profile.hpp"
+
+namespace halfpixel {
+/// A mode that frameworks share, such as linear. Its values are in profiles/profile.hpp.
+enum class Family : std::uint8_t;
+}  // namespace halfpixel
 
 namespace halfpixel::compare {
 
@@ -24,8 +29,8 @@ struct Reference {
 struct Choices {
   /// Empty for the usual ones.
   std::vector<Family> modes;
-  /// Empty for all of them.
-  std::vector<const Framework*> frameworks;
+  /// Their own names. Empty for all of them.
+  std::vector<std::string_view> frameworks;
   /// A reference's name, a framework, a profile or "native". Empty for the linked OpenCV.
   std::string baseline;
   /// Requests whose methods join the comparison.
@@ -63,6 +68,6 @@ std::vector<Family> modes_of(const Choices& choices, DType input);
 
 /// The linked OpenCV comes first.
 std::vector<Contender> contenders(Family family, const Request& geometry, const Choices& choices,
-                                  DType input);
+                                  DType input, const LiveOpenCv& opencv);
 
 }  // namespace halfpixel::compare

@@ -1,4 +1,4 @@
-#include "compare/distances.hpp"
+#include "analysis/compare/distances.hpp"
 
 #include <algorithm>
 #include <cmath>

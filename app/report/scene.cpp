@@ -1,4 +1,4 @@
-#include "compare/scene.hpp"
+#include "report/scene.hpp"
 
 #include <zlib.h>
 
@@ -10,7 +10,7 @@
 #include "core/for_each.hpp"
 #include "core/text.hpp"
 
-namespace halfpixel::compare {
+namespace halfpixel::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -203,7 +203,7 @@ Json to_json(const Scene::Entry& entry) {
   json["picture"] = entry.picture;
   json["explanation"] = entry.explanation;
   json["transform"] = entry.transform;
-  if (entry.map) json["map"] = {entry.map->start, entry.map->step};
+  if (entry.map) json["map"] = {entry.map->offset, entry.map->scale};
   return json;
 }
 
@@ -240,4 +240,4 @@ std::string pack_scene(const Scene& scene, std::int64_t budget, int threads) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-}  // namespace halfpixel::compare
+}  // namespace halfpixel::report

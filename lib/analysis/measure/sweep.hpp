@@ -69,7 +69,4 @@ class Yardstick {
   std::map<std::uint64_t, Difference> known_;
 };
 
-/// When the weights agree, in words, from each size's verdict.
-std::vector<std::string> agreement(const std::vector<std::pair<SizeChange, bool>>& agrees);
-
 }  // namespace halfpixel::diagnosis

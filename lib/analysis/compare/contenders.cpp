@@ -1,12 +1,10 @@
-#include "compare/contenders.hpp"
+#include "analysis/compare/contenders.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
-#include "io/about.hpp"
-#include "live/opencv.hpp"
 #include "profiles/native.hpp"
 
 namespace halfpixel::compare {
@@ -99,8 +97,12 @@ std::optional<Profile> baseline_profile(const Choices& choices) {
       std::ranges::count(choices.references, name, &Reference::name) != 0) {
     return std::nullopt;
   }
-  const Profile profile = io::about("--baseline", [&] { return Profile(name); });
-  return name.find_first_of(":,") == std::string::npos ? std::nullopt : std::optional(profile);
+  try {
+    const Profile profile(name);
+    return name.find_first_of(":,") == std::string::npos ? std::nullopt : std::optional(profile);
+  } catch (const Error& error) {
+    fail("--baseline: ", error.what());
+  }
 }
 
 }  // namespace
@@ -157,17 +159,17 @@ std::vector<Family> modes_of(const Choices& choices, DType input) {
 }
 
 std::vector<Contender> contenders(Family family, const Request& geometry, const Choices& choices,
-                                  DType input) {
+                                  DType input, const LiveOpenCv& opencv) {
   const auto position = static_cast<std::size_t>(family);
   std::vector<Contender> all{
-      profile_contender(geometry, live::opencv_profile(opencv_modes.at(position)))};
+      profile_contender(geometry, opencv.profile(opencv_modes.at(position)))};
   all[0].source = Source::live;
   all[0].label = concat("opencv:", opencv_modes.at(position), " (live)");
 
   for (const Framework* framework : frameworks()) {
     const bool is_baseline = lower_case(choices.baseline) == framework->name;
     const bool chosen =
-        choices.frameworks.empty() || std::ranges::count(choices.frameworks, framework) != 0;
+        choices.frameworks.empty() || std::ranges::count(choices.frameworks, framework->name) != 0;
     for (const FrameworkMode& mode : framework->modes) {
       if (mode.family != family || !(chosen || is_baseline)) continue;
       const std::string text = mode.name.empty() ? concat(framework->name, ",", mode.keys)

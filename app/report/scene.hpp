@@ -6,20 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "halfpixel/diff.hpp"
-#include "halfpixel/tensor.hpp"
-#include "recipe/recipe.hpp"
+#include "analysis/compare/comparison.hpp"
 
-namespace halfpixel::compare {
+namespace halfpixel::report {
 
 /// What all the pictures of a page may take before base64, which keeps it under 25 MB.
 inline constexpr std::int64_t page_budget = 17'000'000;
 
 struct Scene {
-  struct Picture {
-    View values;
-    std::string layout;
-  };
+  using Picture = compare::ModeValues::Picture;
 
   struct Entry {
     std::string label;
@@ -30,7 +25,7 @@ struct Scene {
     /// How it differs from the baseline, as sentences about A, the baseline, and B.
     std::string explanation;
     /// Where it samples the source's width, if that is known.
-    std::optional<AxisMap> map;
+    std::optional<Affine> map;
     /// The coordinate transform that it stands for, if any.
     std::string transform;
   };
@@ -60,4 +55,4 @@ std::string sentences_of(const Finding& finding);
 /// compared.
 std::string pack_scene(const Scene& scene, std::int64_t budget, int threads);
 
-}  // namespace halfpixel::compare
+}  // namespace halfpixel::report

@@ -1,4 +1,4 @@
-#include "compare/comparison.hpp"
+#include "analysis/compare/comparison.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -6,14 +6,13 @@
 #include <map>
 #include <numeric>
 
+#include "analysis/compare/distances.hpp"
 #include "analysis/diff/arrangement.hpp"
 #include "analysis/measure/fingerprint.hpp"
 #include "analysis/measure/metrics.hpp"
-#include "compare/distances.hpp"
-#include "compare/scene.hpp"
 #include "core/for_each.hpp"
+#include "core/limits.hpp"
 #include "halfpixel/plan.hpp"
-#include "live/opencv.hpp"
 #include "plan/geometry.hpp"
 
 namespace halfpixel::compare {
@@ -29,6 +28,7 @@ struct Subject {
   std::string named_layout;
   std::string layout;
   double magnitude = 255;
+  LiveOpenCv opencv;
   int threads = 0;
 };
 
@@ -60,7 +60,8 @@ void make_plan(Run& run, const Subject& subject) {
   if (contender.source == Source::reference) return;
   try {
     const Plan plan(contender.request, subject.input.shape, subject.input.dtype);
-    run.result.map = plan.recipe().maps[subject.layout.find('W')];
+    const auto [step, start] = plan.recipe().maps[subject.layout.find('W')];
+    run.result.map = {step, start};
     run.result.rescaled_by = rescaling_of(plan.recipe());
     if (contender.source != Source::live) run.plan = plan;
   } catch (const Error& error) {
@@ -75,7 +76,7 @@ void compute(Run& run, const Subject& subject) {
     if (run.plan) {
       run.returned = run.plan->run(subject.input, 1);
     } else if (contender.source == Source::live) {
-      run.returned = live::opencv_resize(subject.input, contender.request);
+      run.returned = subject.opencv.resize(subject.input, contender.request);
     } else {
       run.returned = Tensor(contender.reference);
     }
@@ -181,48 +182,19 @@ void line_up_references(const std::vector<Run*>& runs, const Subject& subject) {
   }
 }
 
-/// The result to show first beside the baseline: the user's own, else the farthest framework.
-std::size_t rival_in(const std::vector<Result>& results) {
-  const auto interest = [](const Result& result) {
-    const Contender& contender = result.contender;
-    const bool own = contender.is_requested || contender.source == Source::reference;
-    const Cause cause = result.diff.finding.cause;
-    return std::tuple(own, result.group != 0, contender.is_framework(),
-                      cause != Cause::other && cause > Cause::rounding,
-                      result.diff.metrics ? result.diff.metrics->mean_abs : 0);
-  };
-  if (results.size() == 1) return 0;
-  return std::ranges::max_element(results.begin() + 1, results.end(), {}, interest) -
-         results.begin();
-}
-
-Scene scene_of(const ModeComparison& mode, const std::vector<const Tensor*>& groups,
-               const Subject& subject) {
-  Scene scene{.title = std::string(name_of(mode.family)),
-              .subject = subject.name,
-              .rival = rival_in(mode.results),
-              .matrix = mode.distances,
-              .source_width = subject.input.shape[subject.layout.find('W')]};
+ModeValues values_of(const std::vector<const Tensor*>& groups, const Subject& subject,
+                     double share) {
+  ModeValues result{subject.name, subject.input.shape[subject.layout.find('W')], {}, share};
   for (const Tensor* values : groups) {
     const bool usual = values->shape().size() == subject.layout.size();
-    scene.pictures.push_back(
+    result.pictures.push_back(
         {values->view(), usual ? subject.layout : likely_layout(values->shape())});
   }
-  for (const Result& result : mode.results) {
-    const Contender& contender = result.contender;
-    const Finding& finding = result.diff.finding;
-    scene.entries.push_back(
-        {contender.label,
-         concat(contender.evidence(), ", ", result.type.dtype, " ", result.type.shape),
-         result.group, finding.cause == Cause::other ? finding.explanation : sentences_of(finding),
-         result.map, contender.transform});
-  }
-  if (const auto& metrics = mode.results[scene.rival].diff.metrics) scene.focus = metrics->worst;
-  return scene;
+  return result;
 }
 
 ModeComparison compare_mode(Family family, const std::vector<Contender>& all,
-                            const Subject& subject, const Settings& settings, std::int64_t budget) {
+                            const Subject& subject, const Settings& settings, double share) {
   std::vector<Run> runs(all.size());
   for (std::size_t k = 0; k < all.size(); ++k) runs[k].result.contender = all[k];
   compute_all(runs, subject);
@@ -252,9 +224,8 @@ ModeComparison compare_mode(Family family, const std::vector<Contender>& all,
   }
   std::ranges::stable_sort(done, {}, [](const Run* run) { return run->result.group; });
   for (const Run* run : done) mode.results.push_back(run->result);
-  if (settings.packs_scenes) {
-    mode.scene = pack_scene(scene_of(mode, groups, subject), budget, subject.threads);
-  }
+  if (settings.pack_scene)
+    mode.scene = settings.pack_scene(mode, values_of(groups, subject, share));
   return mode;
 }
 
@@ -267,7 +238,8 @@ Comparison run_comparison(const std::string& name, const View& input, const Requ
                                !request.mean.empty() || !request.std.empty() || request.dtype ||
                                request.depth;
   Request geometry = geometry_of(request);
-  Subject subject{.name = name, .input = input, .threads = settings.threads};
+  Subject subject{
+      .name = name, .input = input, .opencv = settings.opencv, .threads = settings.threads};
   Tensor prepared;
   if (request.color != Color::keep || request.cast) {
     prepared = resize(input,
@@ -295,14 +267,16 @@ Comparison run_comparison(const std::string& name, const View& input, const Requ
   std::vector<std::vector<Contender>> fields;
   std::int64_t total = 0;
   for (const Family family : modes) {
-    total += std::ssize(fields.emplace_back(contenders(family, geometry, settings.choices, dtype)));
+    total += std::ssize(fields.emplace_back(
+        contenders(family, geometry, settings.choices, dtype, settings.opencv)));
     check_limit("the results of one mode", output_bytes * static_cast<double>(fields.back().size()),
                 settings.max_bytes);
   }
   // One mode at a time, so that only its outputs are in memory.
   for (std::size_t k = 0; k < modes.size(); ++k) {
-    comparison.modes.push_back(compare_mode(modes[k], fields[k], subject, settings,
-                                            page_budget / total * std::ssize(fields[k])));
+    comparison.modes.push_back(
+        compare_mode(modes[k], fields[k], subject, settings,
+                     static_cast<double>(fields[k].size()) / static_cast<double>(total)));
   }
   if (std::ranges::all_of(comparison.modes,
                           [](const auto& mode) { return mode.results.empty(); })) {
