@@ -12,6 +12,7 @@ Recipe scipy_recipe(const Call& call) {
   Recipe recipe(call.input);
   Zoom zoom = zoom_of(call, call.profile().value("mode"));
   zoom.grid_mode = call.profile().toggle("grid_mode");
+  zoom.before_1_18 = call.profile().value("version") == "1.17";
   if (std::ranges::none_of(call.axes, &CallAxis::changes)) return recipe;
   if (call.input.dtype == DType::float16) {
     call.refuse("does not take float16; --cast changes the type first");
@@ -29,7 +30,7 @@ std::string arguments_of(const Call& call, double cval) {
   std::string text;
   for (const Key& key : profile.framework().keys) {
     std::string value = profile.value(key.name);
-    if (value == key.fallback) continue;
+    if (value == key.fallback || key.name == "version" || key.name == "scipy") continue;
     if (key.kind == Key::Kind::toggle) value = value == "true" ? "True" : "False";
     text += concat(", ", key.name, "=", key.name == "mode" ? concat('"', value, '"') : value);
   }
@@ -71,6 +72,8 @@ Zoom skimage_zoom(const Call& call) {
     axis.output = std::max<std::int64_t>(axis.output, 1);
     const double shrinking = static_cast<double>(axis.input) / static_cast<double>(axis.output);
     if (blurs && shrinking > 1) axis.sigma = (shrinking - 1) / 2;
+    // Where no length changes, SciPy only copies.
+    if (shrinking != 1) zoom.before_1_18 = profile.value("scipy") == "1.17";
   }
   return zoom;
 }
@@ -126,7 +129,8 @@ const Framework& scipy_framework() {
                 Key::Kind::choice,
                 "constant",
                 {"constant", "nearest", "mirror", "reflect", "wrap", "grid-constant", "grid-wrap"}},
-               {"grid_mode", Key::Kind::toggle, "false"}},
+               {"grid_mode", Key::Kind::toggle, "false"},
+               {"version", Key::Kind::choice, "1.18", {"1.17", "1.18"}}},
       .recipe = scipy_recipe,
       .code = scipy_code,
   };
@@ -144,7 +148,8 @@ const Framework& skimage_framework() {
                 "reflect",
                 {"reflect", "symmetric", "edge", "wrap", "constant"}},
                {"anti_aliasing", Key::Kind::toggle, ""},
-               {"preserve_range", Key::Kind::toggle, "false"}},
+               {"preserve_range", Key::Kind::toggle, "false"},
+               {"scipy", Key::Kind::choice, "1.18", {"1.17", "1.18"}}},
       .recipe = skimage_recipe,
       .code = skimage_code,
   };

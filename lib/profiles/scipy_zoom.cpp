@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 #include "core/limits.hpp"
@@ -133,6 +134,34 @@ void add_nearest_pass(Recipe& recipe, const Zoom& zoom, const ZoomAxis& axis) {
   recipe.add(Filter{axis.axis, std::move(taps), {Precision::float64, Sum::mirrored_pairs, store}});
 }
 
+/// Beyond 16 samples, the slip is lost in a double's rounding.
+bool starts_off(const Zoom& zoom, const ZoomAxis& axis) {
+  return zoom.before_1_18 && zoom.order == 3 && zoom.mode == "reflect" && axis.input > 1 &&
+         axis.input <= 16;
+}
+
+/// SciPy 1.17 sums the prefilter's start in the first sample's place, so that the last term reads
+/// the sum so far for that sample. These taps move the first sample to the same effect.
+Taps moved_start(std::int64_t length) {
+  constexpr double pole = std::numbers::sqrt3 - 2;
+  const double far = std::pow(pole, static_cast<double>(length));
+  std::vector<double> sum_so_far(length);
+  double power = 1;
+  for (std::int64_t k = 0; k + 1 < length; ++k, power *= pole) {
+    sum_so_far[k] += power;
+    sum_so_far[length - 1 - k] += power * far;
+  }
+  Taps taps;
+  taps.add(0, 1);
+  for (std::int64_t k = 1; k < length; ++k) taps.add(k, sum_so_far[k] * far * far / (1 + pole));
+  taps.close_output();
+  for (std::int64_t k = 1; k < length; ++k) {
+    taps.add(k, 1);
+    taps.close_output();
+  }
+  return taps;
+}
+
 void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes) {
   const std::int64_t padding = padding_of(zoom);
   for (const ZoomAxis& axis : axes) {
@@ -153,6 +182,10 @@ void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAx
   using Boundary = SplinePrefilter::Boundary;
   Boundary boundary = zoom.mode == "grid-wrap" ? Boundary::periodic : Boundary::mirror;
   if (zoom.mode == "reflect" || zoom.mode == "nearest") boundary = Boundary::reflect;
+  for (const ZoomAxis& axis : axes) {
+    if (!starts_off(zoom, axis)) continue;
+    add_float_pass(recipe, zoom, axis.axis, moved_start(axis.input), DType::float64);
+  }
   for (const ZoomAxis& axis : axes) recipe.add(SplinePrefilter{axis.axis, boundary});
 }
 
@@ -198,10 +231,12 @@ Zoom zoom_of(const Call& call, std::string_view mode) {
 void add_zoom(Recipe& recipe, const Zoom& zoom) {
   const DType dtype = recipe.output.dtype;
   const Store store{dtype, dtype == DType::boolean ? Rounding::toward_zero : Rounding::half_away};
-  // A spline runs along unchanged axes too. That only moves integer ties.
+  // A spline runs along unchanged axes too. That only moves integer ties, unless it starts off.
   std::vector<ZoomAxis> axes = zoom.axes;
   if (zoom.order < 3 || is_float(dtype)) {
-    std::erase_if(axes, [](const ZoomAxis& axis) { return axis.input == axis.output; });
+    std::erase_if(axes, [&](const ZoomAxis& axis) {
+      return axis.input == axis.output && !starts_off(zoom, axis);
+    });
   }
   if (axes.empty()) return;
 

@@ -25,6 +25,8 @@ struct Zoom {
   std::string_view mode;
   bool grid_mode = false;
   double cval = 0;
+  /// SciPy 1.17 starts the prefilter of `reflect` slightly off, which shows on short axes.
+  bool before_1_18 = false;
 };
 
 /// With the call's order and fill. A scale's lengths are rounded half to even, and may be 0.

@@ -105,7 +105,10 @@ def test_finds_a_factor_and_a_coefficient_that_no_list_holds(halfpixel):
     [
         ((720, 900), "--like matlab:bicubic --scale 0.371"),
         ((16, 10), "--like torch:nearest-exact --scale 0.5,0.53"),
-        ((20, 30), "--like scipy,mode=grid-constant,grid_mode=true --size 41x33 --fill 7"),
+        (
+            (20, 30),
+            "--like scipy,mode=grid-constant,grid_mode=true,version=1.18 --size 41x33 --fill 7",
+        ),
         ((720, 900), "--like skimage,order=3 --size 300x200"),
     ],
 )

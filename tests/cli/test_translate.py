@@ -100,7 +100,7 @@ def test_a_spline_goes_to_a_spline_and_what_else_differs_is_said(halfpixel):
         "20x21",
     )
     answer = halfpixel.json(*words)
-    assert answer["profile"] == "scipy,mode=mirror,grid_mode=true"
+    assert answer["profile"] == "scipy,mode=mirror,grid_mode=true,version=1.18"
     assert "only skimage,order=3 clips its result to the input's range" in answer["notes"]
     in_bytes = halfpixel.json(*words, "--dtype", "uint8", status=1)
     assert "float64 scaled to 0..1" in in_bytes["notes"][0]

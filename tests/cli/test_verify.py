@@ -85,6 +85,8 @@ def test_one_changed_element_fails(halfpixel, name, like, dtype, change):
         ("opencv/5.1", ":linear,", ":linear_exact,"),
         ("opencv/5.1", ":nearest_exact,version=5.1", ":nearest_exact,version=4.13"),
         ("opencv/4.6", "version=4.6", "version=4.13"),
+        ("scipy/1.17", "version=1.17", "version=1.18"),
+        ("skimage/0.26-scipy-1.17", "scipy=1.17", "scipy=1.18"),
         ("opencv/5.1", "ipp=true", "ipp=false"),
         ("opencv/5.1-no-ipp", "ipp=false", "ipp=true"),
     ],

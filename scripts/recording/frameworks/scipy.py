@@ -3,10 +3,11 @@
 import warnings
 from collections.abc import Iterable
 from itertools import product
+from typing import Any
 
 import numpy as np
 
-from recording.case import Array, Case
+from recording.case import Array, Case, Fill
 from recording.draw import Draw
 from recording.recorder import Library, Recorder, Variant
 
@@ -24,8 +25,24 @@ def draw_fill(draw: Draw, case: Case) -> Case:
     return case
 
 
+def old_release(key: str) -> dict[str, str]:
+    """The profile's key for a SciPy before 1.18."""
+    import scipy
+
+    is_old = tuple(map(int, scipy.__version__.split(".")[:2])) < (1, 18)
+    return {key: "1.17"} if is_old else {}
+
+
+def arguments(case: Case) -> dict[str, Any]:
+    keys = {key: value for key, value in case.keys.items() if key not in ("version", "scipy")}
+    return keys | {"cval": case.options.get("fill", 0)}
+
+
 class Scipy(Recorder):
-    variants = (Variant("1.18", "scipy", ("scipy==1.18.1",), cases=210),)
+    variants = (
+        Variant("1.18", "scipy", ("scipy==1.18.1",), cases=210),
+        Variant("1.17", "scipy-1.17", ("scipy==1.17.1",), cases=40),
+    )
     rejections = (RuntimeError,)
 
     def library(self) -> Library:
@@ -37,10 +54,16 @@ class Scipy(Recorder):
     def fixed_cases(self) -> Iterable[Case]:
         # The last position rounds to just beyond the last sample, so it gives cval.
         yield Case("", "float64", "", (8,), np.ones(8), target=(26,), keys={"order": 1})
+        if old := old_release("version"):
+            keys, noise = {"mode": "reflect"} | old, Fill("noise", 1, 0, 1)
+            yield Case("", "float64", "HW", (3, 30), noise, target=(6, 60), keys=keys)
 
     def draw(self, draw: Draw) -> Case:
         order, mode, grid_mode = draw.pick(product((0, 1, 3), MODES, (False, True)))
-        keys = {"order": order, "mode": mode, "grid_mode": grid_mode}
+        old = old_release("version")
+        if old and draw.chance(0.6):  # Where the releases differ.
+            order, mode = 3, "reflect"
+        keys = {"order": order, "mode": mode, "grid_mode": grid_mode} | old
         layout, by_scale = draw.pick(LAYOUTS), draw.chance(0.3)
         return draw_fill(
             draw, draw.case("", draw.pick(TYPES), layout, keys=keys, by_scale=by_scale)
@@ -52,7 +75,7 @@ class Scipy(Recorder):
         factors = case.all_scales if case.scales else np.divide(case.target_shape, case.shape)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "It is recommended to use mode")
-            return np.asarray(zoom(x, factors, cval=case.options.get("fill", 0), **case.keys))
+            return np.asarray(zoom(x, factors, **arguments(case)))
 
 
 RECORDER = Scipy

@@ -6,14 +6,19 @@ import numpy as np
 
 from recording.case import Array, Case
 from recording.draw import Draw
-from recording.frameworks.scipy import LAYOUTS, TYPES, draw_fill
+from recording.frameworks.scipy import LAYOUTS, TYPES, arguments, draw_fill, old_release
 from recording.recorder import Library, Recorder, Variant
 
 MODES = ("reflect", "reflect", "symmetric", "edge", "wrap", "constant")
 
 
 class Skimage(Recorder):
-    variants = (Variant("0.26", "scipy", ("scikit-image==0.26.0", "scipy==1.18.1"), cases=110),)
+    variants = (
+        Variant("0.26", "scipy", ("scikit-image==0.26.0", "scipy==1.18.1"), cases=110),
+        Variant(
+            "0.26-scipy-1.17", "scipy-1.17", ("scikit-image==0.26.0", "scipy==1.17.1"), cases=20
+        ),
+    )
     rejections = (ValueError,)
 
     def library(self) -> Library:
@@ -25,7 +30,10 @@ class Skimage(Recorder):
 
     def draw(self, draw: Draw) -> Case:
         order, mode = draw.pick(product((0, 1, 3), MODES))
-        keys = {"mode": mode, "preserve_range": draw.chance(0.4)}
+        old = old_release("scipy")
+        if old and draw.chance(0.6):  # Where SciPy's releases differ.
+            order, mode = 3, "symmetric"
+        keys = {"mode": mode, "preserve_range": draw.chance(0.4)} | old
         dtype = draw.pick(TYPES)
         if order != 1:  # Left out, it is 1, but 0 for bool.
             keys["order"] = order
@@ -37,7 +45,7 @@ class Skimage(Recorder):
     def run(self, case: Case, x: Array) -> Array:
         from skimage.transform import rescale, resize
 
-        keys = case.keys | {"cval": case.options.get("fill", 0)}
+        keys = arguments(case)
         if case.scales:
             return np.asarray(rescale(x, case.all_scales, **keys))
         return np.asarray(resize(x, case.target_shape, **keys))
