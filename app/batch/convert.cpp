@@ -1,13 +1,8 @@
 #include "batch/convert.hpp"
 
-#include <sha2.h>
-
-#include <array>
-
 #include "batch/fit_request.hpp"
 #include "io/about.hpp"
 #include "recipe/recipe.hpp"
-#include "report/resize_report.hpp"
 
 namespace halfpixel::batch {
 namespace {
@@ -38,17 +33,9 @@ Tensor run(const Plan& plan, Tensor input, int threads) {
   return input;
 }
 
-void compare_input(const Task& task, const io::Content& content, const Fitted& fitted, int threads,
-                   report::ResizeReport& report) {
-  const std::string name(io::input_name(task.input));
-  io::about(name, [&] {
-    report.add(name, content.tensor.view(), fitted.request, task.settings->max_bytes, threads);
-  });
-}
-
 }  // namespace
 
-Outcome convert(const Task& task, int threads, bool wants_checksum, report::ResizeReport* report) {
+Outcome convert(const Task& task, int threads, const Hooks& hooks) {
   const ByteLimit limit(task.settings->max_bytes);
   const std::string_view name = io::input_name(task.input);
   const io::Format format = io::about(io::output_name(task.output),
@@ -57,34 +44,16 @@ Outcome convert(const Task& task, int threads, bool wants_checksum, report::Resi
   Fitted fitted = io::about(name, [&] { return fit_request(*task.settings, format, content); });
   Outcome outcome{.notes = std::move(fitted.notes),
                   .details = {{type_of(content), fitted.plan, fitted.mapping}}};
-  if (report != nullptr) compare_input(task, content, fitted, threads, *report);
+  if (hooks.inspect) io::about(name, [&] { hooks.inspect(content.tensor.view(), fitted.request); });
+  if (!hooks.store) return outcome;
   const Tensor result =
       io::about(name, [&] { return run(fitted.plan, std::move(content.tensor), threads); });
   const io::Encoded bytes =
       io::about(name, [&] { return io::encode(result, format, fitted.write_options); });
-  io::write_bytes(task.output, bytes);
+  hooks.store(bytes);
   if (bytes.dropped_icc)
     outcome.notes.emplace_back("the ICC profile does not fit the output, and is left out");
-  if (wants_checksum) outcome.sha256 = sha256_of(bytes);
   return outcome;
-}
-
-void add_to_report(const Task& task, int threads, report::ResizeReport& report) {
-  io::Content content = read_input(task);
-  const Fitted fitted = io::about(task.input, [&] {
-    return fit_request(*task.settings, output_format(*task.settings, task.output), content);
-  });
-  compare_input(task, content, fitted, threads, report);
-}
-
-std::string sha256_of(const io::Encoded& bytes) {
-  SHA2_CTX state;
-  SHA256Init(&state);
-  for (const std::string_view part : {std::string_view(bytes.head), bytes.tail}) {
-    SHA256Update(&state, reinterpret_cast<const std::uint8_t*>(part.data()), part.size());
-  }
-  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
-  return SHA256End(&state, digest.data());
 }
 
 }  // namespace halfpixel::batch

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,10 +8,6 @@
 #include "batch/tasks.hpp"
 #include "halfpixel/plan.hpp"
 #include "recipe/steps.hpp"
-
-namespace halfpixel::report {
-class ResizeReport;
-}  // namespace halfpixel::report
 
 namespace halfpixel::batch {
 
@@ -29,17 +26,16 @@ struct Outcome {
   std::vector<std::string> notes;
   /// Present if it was written.
   std::optional<Details> details;
-  /// Of the output file, where it was asked for.
-  std::string sha256;
 };
 
-/// Reads, resizes and writes one file, and adds it to `report` if there is one. Throws Error.
-Outcome convert(const Task& task, int threads, bool wants_checksum, report::ResizeReport* report);
+struct Hooks {
+  /// Sees the decoded input, and the request as it was fitted to it. Optional.
+  std::function<void(const View&, const Request&)> inspect;
+  /// Takes the output file's bytes. Without it, nothing is resized.
+  std::function<void(const io::Encoded&)> store;
+};
 
-/// Adds a file whose output is not made again. Throws Error.
-void add_to_report(const Task& task, int threads, report::ResizeReport& report);
-
-/// In hexadecimal, as sha256sum prints it.
-std::string sha256_of(const io::Encoded& bytes);
+/// Reads, resizes and encodes one file. Throws Error.
+Outcome convert(const Task& task, int threads, const Hooks& hooks);
 
 }  // namespace halfpixel::batch

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "core/text.hpp"
+#include "files/walk.hpp"
 #include "io/format.hpp"
 
 namespace halfpixel::batch {
@@ -85,8 +86,8 @@ class Search {
     const bool last = slash == Text::npos;
     const Text rest = last ? "*" : pattern.substr(slash + 1);
     if (part == "**") {
-      std::vector<fs::path> ancestors;
-      descend(folder, rest, ancestors);
+      files::for_each_folder(folder, false,
+                             [&](const std::string& inner) { walk_from(inner, rest); });
       return;
     }
     const auto visit = [&](const std::string& path, bool leads_on) {
@@ -100,34 +101,12 @@ class Search {
     std::vector<std::string> choices;
     expand_braces(part, choices);
     if (last) std::ranges::transform(choices, choices.begin(), with_any_case_extension);
-    list(folder, [&](const std::string& name, bool leads_on) {
+    for (const files::Entry& entry : files::entries_of(folder)) {
       const auto fits = [&](const std::string& choice) {
-        return ::fnmatch(choice.c_str(), name.c_str(), FNM_PERIOD) == 0;
+        return ::fnmatch(choice.c_str(), entry.name.c_str(), FNM_PERIOD) == 0;
       };
-      if (std::ranges::any_of(choices, fits)) visit(folder + name, leads_on);
-    });
-  }
-
-  /// Follows links, as data sets are often made of them, but not back into an ancestor.
-  void descend(const std::string& folder, Text rest, std::vector<fs::path>& ancestors) {
-    fs::path real = fs::canonical(folder + '.');
-    if (std::ranges::count(ancestors, real) != 0) return;
-    ancestors.push_back(std::move(real));
-    walk_from(folder, rest);
-    list(folder, [&](const std::string& name, bool leads_on) {
-      if (leads_on && !name.starts_with('.')) descend(folder + name + '/', rest, ancestors);
-    });
-    ancestors.pop_back();
-  }
-
-  template <class Visit>
-  static void list(const std::string& folder, const Visit& visit) {
-    std::error_code error;
-    for (const auto& entry : fs::directory_iterator(folder + '.', error)) {
-      std::error_code ignored;
-      visit(entry.path().filename().string(), entry.is_directory(ignored));
+      if (std::ranges::any_of(choices, fits)) visit(folder + entry.name, entry.is_folder);
     }
-    if (error) fail("cannot list ", folder, ": ", error.message());
   }
 };
 

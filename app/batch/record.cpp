@@ -1,13 +1,10 @@
 #include "batch/record.hpp"
 
-#include <fcntl.h>
+#include <sha2.h>
 
-#include <filesystem>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <unordered_map>
 
-#include "io/about.hpp"
+#include "files/names.hpp"
 #include "recipe/recipe.hpp"
 
 namespace halfpixel::batch {
@@ -15,10 +12,28 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// A file's name need not be UTF-8.
-std::string text_of(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+/// JSON cannot hold a path that is not UTF-8, so its bytes go under a second key.
+void set_path(Json& record, const std::string& key, const std::string& path) {
+  const std::string text = files::as_utf8(path);
+  record[key] = text;
+  record.erase(key + "_hex");
+  if (text != path) record[key + "_hex"] = files::to_hex(path);
 }
+
+std::string text_at(const Json& record, const std::string& key) {
+  const auto found = record.find(key);
+  return found != record.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+std::string path_at(const Json& record, const std::string& key) {
+  const std::string digits = text_at(record, key + "_hex");
+  return digits.empty() ? text_at(record, key) : files::from_hex(digits);
+}
+
+constexpr std::array receipt_keys{std::pair("sha256", &Receipt::sha256),
+                                  std::pair("settings", &Receipt::settings),
+                                  std::pair("input_stamp", &Receipt::input_stamp),
+                                  std::pair("output_stamp", &Receipt::output_stamp)};
 
 Json json_of(const Mapping::Axes& axes, bool has_depth) {
   const auto affine = [](const Affine& map) {
@@ -46,43 +61,52 @@ void add_details(Json& record, const Outcome::Details& details) {
 
 }  // namespace
 
-std::string record_of(const Task& task, const Outcome& outcome) {
-  Json record{{"input", task.input},
-              {"output", task.output},
-              {"status", status_names.at(static_cast<std::size_t>(outcome.status))}};
+std::string record_of(const Task& task, const Outcome& outcome, const Receipt& receipt) {
+  Json record;
+  set_path(record, "input", task.input);
+  set_path(record, "output", task.output);
+  record["status"] = status_names.at(static_cast<std::size_t>(outcome.status));
   if (outcome.details) add_details(record, *outcome.details);
-  if (!outcome.sha256.empty()) record["sha256"] = outcome.sha256;
-  if (!outcome.error.empty()) record["error"] = outcome.error;
-  return text_of(record);
-}
-
-Manifest::Manifest(std::string path, const std::vector<const Task*>& skipped)
-    : path_(std::move(path)), file_(open_with_kept_lines(skipped)) {
-  if (!file_.is_open()) io::fail_with_errno(path_ + ": cannot write");
-}
-
-int Manifest::open_with_kept_lines(const std::vector<const Task*>& skipped) {
-  if (path_ == "-") return ::dup(STDOUT_FILENO);
-  std::string kept_lines;
-  if (std::error_code ignored;
-      !skipped.empty() && std::filesystem::is_regular_file(path_, ignored)) {
-    std::unordered_map<std::string_view, const Task*> wanted;
-    for (const Task* task : skipped) wanted.emplace(task->output, task);
-    std::ifstream earlier(path_);
-    for (std::string line; std::getline(earlier, line);) {
-      const Json record = Json::parse(line, nullptr, false);
-      if (!record.contains("sha256") || !record.contains("output") || !record["output"].is_string())
-        continue;
-      const auto found = wanted.find(record["output"].get_ref<const std::string&>());
-      if (found != wanted.end() && kept_.insert(found->second).second) kept_lines += line + '\n';
-    }
+  for (const auto& [key, member] : receipt_keys) {
+    if (!(receipt.*member).empty()) record[key] = receipt.*member;
   }
-  io::write_text(path_, kept_lines);
-  return ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (!receipt.folder.empty()) set_path(record, "folder", receipt.folder);
+  if (!outcome.error.empty()) record["error"] = files::as_utf8(outcome.error);
+  return record.dump();
 }
 
-void Manifest::add(const std::string& record) const {
-  io::about(io::output_name(path_), [&] { file_.write(record + '\n'); });
+std::optional<Record> parse_record(std::string_view line) {
+  // Only the top level is kept, which is quicker and takes no stack however deep a line goes.
+  const auto is_wanted = [](int depth, Json::parse_event_t event, const Json&) {
+    return depth == 0 || (event != Json::parse_event_t::object_start &&
+                          event != Json::parse_event_t::array_start);
+  };
+  const Json json = Json::parse(line, is_wanted, false);
+  Record record{path_at(json, "input"), path_at(json, "output"), {path_at(json, "folder")}};
+  if (record.input.empty() || record.output.empty() ||
+      std::ranges::count(status_names, text_at(json, "status")) == 0) {
+    return std::nullopt;
+  }
+  for (const auto& [key, member] : receipt_keys) record.receipt.*member = text_at(json, key);
+  return record;
+}
+
+std::string with_paths_of(const Task& task, const std::string& folder, std::string_view line) {
+  Json record = Json::parse(line);
+  set_path(record, "input", task.input);
+  set_path(record, "output", task.output);
+  set_path(record, "folder", folder);
+  return record.dump();
+}
+
+std::string sha256_of(const io::Encoded& bytes) {
+  SHA2_CTX state;
+  SHA256Init(&state);
+  for (const std::string_view part : {std::string_view(bytes.head), bytes.tail}) {
+    SHA256Update(&state, reinterpret_cast<const std::uint8_t*>(part.data()), part.size());
+  }
+  std::array<char, SHA256_DIGEST_STRING_LENGTH> digest{};
+  return SHA256End(&state, digest.data());
 }
 
 }  // namespace halfpixel::batch

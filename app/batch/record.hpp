@@ -2,35 +2,45 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
-#include <unordered_set>
+#include <string_view>
 
 #include "batch/convert.hpp"
-#include "io/descriptor.hpp"
 
 namespace halfpixel::batch {
 
 /// In the order of Outcome::Status.
 inline constexpr std::array status_names{"written", "skipped", "failed", "planned"};
 
-std::string record_of(const Task& task, const Outcome& outcome);
-
-/// Lines are appended as files finish, so that a kill loses none of the earlier ones.
-class Manifest {
- public:
-  /// Starts afresh but for the earlier run's lines for `skipped`, the outputs that it made.
-  Manifest(std::string path, const std::vector<const Task*>& skipped);
-
-  /// Whether the task's line was kept from the earlier run.
-  [[nodiscard]] bool has(const Task& task) const { return kept_.contains(&task); }
-  void add(const std::string& record) const;
-
- private:
-  int open_with_kept_lines(const std::vector<const Task*>& skipped);
-
-  std::string path_;
-  std::unordered_set<const Task*> kept_;
-  io::Descriptor file_;
+/// What only a manifest needs. A part that is not known is empty.
+struct Receipt {
+  /// The working folder, from the manifest's own.
+  std::string folder;
+  /// Of the output file.
+  std::string sha256;
+  /// By these, a later run tells that the output is still the one that it would make.
+  std::string settings;
+  std::string input_stamp;
+  std::string output_stamp;
 };
+
+std::string record_of(const Task& task, const Outcome& outcome, const Receipt& receipt);
+
+/// What a later run reads from a line.
+struct Record {
+  std::string input;
+  std::string output;
+  Receipt receipt;
+};
+
+/// Nothing if the line is no record.
+std::optional<Record> parse_record(std::string_view line);
+
+/// A record with the paths that `task` has from another working folder.
+std::string with_paths_of(const Task& task, const std::string& folder, std::string_view line);
+
+/// In hexadecimal, as sha256sum prints it.
+std::string sha256_of(const io::Encoded& bytes);
 
 }  // namespace halfpixel::batch

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "files/guard.hpp"
 #include "io/about.hpp"
 #include "plan/geometry.hpp"
 #include "report/document.hpp"
@@ -20,6 +21,8 @@ bool is_file_option(const std::string& name) {
 }
 
 void set(Settings& settings, const std::string& name, const std::string& value) {
+  if (name != "report" && name != "overwrite" && name != "preprocessor")
+    settings.given += concat(name, "=", value, " ");
   if (!is_file_option(name)) {
     set_option(settings.request, name, value);
     return;
@@ -32,8 +35,9 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
     if (name == "quality") settings.quality = parse_quality(value);
     if (name == "orient") settings.orient = parse_bool(value);
     if (name == "draft") settings.draft = parse_bool(value);
+    if (name == "overwrite") settings.overwrite = parse_bool(value);
     if (name == "preprocessor") settings.preprocessor = value;
-    if (name == "report") settings.report = report::ReportFile(value, {}).path();
+    if (name == "report") settings.report = report::ReportFile(value).path();
     if (name == "max-bytes") settings.max_bytes = parse_byte_count(value);
   });
 }
@@ -63,6 +67,7 @@ std::span<const Option> file_options() {
        text,
        "FILE",
        "Also compare the frameworks on the inputs: .html, .md, .csv or .json"},
+      {"overwrite", {}, toggle, "", files::overwrite_help},
       {"max-bytes", {}, text, "SIZE", io::max_bytes_help},
   };
   return options;

@@ -18,11 +18,14 @@ struct Settings {
   std::optional<int> quality;
   bool orient = true;
   bool draft = false;
+  bool overwrite = false;
   std::int64_t max_bytes = default_max_bytes;
   /// The file that the request came from, if any.
   std::string preprocessor;
   /// The report that the file counts towards, if any.
   std::string report;
+  /// The options that shape the output, as text.
+  std::string given;
 };
 
 /// The options that concern files rather than pixels. They have no `set`.

@@ -1,12 +1,12 @@
 #include "batch/tasks.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include <algorithm>
 #include <filesystem>
+#include <map>
 #include <set>
-#include <unordered_map>
 
+#include "files/identity.hpp"
+#include "files/names.hpp"
 #include "io/about.hpp"
 
 namespace halfpixel::batch {
@@ -14,49 +14,47 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// FNV-1a, without its low bits, which mix poorly.
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
-  return hash >> 32U;
+/// A pattern's folders before its first placeholder.
+std::string fixed_folder_of(const std::string& pattern) {
+  return pattern.substr(0, pattern.rfind('/', pattern.find('{')) + 1);
 }
 
-using Inode = std::pair<dev_t, ino_t>;
-
-/// Only a regular file can be lost by writing to it.
-std::optional<Inode> inode_of(const std::string& path) {
-  struct stat status{};
-  const int result = path == "-" ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status);
-  if (result != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  return Inode{status.st_dev, status.st_ino};
+/// "./o/a.png" and "o//a.png" count as "o/a.png". Without the hash's low bits, which mix poorly.
+std::uint32_t shard_key_of(const std::string& name) {
+  return files::stable_hash(fs::path(name).lexically_normal().string()) >> 32U;
 }
 
-/// Gives all the spellings of a place one name, whether or not a file is there yet.
-class Places {
- public:
-  std::string of(const std::string& path) {
-    std::error_code error;
-    if (fs::is_symlink(path, error) && fs::exists(path, error)) return fs::canonical(path, error);
-    const std::size_t name = path.rfind('/') + 1;
-    const auto [folder, is_new] = folders_.try_emplace(path.substr(0, name));
-    if (is_new) {
-      // The first pass may take "missing/.." away from before a link, which the second follows.
-      const fs::path real = fs::weakly_canonical(
-          fs::weakly_canonical(fs::absolute(folder->first + '.'), error), error);
-      folder->second = error ? folder->first : (real / "").string();
-    }
-    return folder->second + path.substr(name);
+/// The pattern from its last fixed folder on: "o/{name}" for "/data/o/{name}".
+std::string without_way_there(const std::string& pattern) {
+  const std::string folder = fixed_folder_of(pattern);
+  const fs::path name = fs::path(folder).lexically_normal().parent_path().filename();
+  return name / pattern.substr(folder.size());
+}
+
+/// A search that leads into the output's own folder would find the earlier outputs there.
+bool was_found_in(const std::string& output_folder, const Match& input, files::Places& places) {
+  const std::string& path = input.path;
+  for (std::size_t end = input.below; (end = path.find('/', end)) != std::string::npos;) {
+    if (places.folder_of(path.substr(0, ++end)) == output_folder) return true;
   }
+  return false;
+}
 
- private:
-  std::unordered_map<std::string, std::string> folders_;
-};
+std::optional<files::Inode> inode_of(const std::string& path) {
+  const auto status = files::status_of(path);
+  return status ? std::optional(status->inode) : std::nullopt;
+}
+
+std::string fingerprint_of(const Settings& settings) {
+  return to_text(files::stable_hash(settings.given));
+}
 
 }  // namespace
 
 void add_tasks(Work& work, const std::vector<Match>& inputs, bool several, const std::string& base,
                std::string output, Settings settings) {
   if (output.empty()) fail("the output's name is empty");
+  const std::string given = output;
   const bool is_pattern = output.find('{') != std::string::npos;
   std::error_code ignored;
   const bool is_folder =
@@ -76,29 +74,49 @@ void add_tasks(Work& work, const std::vector<Match>& inputs, bool several, const
     io::about(io::output_name(output), [&] { output_format(settings, example); });
   }
 
-  if (!settings.preprocessor.empty()) work.other_inputs.push_back(settings.preprocessor);
+  const bool derives_names = is_folder || is_pattern;
+  const auto job = std::make_shared<const Job>(Job{given, derives_names, fingerprint_of(settings)});
   const auto shared = std::make_shared<const Settings>(std::move(settings));
+  const std::string for_shards = work.is_command_line ? without_way_there(output) : output;
+  files::Places places;
+  const std::string folder = under(base, fixed_folder_of(output));
+  const std::string real_folder = places.folder_of(folder);
+  const auto is_earlier_output = [&](const Match& input) {
+    return derives_names && was_found_in(real_folder, input, places);
+  };
+  const std::size_t passed_over = std::ranges::count_if(inputs, is_earlier_output);
+  if (passed_over == inputs.size()) fail("every input lies in the output's folder, ", folder);
+  if (passed_over != 0)
+    work.notes.push_back(concat(folder, ": is for outputs, and is not searched"));
+
   std::set<std::string_view> seen;
   for (const Match& input : inputs) {
-    if (input.path == "-" && output.find('{') != std::string::npos) {
+    if (input.path == "-" && derives_names) {
       fail("standard input has no name to give its output; name a file with -o");
     }
-    if (!seen.insert(input.path).second) continue;
-    const std::string name = output_for(output, input);
-    work.tasks.push_back({input.path, under(base, name), shared, stable_hash(name)});
+    if (!seen.insert(input.path).second || is_earlier_output(input)) continue;
+    work.input_folders.insert(input.path.substr(0, input.below));
+    work.input_folders.insert(input.path.substr(0, input.path.rfind('/') + 1));
+    work.tasks.push_back({input.path, under(base, output_for(output, input)), shared, job,
+                          shard_key_of(output_for(for_shards, input)), passed_over != 0});
   }
 }
 
 void drop_own_outputs(std::vector<Task>& tasks) {
-  std::set<std::pair<Inode, const Settings*>> made;
-  for (const Task& task : tasks) {
+  std::map<std::pair<files::Inode, const Job*>, Task*> makers;
+  for (Task& task : tasks) {
     const auto inode = inode_of(task.output);
-    if (inode && inode != inode_of(task.input)) made.emplace(*inode, task.settings.get());
+    if (inode && inode != inode_of(task.input))
+      makers.emplace(std::pair(*inode, task.job.get()), &task);
   }
-  std::erase_if(tasks, [&](const Task& task) {
+  for (Task& task : tasks) {
     const auto inode = inode_of(task.input);
-    return inode && made.contains({*inode, task.settings.get()});
-  });
+    const auto maker = inode ? makers.find({*inode, task.job.get()}) : makers.end();
+    if (maker == makers.end()) continue;
+    maker->second->output_was_found = true;
+    task.job.reset();
+  }
+  std::erase_if(tasks, [](const Task& task) { return !task.job; });
 }
 
 std::set<std::string> reports_of(const std::vector<Task>& tasks) {
@@ -106,27 +124,6 @@ std::set<std::string> reports_of(const std::vector<Task>& tasks) {
   for (const Task& task : tasks) reports.insert(task.settings->report);
   reports.erase("");
   return reports;
-}
-
-void check_outputs(const Work& work, const std::string& manifest) {
-  std::set<std::optional<Inode>> inputs;
-  for (const Task& task : work.tasks) inputs.insert(inode_of(task.input));
-  for (const std::string& path : work.other_inputs) inputs.insert(inode_of(path));
-  inputs.erase(std::nullopt);
-
-  Places places;
-  std::unordered_map<std::string, std::string_view> writers;
-  const auto claim = [&](const std::string& output, std::string_view writer) {
-    std::string place = places.of(output);
-    if (output != "-" && inputs.contains(inode_of(place))) {
-      fail(output, ": is also an input, and an input is never replaced; write somewhere else");
-    }
-    const auto [first, is_new] = writers.emplace(std::move(place), writer);
-    if (!is_new) fail(output, ": would be the output of both ", first->second, " and ", writer);
-  };
-  for (const Task& task : work.tasks) claim(task.output, task.input);
-  for (const std::string& report : reports_of(work.tasks)) claim(report, "--report");
-  if (!manifest.empty()) claim(manifest, "--manifest");
 }
 
 void keep_shard(std::vector<Task>& tasks, std::string_view shard) {

@@ -12,18 +12,35 @@
 
 namespace halfpixel::batch {
 
+/// What the tasks of one job, or of one `resize`, share beside their settings.
+struct Job {
+  /// As it was given.
+  std::string output;
+  /// The outputs are named after the inputs.
+  bool derives_names = false;
+  /// Equal for settings that give the same bytes.
+  std::string fingerprint;
+};
+
 struct Task {
   std::string input;
   std::string output;
   std::shared_ptr<const Settings> settings;
-  /// From the output's name as the job spells it, so it is the same on every machine.
-  std::uint64_t shard_key = 0;
+  std::shared_ptr<const Job> job;
+  /// From the output's name, so it is the same on every machine.
+  std::uint32_t shard_key = 0;
+  /// The file in the output's place was matched as an input, and passed over.
+  bool output_was_found = false;
 };
 
 struct Work {
   std::vector<Task> tasks;
   /// Other files that no output may replace, such as the job file.
   std::vector<std::string> other_inputs;
+  /// The folders that were searched, and those that hold inputs. Each is empty or ends in a slash.
+  std::set<std::string> input_folders;
+  /// A command line, unlike a job file, may spell the way to its output differently each time.
+  bool is_command_line = false;
   /// What the user should know of the files left out.
   std::vector<std::string> notes;
   /// The least that a job asks for. Zero for every core.
@@ -40,9 +57,6 @@ void drop_own_outputs(std::vector<Task>& tasks);
 
 /// The paths of the reports that the tasks ask for.
 std::set<std::string> reports_of(const std::vector<Task>& tasks);
-
-/// Refuses an output that is also an input, or that is written twice. `manifest` may be empty.
-void check_outputs(const Work& work, const std::string& manifest);
 
 /// Keeps the tasks of one shard, given as I/N.
 void keep_shard(std::vector<Task>& tasks, std::string_view shard);

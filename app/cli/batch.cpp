@@ -2,6 +2,7 @@
 
 #include "batch/job_file.hpp"
 #include "cli/commands.hpp"
+#include "cli/guard_flag.hpp"
 #include "cli/run_files.hpp"
 #include "core/text.hpp"
 
@@ -29,7 +30,8 @@ Command batch_command() {
                    "batch job.json --shard 0/4 --manifest done-0.jsonl"},
       .flags = with_run_flags(
           {{.name = "JOB", .help = "The job file; its keys are the flags of resize, with _ for -"},
-           {"schema", "", "Print the JSON Schema of job files"}}),
+           {"schema", "", "Print the JSON Schema of job files"},
+           overwrite_flag()}),
       .run = run};
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "files/names.hpp"
 
 namespace halfpixel::cli {
 
@@ -63,10 +64,7 @@ Flag threads_flag() { return {"threads", "N", "Threads to use (default: every co
 Flag json_flag() { return {"json", "", "Print the result as JSON"}; }
 
 void print_message(std::string_view message) {
-  std::string line = concat("halfpixel: ", message);
-  // A file name may hold line breaks or terminal escapes.
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  line += '\n';
+  const std::string line = concat("halfpixel: ", files::printable(message), "\n");
   std::fputs(line.c_str(), stderr);
 }
 

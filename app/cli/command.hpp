@@ -51,6 +51,9 @@ class Arguments {
   /// Sets the request options that were given, over `base`.
   [[nodiscard]] Request request(Request base = {}) const;
 
+  /// The command line as it was given, after the command's name.
+  std::vector<std::string> words;
+
  private:
   std::map<std::string, std::vector<std::string>, std::less<>> values_;
 };

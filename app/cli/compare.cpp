@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 /// Writes each result as FOLDER/MODE/NAME.png, or as .npy where a PNG cannot hold it.
 class ResultWriter {
  public:
-  ResultWriter(fs::path folder, const io::Content& input, const std::vector<std::string>& inputs,
+  ResultWriter(fs::path folder, const io::Content& input, const files::Guard& guard,
                bool keeps_colours)
-      : folder_(std::move(folder)), is_image_(input.is_image()), inputs_(inputs) {
+      : folder_(std::move(folder)), is_image_(input.is_image()), guard_(guard) {
     if (keeps_colours) options_.color_space = input.color_space;
   }
 
@@ -30,9 +30,7 @@ class ResultWriter {
     std::erase_if(stem, [](char c) { return c == '(' || c == ')'; });
     std::ranges::replace_if(stem, [](char c) { return c == ':' || c == ' '; }, '-');
     result.file = folder_ / compare::name_of(family) / (stem + (as_png ? ".png" : ".npy"));
-    for (const std::string& input : inputs_) {
-      if (io::same_file(input, result.file)) fail(result.file, ": is also an input");
-    }
+    guard_.check_not_input(result.file);
     if (std::pair(family, &values) != last_) {
       encoded_ = io::encode(values, as_png ? io::Format::png : io::Format::npy, options_);
       last_ = {family, &values};
@@ -43,7 +41,7 @@ class ResultWriter {
  private:
   fs::path folder_;
   bool is_image_;
-  const std::vector<std::string>& inputs_;
+  const files::Guard& guard_;
   io::WriteOptions options_;
   std::pair<Family, const Tensor*> last_{};
   io::Encoded encoded_;
@@ -106,14 +104,16 @@ int run(const Arguments& arguments) {
     inputs.push_back(path);
   }
 
-  auto report = report_file(arguments, inputs);
+  const files::Guard guard = guard_of(arguments, inputs);
+  auto report = report_file(arguments, guard);
   const auto folder = arguments.value("output");
-  if (folder && !report) report.emplace(fs::path(*folder) / "report.html", inputs);
+  if (folder && !report)
+    report = report::ReportFile(fs::path(*folder) / "report.html").checked(guard);
   compare::Settings settings =
       report::compare_settings(std::move(choices), report && report->shows_pictures(),
                                arguments.threads(), reading.max_bytes);
   if (folder) {
-    settings.on_result = ResultWriter(*folder, input, inputs, request.color == Color::keep);
+    settings.on_result = ResultWriter(*folder, input, guard, request.color == Color::keep);
   }
 
   const report::Document document = report::compare_document(
@@ -141,6 +141,7 @@ Command compare_command() {
             .help = "Write every result there, and report.html unless --report is given",
             .letter = 'o'},
            report_flag(),
+           overwrite_flag(),
            {.name = "reference",
             .placeholder = "NAME=FILE",
             .help = "Add a result of your own; may be repeated",

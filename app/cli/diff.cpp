@@ -10,6 +10,8 @@
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
 #include "core/for_each.hpp"
+#include "files/names.hpp"
+#include "files/walk.hpp"
 #include "report/diff_report.hpp"
 #include "report/heatmap.hpp"
 #include "report/scene.hpp"
@@ -48,9 +50,16 @@ class Pair {
 
   [[nodiscard]] bool has_heatmap() const { return result.diff.metrics && a_.size() > 0; }
 
-  void write_heatmap(const std::string& path) const {
-    io::write_file(path,
-                   report::heatmap(a_.view(), b_.view(), layout_, result.diff.metrics->max_abs));
+  [[nodiscard]] Tensor heatmap() const {
+    return report::heatmap(a_.view(), b_.view(), layout_, result.diff.metrics->max_abs);
+  }
+
+  /// `doubt`, unless the file is this very heat map.
+  [[nodiscard]] files::Doubt unless_heatmap(const std::string& path, files::Doubt doubt) const {
+    if (doubt.empty()) return doubt;
+    const Tensor picture = heatmap();
+    return files::holds_start_of(path, io::encode(picture, io::output_format_of(path))) ? ""
+                                                                                        : doubt;
   }
 
   void add_scene(report::Document& document, const std::string& title, std::int64_t budget) const {
@@ -66,15 +75,19 @@ class Pair {
 };
 
 int diff_files(const Arguments& arguments, const std::string& a, const std::string& b) {
-  const auto report = report_file(arguments, std::array{a, b});
+  const files::Guard guard = guard_of(arguments, std::array{a, b});
+  const auto report = report_file(arguments, guard);
   const auto heatmap = arguments.value("heatmap");
-  if (heatmap && (io::same_file(*heatmap, a) || io::same_file(*heatmap, b))) {
-    fail(*heatmap, ": is also an input");
-  }
+  if (heatmap) guard.check_not_input(*heatmap);
   const Pair pair(arguments, a, b);
   report::Document document = report::diff_document(pair.result);
   if (heatmap && pair.has_heatmap()) {
-    pair.write_heatmap(*heatmap);
+    guard.check(*heatmap, [&] {
+      const io::Format format = io::about(*heatmap, [&] { return io::output_format_of(*heatmap); });
+      const files::Doubt doubt = files::doubt_of_format(*heatmap, format);
+      return doubt.empty() ? pair.unless_heatmap(*heatmap, guard.doubt_of_value(*heatmap)) : doubt;
+    });
+    io::write_file(*heatmap, pair.heatmap());
   } else if (heatmap) {
     print_message("no heat map is written, since no elements correspond");
   }
@@ -90,13 +103,10 @@ int diff_files(const Arguments& arguments, const std::string& a, const std::stri
 std::map<std::string, std::array<bool, 2>> names_in(const std::array<fs::path, 2>& folders) {
   std::map<std::string, std::array<bool, 2>> names;
   for (std::size_t side = 0; side < folders.size(); ++side) {
-    for (const auto& file : fs::recursive_directory_iterator(
-             folders.at(side), fs::directory_options::follow_directory_symlink)) {
+    for (const std::string& name : files::files_below(folders.at(side))) {
       // macOS leaves "._NAME" beside each file that it copies.
-      const bool is_sidecar = file.path().filename().string().starts_with("._");
-      if (file.is_directory() || is_sidecar || !io::format_by_extension(file.path().string()))
-        continue;
-      names[file.path().lexically_relative(folders.at(side)).string()].at(side) = true;
+      const bool is_sidecar = fs::path(name).filename().string().starts_with("._");
+      if (!is_sidecar && io::format_by_extension(name)) names[name].at(side) = true;
     }
   }
   return names;
@@ -108,8 +118,25 @@ bool lies_in(const fs::path& path, const fs::path& folder) {
               .begin() != "..";
 }
 
+std::string heatmap_path(const fs::path& folder, const std::string& name) {
+  return files::with_added_extension(folder / name, ".png");
+}
+
+void check_heatmaps(const Arguments& arguments, const files::Guard& guard, const fs::path& a,
+                    const fs::path& b, const std::vector<report::FolderEntry>& entries) {
+  const std::string folder = *arguments.value("heatmap");
+  const files::Doubt doubt = guard.doubt_of_value(folder);
+  for (const report::FolderEntry& entry : entries) {
+    const std::string path = heatmap_path(folder, entry.name);
+    guard.check(path, [&]() -> files::Doubt {
+      if (doubt.empty() || !entry.problem.empty()) return {};
+      const Pair pair(arguments, a / entry.name, b / entry.name);
+      return pair.has_heatmap() && !pair.result.diff.equal ? pair.unless_heatmap(path, doubt) : "";
+    });
+  }
+}
+
 int diff_folders(const Arguments& arguments, const fs::path& a, const fs::path& b) {
-  const auto report = report_file(arguments, {});
   const auto heatmaps = arguments.value("heatmap");
   if (heatmaps &&
       (io::format_by_extension(*heatmaps) || lies_in(*heatmaps, a) || lies_in(*heatmaps, b) ||
@@ -122,6 +149,12 @@ int diff_folders(const Arguments& arguments, const fs::path& a, const fs::path& 
     entries.push_back({name, {}, sides[0] == sides[1] ? "" : sides[0] ? "only in A" : "only in B"});
   }
   if (entries.empty()) fail(a.string(), " and ", b.string(), " hold no images or arrays");
+  files::Guard guard = guard_of(arguments);
+  for (const report::FolderEntry& entry : entries) {
+    for (const fs::path& folder : {a, b}) guard.add_input(folder / entry.name);
+  }
+  const auto report = report_file(arguments, guard);
+  if (heatmaps) check_heatmaps(arguments, guard, a, b, entries);
 
   for_each_index(entries.size(), arguments.threads(), [&](std::size_t k) {
     report::FolderEntry& entry = entries[k];
@@ -133,7 +166,7 @@ int diff_folders(const Arguments& arguments, const fs::path& a, const fs::path& 
       entry.problem = error.what();
     }
     if (heatmaps && pair && !entry.is_equal() && pair->has_heatmap()) {
-      pair->write_heatmap(fs::path(*heatmaps) / (entry.name + ".png"));
+      io::write_file(heatmap_path(*heatmaps, entry.name), pair->heatmap());
     }
   });
 
@@ -184,6 +217,7 @@ Command diff_command() {
                 {"no-orient", "", "Ignore EXIF orientation"},
                 {"heatmap", "FILE", "Write an image of where they differ; for folders, a folder"},
                 report_flag(),
+                overwrite_flag(),
                 max_bytes_flag(),
                 threads_flag()},
       .run = run};

@@ -10,6 +10,7 @@
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "core/text.hpp"
+#include "files/walk.hpp"
 #include "json/diagnosis.hpp"
 
 namespace halfpixel::cli {
@@ -22,10 +23,9 @@ using PathPair = std::pair<std::string, std::string>;
 /// The readable files of a folder, by stem.
 std::multimap<fs::path, fs::path> files_in(const fs::path& folder) {
   std::multimap<fs::path, fs::path> files;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    const fs::path& path = entry.path();
-    if (entry.is_regular_file() && !path.filename().string().starts_with('.') &&
-        io::format_by_extension(path.string())) {
+  for (const auto& [name, is_folder] : files::entries_of(folder / "")) {
+    const fs::path path = folder / name;
+    if (!is_folder && !name.starts_with('.') && io::format_by_extension(name)) {
       files.emplace(path.stem(), path);
     }
   }

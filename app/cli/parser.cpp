@@ -77,6 +77,7 @@ std::optional<Arguments> parse_arguments(const Command& command,
   }
 
   Arguments arguments;
+  arguments.words.assign(words.begin(), words.end());
   for (std::size_t k = 0; k < flags.size(); ++k) {
     const Flag& flag = flags[k];
     if (flag.required && options[k]->count() == 0) {

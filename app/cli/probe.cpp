@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
+#include "cli/guard_flag.hpp"
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"
 
@@ -24,13 +25,23 @@ int run(const Arguments& arguments) {
     fail("--shape: ", shape, " of ", dtype, " is larger than --max-bytes allows");
   }
   const std::filesystem::path folder = arguments.value("output").value();
+  const auto inputs = probes(shape, dtype);
   std::vector<std::string> files;
-  for (const auto& [name, data] : probes(shape, dtype)) {
+  std::vector<const Tensor*> contents;
+  for (const auto& [name, data] : inputs) {
     for (const std::string extension : {".npy", ".png"}) {
       if (extension == ".png" && !fits_png(shape, dtype)) continue;
-      io::write_file(files.emplace_back(folder / (name + extension)), data);
+      files.push_back(folder / (name + extension));
+      contents.push_back(&data);
     }
   }
+  // A file of a probe's name is an earlier probe if the first one is there too.
+  const bool is_rerun = std::filesystem::exists(files.front());
+  const files::Guard guard = guard_of(arguments);
+  for (const std::string& file : files) {
+    guard.check(file, [&] { return is_rerun ? "" : "is not one of a set of probes"; });
+  }
+  for (std::size_t k = 0; k < files.size(); ++k) io::write_file(files[k], *contents[k]);
   if (arguments.json()) {
     const nlohmann::json result{{"files", files}};
     std::cout << result.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
@@ -56,6 +67,7 @@ Command probe_command() {
         .required = true,
         .letter = 'o'},
        dtype_flag("uint8"),
+       overwrite_flag(),
        max_bytes_flag()},
       run};
 }

@@ -3,7 +3,7 @@
 
 #include <iostream>
 
-#include "cli/command.hpp"
+#include "cli/guard_flag.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::cli {
@@ -13,9 +13,9 @@ inline Flag report_flag() {
 }
 
 inline std::optional<report::ReportFile> report_file(const Arguments& arguments,
-                                                     std::span<const std::string> inputs) {
+                                                     const files::Guard& guard) {
   const auto path = arguments.value("report");
-  return path ? std::optional(report::ReportFile(*path, inputs)) : std::nullopt;
+  return path ? std::optional(report::ReportFile(*path).checked(guard)) : std::nullopt;
 }
 
 inline void print_document(const Arguments& arguments, const report::Document& document) {

@@ -52,7 +52,7 @@ int run(const Arguments& arguments) {
   batch::Settings settings = settings_of(arguments);
   std::vector<std::string> names = arguments.values("INPUT");
   for (std::string& name : names) name = batch::under("", name);
-  batch::Work work;
+  batch::Work work{.is_command_line = true};
   const std::vector<batch::Match> inputs = inputs_of(names, work.notes);
   const bool several = inputs.size() > 1 || inputs[0].path != names[0];
   batch::add_tasks(work, inputs, several, "", *arguments.value("output"), std::move(settings));

@@ -8,8 +8,10 @@
 #include <map>
 #include <set>
 
-#include "batch/pipeline.hpp"
-#include "batch/record.hpp"
+#include "batch/originals.hpp"
+#include "batch/runner.hpp"
+#include "cli/guard_flag.hpp"
+#include "files/names.hpp"
 #include "io/about.hpp"
 
 namespace halfpixel::cli {
@@ -22,7 +24,8 @@ class Printer {
  public:
   Printer(const std::vector<batch::Task>& tasks, bool json) : tasks_(tasks), json_(json) {}
 
-  void add(std::size_t index, const batch::Outcome& outcome, batch::Progress& progress) {
+  void add(std::size_t index, const batch::Outcome& outcome, const batch::Receipt& receipt,
+           batch::Progress& progress) {
     const batch::Task& task = tasks_[index];
     ++counts_.at(static_cast<std::size_t>(outcome.status));
     if (json_ || outcome.status == Status::failed || !outcome.notes.empty()) progress.erase();
@@ -31,9 +34,9 @@ class Printer {
       if (notes_.insert(note).second) print_message(concat(io::input_name(task.input), ": ", note));
     }
     if (json_) {
-      add_in_order(index, batch::record_of(task, outcome));
+      add_in_order(index, batch::record_of(task, outcome, receipt));
     } else if (outcome.status == Status::planned) {
-      std::cout << task.input << " -> " << task.output << '\n';
+      std::cout << files::printable(task.input + " -> " + task.output) << '\n';
     }
   }
 
@@ -88,34 +91,41 @@ void check_standard_output(const batch::Work& work, const Arguments& arguments) 
 }  // namespace
 
 std::vector<Flag> with_run_flags(std::vector<Flag> own) {
-  own.insert(
-      own.end(),
-      {{"dry-run", "", "Check everything that needs no decoding, and list what would be written"},
-       {"skip-existing", "", "Leave outputs that exist, to finish an interrupted run"},
-       {"shard", "I/N", "Do only share I of N, counting from 0"},
-       {"manifest", "FILE", "Write a line of JSON for each file"},
-       threads_flag()});
+  own.insert(own.end(), {{"dry-run", "", "Check the command, and list what would be written"},
+                         {"skip-existing", "",
+                          "Leave outputs that are up to date, to finish an interrupted run"},
+                         {"shard", "I/N", "Do only share I of N, counting from 0"},
+                         {"manifest", "FILE", "Write a line of JSON for each file"},
+                         threads_flag()});
   return own;
 }
 
 int run_files(batch::Work work, const Arguments& arguments, bool several) {
-  const batch::RunOptions options{
-      .threads = arguments.value("threads") ? arguments.threads() : work.threads,
-      .dry_run = arguments.is_on("dry-run"),
-      .skip_existing = arguments.is_on("skip-existing"),
-      .manifest = arguments.value("manifest").value_or("")};
+  const int threads = arguments.value("threads") ? arguments.threads() : work.threads;
+  const bool dry_run = arguments.is_on("dry-run");
+  const bool resumes = arguments.is_on("skip-existing");
+  const auto shard = arguments.value("shard");
+  const std::string manifest_path = arguments.value("manifest").value_or("");
   check_standard_output(work, arguments);
-  if (options.skip_existing) batch::drop_own_outputs(work.tasks);
-  batch::check_outputs(work, options.manifest);
-  if (const auto shard = arguments.value("shard"))
-    io::about("--shard", [&] { batch::keep_shard(work.tasks, *shard); });
+  if (resumes || shard) batch::drop_own_outputs(work.tasks);
+  files::Guard guard = guard_of(arguments);
+  batch::add_inputs(guard, work);
+  batch::check_places(guard, work, manifest_path);
+  guard.check(manifest_path, [&] { return batch::doubt_of_manifest(manifest_path); });
+  if (shard) io::about("--shard", [&] { batch::keep_shard(work.tasks, *shard); });
+
+  const auto manifest = manifest_path.empty()
+                            ? nullptr
+                            : std::make_unique<batch::Manifest>(manifest_path, work.tasks);
+  const std::vector<batch::Need> needs =
+      resumes ? batch::needs_of(work.tasks, manifest.get(), !dry_run, threads)
+              : std::vector(work.tasks.size(), batch::Need::making);
+  batch::check_originals(guard, work, needs, manifest.get(), threads);
 
   for (const std::string& note : work.notes) print_message(note);
   Printer printer(work.tasks, arguments.json());
-  const int signal =
-      batch::run_tasks(work.tasks, options,
-                       [&](std::size_t index, const batch::Outcome& outcome,
-                           batch::Progress& progress) { printer.add(index, outcome, progress); });
+  const int signal = batch::run_tasks(work.tasks, needs, {threads, dry_run, manifest.get()},
+                                      std::bind_front(&Printer::add, &printer));
   printer.finish();
   if (signal != 0) {
     print_message(

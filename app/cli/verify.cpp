@@ -89,7 +89,11 @@ void print_table(const Verification& verification) {
 
 int run(const Arguments& arguments) {
   const auto folder = arguments.value("FOLDER");
-  const auto report = report_file(arguments, arguments.values("FOLDER"));
+  files::Guard guard = guard_of(arguments);
+  if (folder) {
+    for (const auto& path : golden::find_recordings(*folder)) guard.add_input(path);
+  }
+  const auto report = report_file(arguments, guard);
   const Verification verification =
       golden::verify(folder ? std::filesystem::path(*folder) : golden::shipped_folder(),
                      arguments.value("framework").value_or(""), arguments.threads());
@@ -113,6 +117,7 @@ Command verify_command() {
       {{"FOLDER", "", "Goldens from scripts/record, or one file of them (default: those shipped)"},
        {"framework", "NAME", "Check only this framework"},
        report_flag(),
+       overwrite_flag(),
        threads_flag()},
       run};
 }

@@ -10,6 +10,7 @@
 #include "core/limits.hpp"
 #include "core/nesting.hpp"
 #include "core/text.hpp"
+#include "files/walk.hpp"
 #include "halfpixel/options.hpp"
 
 namespace halfpixel::golden {
@@ -136,8 +137,8 @@ std::vector<fs::path> find_recordings(const fs::path& place) {
   if (!fs::exists(place)) fail(place.string(), ": no such folder");
   if (!fs::is_directory(place)) return {place};
   std::vector<fs::path> paths;
-  for (const auto& entry : fs::recursive_directory_iterator(place)) {
-    if (entry.path().extension() == ".json") paths.push_back(entry.path());
+  for (const std::string& name : files::files_below(place)) {
+    if (name.ends_with(".json")) paths.push_back(place / name);
   }
   if (paths.empty()) fail(place.string(), " holds no goldens; scripts/record writes them");
   std::ranges::sort(paths);

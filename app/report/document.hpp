@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
+
+namespace halfpixel::files {
+class Guard;
+}  // namespace halfpixel::files
 
 namespace halfpixel::report {
 
@@ -64,8 +67,12 @@ std::string html_text(const Document& document);
 /// Where a report goes. Made before the work, so that a bad path wastes none.
 class ReportFile {
  public:
-  /// Throws unless the extension names a format, or if the path is one of the inputs.
-  ReportFile(std::string path, std::span<const std::string> inputs);
+  /// Throws unless the extension names a format.
+  explicit ReportFile(std::string path);
+
+  [[nodiscard]] bool may_hold_report() const;
+  /// Throws if the path holds an input, or something that is no report.
+  [[nodiscard]] ReportFile checked(const files::Guard& guard) const;
 
   [[nodiscard]] const std::string& path() const { return path_; }
   /// Whether the document needs its scenes.

@@ -4,9 +4,16 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/measure/wording.hpp"
+#include "files/names.hpp"
 
 namespace halfpixel::report {
 namespace {
+
+void escape_names(nlohmann::ordered_json& json) {
+  if (json.is_string()) json = files::as_utf8(json.get<std::string>());
+  if (!json.is_structured()) return;
+  for (auto& item : json) escape_names(item);
+}
 
 Cell shift_cell(double pixels) {
   Cell cell(pixels);
@@ -40,7 +47,9 @@ std::vector<Cell> with_diff_cells(std::vector<Cell> leading, const Diff& diff) {
 }
 
 std::string json_text(const nlohmann::ordered_json& json) {
-  return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+  nlohmann::ordered_json valid = json;
+  escape_names(valid);
+  return valid.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
 }  // namespace halfpixel::report

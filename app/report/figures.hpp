@@ -13,7 +13,7 @@ namespace halfpixel::report {
 std::vector<Column> with_diff_columns(std::vector<Column> leading);
 std::vector<Cell> with_diff_cells(std::vector<Cell> leading, const Diff& diff);
 
-/// Indented. A name that is not UTF-8 gets replacement characters.
+/// Indented. A byte of a name that is not UTF-8 becomes \xNN.
 std::string json_text(const nlohmann::ordered_json& json);
 
 }  // namespace halfpixel::report

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/text.hpp"
+#include "files/names.hpp"
 #include "report/document.hpp"
 #include "report/heatmap.hpp"
 #include "report/templates.hpp"
@@ -11,14 +12,8 @@
 namespace halfpixel::report {
 namespace {
 
+using files::printable;
 using Escape = std::string (*)(std::string_view);
-
-/// Without the line breaks and terminal escapes that a file name may hold.
-std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(result, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  return result;
-}
 
 std::string for_html(std::string_view text) {
   std::string result;

@@ -1,0 +1,88 @@
+#include "batch/resume.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/for_each.hpp"
+
+namespace halfpixel::batch {
+namespace {
+
+/// Readers forgive a missing end marker, so the formats that have one are told by it.
+bool is_whole(const Task& task) {
+  using namespace std::string_view_literals;
+  const io::Format format = output_format(*task.settings, task.output);
+  if (format == io::Format::png) return files::ends_with(task.output, "IEND\xae\x42\x60\x82"sv);
+  if (format == io::parse_output_format("jpg")) return files::ends_with(task.output, "\xff\xd9"sv);
+  io::read_file(task.output, {.max_bytes = task.settings->max_bytes});
+  return true;
+}
+
+bool looks_finished(const Task& task) {
+  try {
+    return is_whole(task);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+Need need_by_files(const Task& task) {
+  const auto input = files::status_of(task.input);
+  const auto output = files::status_of(task.output);
+  if (!output) return Need::making;
+  if (!input) return Need::checking;
+  if (input->modified > output->modified || !looks_finished(task)) return Need::making;
+  // An older file may have been moved into the input's place.
+  return input->changed > output->changed ? Need::checking : Need::nothing;
+}
+
+Need need_by_record(const Task& task, Manifest::Entry entry) {
+  if (entry == Manifest::Entry::current) return Need::nothing;
+  return files::status_of(task.output) ? Need::checking : Need::making;
+}
+
+bool is_reproduced(const Task& task, int threads) {
+  bool is_same = false;
+  try {
+    convert(task, threads, {.store = [&](const io::Encoded& bytes) {
+              is_same = files::holds(task.output, bytes);
+            }});
+  } catch (const Error&) {
+    return false;
+  }
+  return is_same;
+}
+
+/// No header shows the filter or the quality. But if runs with other settings came before or
+/// after, the oldest output or the newest is theirs.
+void try_settings(const std::vector<Task>& tasks, std::vector<Need>& needs, int threads) {
+  std::map<std::string_view, std::vector<std::pair<std::int64_t, std::size_t>>> groups;
+  for (std::size_t k = 0; k < tasks.size(); ++k) {
+    if (needs[k] != Need::nothing) continue;
+    groups[tasks[k].job->fingerprint].emplace_back(
+        files::status_of(tasks[k].output).value_or(files::Status{}).modified, k);
+  }
+  for (const auto& [fingerprint, group] : groups) {
+    const auto [oldest, newest] = std::ranges::minmax(group);
+    if (group.size() > 2 && is_reproduced(tasks[oldest.second], threads) &&
+        is_reproduced(tasks[newest.second], threads)) {
+      continue;
+    }
+    for (const auto& [time, k] : group) needs[k] = Need::checking;
+  }
+}
+
+}  // namespace
+
+std::vector<Need> needs_of(const std::vector<Task>& tasks, const Manifest* manifest,
+                           bool may_decode, int threads) {
+  std::vector<Need> needs(tasks.size());
+  for_each_index(tasks.size(), threads, [&](std::size_t k) {
+    needs[k] = manifest != nullptr ? need_by_record(tasks[k], manifest->entry_of(k))
+                                   : need_by_files(tasks[k]);
+  });
+  if (manifest == nullptr && may_decode) try_settings(tasks, needs, threads);
+  return needs;
+}
+
+}  // namespace halfpixel::batch
