@@ -13,6 +13,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Without its extension.
+std::string result_path(const fs::path& folder, Family family,
+                        const compare::Contender& contender) {
+  std::string stem = contender.label;
+  std::erase_if(stem, [](char c) { return c == '(' || c == ')'; });
+  std::ranges::replace_if(stem, [](char c) { return c == ':' || c == ' '; }, '-');
+  return folder / compare::name_of(family) / stem;
+}
+
+void check_results(const files::Guard& guard, const fs::path& folder, const Request& request,
+                   DType dtype, const compare::Settings& settings) {
+  for (const Family family : compare::modes_of(settings.choices, dtype)) {
+    for (const compare::Contender& contender : compare::contenders(
+             family, compare::geometry_of(request), settings.choices, dtype, settings.opencv)) {
+      if (contender.source == compare::Contender::Source::reference) continue;
+      for (const char* extension : {".png", ".npy"})
+        guard.check_not_input(result_path(folder, family, contender) + extension);
+    }
+  }
+}
+
 /// Writes each result as FOLDER/MODE/NAME.png, or as .npy where a PNG cannot hold it.
 class ResultWriter {
  public:
@@ -26,10 +47,7 @@ class ResultWriter {
     const bool as_png = is_image_ &&
                         (values.dtype() == DType::uint8 || values.dtype() == DType::uint16) &&
                         io::channels_of(values.shape()) <= 4;
-    std::string stem = result.contender.label;
-    std::erase_if(stem, [](char c) { return c == '(' || c == ')'; });
-    std::ranges::replace_if(stem, [](char c) { return c == ':' || c == ' '; }, '-');
-    result.file = folder_ / compare::name_of(family) / (stem + (as_png ? ".png" : ".npy"));
+    result.file = result_path(folder_, family, result.contender) + (as_png ? ".png" : ".npy");
     guard_.check_not_input(result.file);
     if (std::pair(family, &values) != last_) {
       encoded_ = io::encode(values, as_png ? io::Format::png : io::Format::npy, options_);
@@ -113,6 +131,7 @@ int run(const Arguments& arguments) {
       report::compare_settings(std::move(choices), report && report->shows_pictures(),
                                arguments.threads(), reading.max_bytes);
   if (folder) {
+    check_results(guard, *folder, request, request.cast.value_or(input.tensor.dtype()), settings);
     settings.on_result = ResultWriter(*folder, input, guard, request.color == Color::keep);
   }
 

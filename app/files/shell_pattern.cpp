@@ -69,18 +69,33 @@ bool has_unlisted_neighbour(const std::string& path, std::size_t start, Text par
   });
 }
 
+/// "**/*.jpg" matches at any depth.
+bool may_come_from_any_depth(const std::string& first, const std::string& second,
+                             const std::set<Text>& words) {
+  const std::size_t a = first.rfind('/') + 1;
+  const std::size_t b = second.rfind('/') + 1;
+  const Text one = Text(first).substr(a);
+  const Text other = Text(second).substr(b);
+  const std::size_t dot = one.rfind('.');
+  return dot != Text::npos && other.ends_with(one.substr(dot)) &&
+         !has_unlisted_neighbour(first, a, one, other, words) &&
+         !has_unlisted_neighbour(second, b, other, one, words);
+}
+
 }  // namespace
 
 bool may_come_from_one_pattern(std::span<const std::string> words) {
   if (words.size() < 2) return false;
   const std::string& first = words[0];
   const std::string& second = words[1];
-  if (std::ranges::count(first, '/') != std::ranges::count(second, '/') ||
+  if (first.starts_with('/') != second.starts_with('/') ||
       first.ends_with('/') != second.ends_with('/') || !exists(first) || !exists(second) ||
       !may_be_sorted(first, second)) {
     return false;
   }
   const std::set<Text> listed(words.begin(), words.end());
+  if (std::ranges::count(first, '/') != std::ranges::count(second, '/'))
+    return may_come_from_any_depth(first, second, listed);
   for (std::size_t a = 0, b = 0; a < first.size() && b < second.size();) {
     const Text one = Text(first).substr(a, first.find('/', a) - a);
     const Text other = Text(second).substr(b, second.find('/', b) - b);

@@ -36,7 +36,7 @@ def contents():
 
 
 def shell(halfpixel, line):
-    words = ["bash", "-c", f'"$0" {line}', halfpixel.path]
+    words = ["bash", "-O", "globstar", "-c", f'"$0" {line}', halfpixel.path]
     return subprocess.run(words, capture_output=True, text=True, check=False)
 
 
@@ -55,6 +55,7 @@ SLIPS = [
     ("train/1.jpg val/1.jpg val/0.jpg", "resize -o * --size 9x9"),
     ("train/1.jpg val/1.jpg", "resize -o */1.jpg --size 9x9"),
     ("train/cat.jpg val/dog.jpg", "resize -o */*.jpg --size 9x9"),
+    ("cat.jpg trip/may/dog.jpg", "resize -o **/*.jpg --size 9x9"),
     ("d/train/x/1.png d/val/x/1.png z.png", "resize z.png -o d/*/ --size 9x9 --threads 1"),
     ("train/1.jpg val/1.jpg", "resize -o */ --size 9x9 --skip-existing"),
     ("a.jpg b.jpg a.png", "resize *.jpg -o . --format png"),
@@ -105,6 +106,7 @@ def test_a_slip_is_refused_before_anything_is_written(halfpixel, names, line):
             "m/preprocessor_config.json m/z.json",
             "resize a.png -o x.npy --preprocessor m/ --report m/z*",
         ),
+        ("r/area/pillow-box.png", "compare r/area/* --size 9x9 --modes linear,area -o r"),
         ("g/deep/one.json", "verify g --report g/deep/one.json"),
     ],
 )
@@ -129,6 +131,7 @@ def test_a_file_of_another_format_under_the_outputs_name_is_kept(halfpixel):
         ("a.jpg", "a.jpg -o b.jpg", "b.jpg"),
         ("b.jpg", "-o a.jpg b.jpg", "a.jpg"),
         ("photo.png", "-o out.png photo.png", "out.png"),
+        ("photo.png", "-o o/x.png photo.png", "o/x.png"),
         ("p/a.jpg p/b.jpg", "-o o/ p/", "o/a.jpg"),
         ("p/a.jpg p/b.jpg", "p/*.jpg -o . --manifest m.jsonl", "a.jpg"),
         ("a.jpg b.jpg", "*.jpg -o small/", "small/a.jpg"),
@@ -155,7 +158,7 @@ def test_a_rerun_replaces_its_outputs(halfpixel, names, line, output):
         ("a.png", "a.png -o b.png"),
         ("a.png", "-o b.png a.png"),
         ("photo.png x.png", "-o out.png photo.png"),
-        ("photo.png", "-o a/out.png photo.png"),
+        ("photo.png", "-o a/out.jpg photo.png"),
         ("p/a.png", "p -o o"),
         ("a.jpg", "*.jpg -o . --format png --manifest m.jsonl"),
     ],
