@@ -2,7 +2,6 @@
 
 #include "batch/fit_request.hpp"
 #include "io/about.hpp"
-#include "recipe/recipe.hpp"
 
 namespace halfpixel::batch {
 namespace {
@@ -28,8 +27,7 @@ TensorType type_of(const io::Content& content) {
 
 /// Frees the input before encoding starts.
 Tensor run(const Plan& plan, Tensor input, int threads) {
-  const bool changes = !plan.recipe().steps.empty() || !plan.recipe().output_order.empty();
-  if (changes) return plan.run(input.view(), threads);
+  if (!plan.is_copy()) return plan.run(input.view(), threads);
   return input;
 }
 

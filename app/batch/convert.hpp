@@ -7,7 +7,6 @@
 
 #include "batch/tasks.hpp"
 #include "halfpixel/plan.hpp"
-#include "recipe/steps.hpp"
 
 namespace halfpixel::batch {
 

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "plan/color.hpp"
-#include "plan/geometry.hpp"
-#include "plan/layout.hpp"
+#include "pipeline/pipeline.hpp"
+#include "plan/resolve.hpp"
 #include "profiles/native.hpp"
 
 namespace halfpixel::batch {
@@ -12,13 +11,16 @@ namespace {
 
 using io::Format;
 
-bool normalizes(const Request& request) {
-  return request.divide || !request.mean.empty() || !request.std.empty();
-}
+bool normalizes(const Request& request) { return lower(request).has<step::Normalize>(); }
+bool changes_color(const Request& request) { return lower(request).has<step::Recolor>(); }
+bool resamples(const Request& request) { return lower(request).resamples(); }
 
 bool is_nearest(const Request& request) {
-  if (request.like.empty()) return request.mode == Mode::nearest;
-  return Profile(request.like).mode_entry().family == Family::nearest;
+  const Pipeline pipeline = lower(request);
+  return std::ranges::all_of(pipeline.all<step::Resize>(), [&](const step::Resize* resize) {
+    if (!resize->like.empty()) return Profile(resize->like).mode_entry().family == Family::nearest;
+    return resize->native.mode ? resize->native.mode == Mode::nearest : request.labels;
+  });
 }
 
 /// The lengths that the request asks for, by the native rule.
@@ -28,26 +30,21 @@ Shape resized_shape(const Request& request, const TensorType& input) {
   return shape;
 }
 
-bool resamples(const Request& request) {
-  return request.size || !request.shape.empty() || !request.scale.empty() || request.short_edge ||
-         request.fit || request.cover || !request.roi.empty() || !request.box.empty();
-}
-
 /// Makes nearest the default for what may hold labels, and returns what that is, if anything.
 std::string default_to_nearest(Request& request, const io::Content& content, bool lossless) {
-  if (request.mode || !request.like.empty()) return {};
-  if (request.color == Color::index) {
-    request.mode = Mode::nearest;
+  if (!lower(request).leaves_mode_open()) return {};
+  if (lower(request).input.wants_indices) {
+    request.labels = true;
     return {};
   }
   const DType dtype = request.cast.value_or(content.tensor.dtype());
   if (default_mode(dtype) == Mode::nearest) return to_text(dtype);
-  if (!content.palette || !lossless || changes_color(request) ||
-      (content.format != Format::png && content.format != Format::tiff)) {
-    return {};
-  }
-  request.mode = Mode::nearest;
-  return "a palette image";
+  if (!lossless || is_float(dtype)) return {};
+  const bool is_indexed = content.palette && !changes_color(request) &&
+                          (content.format == Format::png || content.format == Format::tiff);
+  request.labels = is_indexed || holds_labels(content.tensor.view());
+  if (!request.labels) return {};
+  return is_indexed ? "a palette image" : "an array of flat regions";
 }
 
 void check_index(const Request& request, const io::Content& content, bool lossless) {
@@ -65,9 +62,9 @@ void settle_palette(const Request& request, Format format, io::Content& content)
   if (!content.palette) return;
   const bool keeps_indices = !changes_color(request) && !normalizes(request) && !request.cast &&
                              !request.dtype && !request.depth && request.fill.size() <= 1 &&
-                             (!resamples(request) || is_nearest(request));
+                             request.steps.empty() && (!resamples(request) || is_nearest(request));
   if (keeps_indices && io::holds_palette(format, *content.palette)) return;
-  if (request.color == Color::index) content.palette.reset();
+  if (lower(request).input.wants_indices) content.palette.reset();
   io::expand_palette(content);
 }
 
@@ -97,9 +94,8 @@ void undo_draft(Affine& forward, Affine& inverse, double origin, int factor) {
 /// Asks for what an image file needs: HWC, and the input's own bits where floats came of them.
 void ask_for_image(Request& request, Format format, const Plan& plan, const Tensor& input) {
   const Shape& shape = plan.output_shape();
-  if (request.out_layout.empty() && !request.image && shape.size() > 2 &&
-      !plan.recipe().layout.empty()) {
-    const std::string layout = layout_of(request, input.shape());
+  if (request.out_layout.empty() && shape.size() > 2 && !plan.output_layout().empty()) {
+    const std::string& layout = plan.output_layout();
     if (layout == "CHW" || ((layout == "NCHW" || layout == "NHWC") && shape[0] == 1)) {
       request.out_layout = "HWC";
     } else if (layout != "HWC") {
@@ -109,7 +105,7 @@ void ask_for_image(Request& request, Format format, const Plan& plan, const Tens
   if (!request.out_layout.empty() && request.out_layout != "HW" && request.out_layout != "HWC") {
     fail(io::name_of(format), " cannot hold the layout ", request.out_layout, "; write .npy");
   }
-  const bool wants_floats = normalizes(request) || request.dtype ||
+  const bool wants_floats = normalizes(request) || lower(request).has<step::Retype>() ||
                             (request.cast && io::holds_dtype(format, plan.output_dtype()));
   if (is_float(plan.output_dtype()) && !wants_floats && format != Format::pfm) {
     if (input.dtype() == DType::uint8) request.depth = 8;
@@ -123,7 +119,10 @@ Size least_draft_size(const Request& request, const Shape& image) {
   // Other requests count on the whole image's own pixels.
   const bool plain = request.shape.empty() && request.scale.size() <= 1 && request.axes.empty() &&
                      request.layout.empty() && request.roi.empty() && request.box.empty() &&
-                     !request.offsets && !request.coord && request.mode != Mode::nearest;
+                     request.steps.empty() && !request.flip && !request.rotate &&
+                     !request.multiple_of && !request.min_pixels && !request.max_pixels &&
+                     request.enlarge && !request.offsets && !request.coord &&
+                     request.mode != Mode::nearest;
   Request for_image = request;
   for_image.image = true;
   const Shape shape = plain ? resized_shape(for_image, {DType::uint8, image}) : image;
@@ -143,7 +142,7 @@ Fitted fit_request(const Settings& settings, Format format, io::Content& content
 
   const bool lossless = format != Format::jpeg && (format != Format::webp || !settings.quality);
   const std::string labels = default_to_nearest(request, content, lossless);
-  if (request.color == Color::index) check_index(request, content, lossless);
+  if (lower(request).input.wants_indices) check_index(request, content, lossless);
   settle_palette(request, format, content);
 
   const Tensor& input = content.tensor;

@@ -8,6 +8,7 @@
 
 #include "core/nesting.hpp"
 #include "io/about.hpp"
+#include "pipeline/options.hpp"
 
 namespace halfpixel::batch {
 namespace {
@@ -32,7 +33,8 @@ std::vector<Option> job_options() {
        "A file, a folder, or a pattern with {dir}, {stem}, {ext} and {name}"},
       {"threads", {}, Kind::integer, "", "Threads for the whole run; the least of all jobs holds"},
       {"no-orient", {}, Kind::toggle, "", "The opposite of orient"},
-      {"no-antialias", {}, Kind::toggle, "", "The opposite of antialias"}};
+      {"no-antialias", {}, Kind::toggle, "", "The opposite of antialias"},
+      {"no-enlarge", {}, Kind::toggle, "", "A smaller input keeps its size"}};
   for (const auto table : {file_options(), request_options()})
     options.insert(options.end(), table.begin(), table.end());
   return options;
@@ -112,21 +114,9 @@ void check_key(const std::string& key, std::span<const Text> known) {
   if (std::ranges::count(known, key) == 0) fail(unknown_word("key", key, known));
 }
 
-/// A job's own geometry or method replaces that of the defaults, which could not go with it.
-void drop_overruled(OptionValues& defaults, const OptionValues& own) {
-  using Names = std::initializer_list<const char*>;
-  const auto replace = [&](Names choosers, Names rivals) {
-    if (std::ranges::none_of(choosers, [&](const char* name) { return own.contains(name); }))
-      return;
-    for (const char* name : rivals) defaults.erase(name);
-  };
-  const Names geometry{"size", "shape", "scale", "short-edge", "fit", "cover"};
-  const Names native{"mode", "coord", "offsets", "nearest", "antialias", "cubic-a", "edge"};
-  replace(geometry, geometry);
-  replace({"size", "shape", "scale", "fit", "cover"}, {"max-edge", "max-edge-rule"});
-  replace({"size", "short-edge", "fit", "cover"}, {"axes"});
-  replace({"like"}, native);
-  replace(native, {"like"});
+/// Whether a step may have it.
+bool is_step_option(const Option& option) {
+  return find_option(option.name.substr(option.name.starts_with("no-") ? 3 : 0)) != nullptr;
 }
 
 class Reader {
@@ -135,35 +125,20 @@ class Reader {
     for (const Option& option : options_) keys_.push_back(key_of(option.name));
   }
 
-  /// The entry's keys over `values`. A null takes one of those away.
-  [[nodiscard]] OptionValues values_of(const std::string& place, const Json& entry,
-                                       OptionValues values) const {
-    io::about(place, [&] {
-      if (!entry.is_object()) refuse_type("an object", entry);
-    });
-    OptionValues own;
-    for (const auto& item : entry.items()) {
-      const std::string key = key_of(item.key());
-      const auto found = std::ranges::find(keys_, key);
-      if (found == keys_.end()) io::about(place, [&] { refuse_key(item.key()); });
-      const Option& option = options_[found - keys_.begin()];
-      const bool negates = option.name.starts_with("no-");
-      const std::string name(option.name.substr(negates ? 3 : 0));
-      values.erase(name);
-      if (item.value().is_null()) continue;
-      io::about(concat(place, ".", key), [&] {
-        std::string text = value_text(option, item.value());
-        if (negates) text = text == "true" ? "false" : "true";
-        check_value(name, text);
-        own[name] = name == "preprocessor" || name == "report" ? under(base_, text) : text;
-      });
-    }
-    drop_overruled(values, own);
-    own.merge(values);
-    return own;
+  /// The entry's keys over `base`. A null takes one of those away.
+  [[nodiscard]] RequestText text_of(const std::string& place, const Json& entry,
+                                    RequestText base) const {
+    RequestText text{values_of(place, entry, base.own, false)};
+    const bool has_steps = entry.contains("steps");
+    if (has_steps && !entry["steps"].is_null()) text.steps = steps_of(place, entry["steps"]);
+    drop_overruled(base.own, text);
+    if (!has_steps && !replaces_steps(text.own)) text.steps = std::move(base.steps);
+    text.own.merge(base.own);
+    return text;
   }
 
-  void add_job(Work& work, const std::string& place, OptionValues values) const {
+  void add_job(Work& work, const std::string& place, RequestText text) const {
+    OptionValues& values = text.own;
     for (const char* key : {"input", "output"}) {
       if (!values.contains(key)) fail(place, ": the key '", key, "' is missing");
       if (values[key] == "-") fail(place, ".", key, ": a job takes files, not '-'");
@@ -174,7 +149,13 @@ class Reader {
       const int threads = parse_threads(given.mapped());
       if (threads != 0 && (work.threads == 0 || threads < work.threads)) work.threads = threads;
     }
-    Settings settings = io::about(place, [&] { return make_settings(values); });
+    Settings settings = io::about(place, [&] {
+      try {
+        return make_settings(text);
+      } catch (const StepError& error) {
+        fail(message_with_keys(error));
+      }
+    });
     const auto inputs =
         io::about(place + ".input", [&] { return find_inputs(base_, input, work.notes); });
     const bool several = inputs[0].path != under(base_, input);
@@ -183,12 +164,62 @@ class Reader {
   }
 
  private:
+  /// A job's own geometry takes the place of a default list, as it does of a default geometry.
+  static bool replaces_steps(const OptionValues& own) {
+    return std::ranges::any_of(geometry_options,
+                               [&](Text name) { return own.contains(std::string(name)); });
+  }
+
+  [[nodiscard]] std::vector<OptionValues> steps_of(const std::string& place,
+                                                   const Json& list) const {
+    if (!list.is_array() || list.empty())
+      io::about(place + ".steps", [&] { refuse_type("a list of objects", list); });
+    std::vector<OptionValues> steps;
+    OptionValues none;
+    for (const Json& entry : list)
+      steps.push_back(values_of(concat(place, ".steps[", steps.size(), "]"), entry, none, true));
+    return steps;
+  }
+
+  /// Takes each key that the entry has out of `base`.
+  [[nodiscard]] OptionValues values_of(const std::string& place, const Json& entry,
+                                       OptionValues& base, bool is_step) const {
+    io::about(place, [&] {
+      if (!entry.is_object()) refuse_type("an object", entry);
+    });
+    OptionValues own;
+    for (const auto& item : entry.items()) {
+      const std::string key = key_of(item.key());
+      if (key == "steps" && is_step) fail(place, ": a step cannot hold further steps");
+      if (key == "steps") continue;
+      const auto found = std::ranges::find(keys_, key);
+      if (found == keys_.end()) io::about(place, [&] { refuse_key(item.key()); });
+      const Option& option = options_[found - keys_.begin()];
+      if (is_step && !is_step_option(option))
+        fail(place, ": '", key, "' belongs to the whole job; put it beside 'steps'");
+      const bool negates = option.name.starts_with("no-");
+      const std::string name(option.name.substr(negates ? 3 : 0));
+      base.erase(name);
+      if (item.value().is_null()) continue;
+      io::about(concat(place, ".", key), [&] {
+        std::string text = value_text(option, item.value());
+        if (negates) text = text == "true" ? "false" : "true";
+        check_value(name, text);
+        own[name] = name == "preprocessor" || name == "report" ? under(base_, text) : text;
+      });
+    }
+    return own;
+  }
+
   [[noreturn]] void refuse_key(const std::string& key) const {
     for (const Text flag : {"dry-run", "skip-existing", "shard", "manifest", "json"}) {
       if (key_of(key) == key_of(flag)) fail("'", key, "' is no key; give the command --", flag);
     }
     if (key == "width" || key == "height") fail("'", key, "' is no key; \"size\" is WxH, Wx or xH");
-    fail(unknown_word("key", key, std::vector<Text>(keys_.begin(), keys_.end())));
+    if (key == "then") fail("'then' is no key; \"steps\" is a list with an object for each group");
+    std::vector<Text> known(keys_.begin(), keys_.end());
+    known.emplace_back("steps");
+    fail(unknown_word("key", key, known));
   }
 
   /// The place already names the key, so the flag is left out of the message.
@@ -250,12 +281,12 @@ Work read_job_file(const std::string& path) {
       io::about("jobs", [&] { refuse_type("a list of jobs", jobs); });
 
     const Reader reader(path.substr(0, path.rfind('/') + 1));
-    const OptionValues defaults =
-        reader.values_of("defaults", file.value("defaults", Json::object()), {});
+    const RequestText defaults =
+        reader.text_of("defaults", file.value("defaults", Json::object()), {});
     Work work{.other_inputs = {path}};
     for (std::size_t k = 0; k < jobs.size(); ++k) {
       const std::string place = concat("jobs[", k, "]");
-      reader.add_job(work, place, reader.values_of(place, jobs[k], defaults));
+      reader.add_job(work, place, reader.text_of(place, jobs[k], defaults));
     }
     return work;
   });
@@ -274,10 +305,19 @@ std::string job_schema() {
       "defaults": {"$ref": "#/definitions/job"},
       "jobs": {"type": "array", "minItems": 1, "items": {"$ref": "#/definitions/job"}}
     },
-    "definitions": {"job": {"type": "object", "additionalProperties": false}}
+    "definitions": {
+      "job": {"type": "object", "additionalProperties": false, "properties": {"steps": {
+        "description": "Groups of steps that run in turn, as between --then",
+        "type": ["array", "null"], "minItems": 1, "items": {"$ref": "#/definitions/step"}}}},
+      "step": {"type": "object", "additionalProperties": false}
+    }
   })");
   for (const Option& option : job_options()) {
-    schema["definitions"]["job"]["properties"][key_of(option.name)] = schema_of(option);
+    const std::string key = key_of(option.name);
+    schema["definitions"]["job"]["properties"][key] = schema_of(option);
+    if (is_step_option(option))
+      schema["definitions"]["step"]["properties"][key]["$ref"] =
+          "#/definitions/job/properties/" + key;
   }
   return schema.dump(2) + '\n';
 }

@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "files/names.hpp"
-#include "recipe/recipe.hpp"
 
 namespace halfpixel::batch {
 namespace {
@@ -40,20 +39,24 @@ Json json_of(const Mapping::Axes& axes, bool has_depth) {
     return Json{{"scale", map.scale}, {"offset", map.offset}};
   };
   Json result{{"x", affine(axes.x)}, {"y", affine(axes.y)}};
+  if (axes.swaps_xy) {
+    result["x"]["from"] = "y";
+    result["y"]["from"] = "x";
+  }
   if (has_depth) result["z"] = affine(axes.z);
   return result;
 }
 
 void add_details(Json& record, const Outcome::Details& details) {
   const auto& [input, plan, mapping] = details;
-  const Recipe& recipe = plan.recipe();
+  const std::string& layout = plan.input_layout();
   const bool has_depth =
-      recipe.layout.empty() ? input.shape.size() > 2 : recipe.layout.find('D') != std::string::npos;
+      layout.empty() ? input.shape.size() > 2 : layout.find('D') != std::string::npos;
   record["input_shape"] = input.shape;
   record["input_dtype"] = name_of(input.dtype);
   record["output_shape"] = plan.output_shape();
   record["output_dtype"] = name_of(plan.output_dtype());
-  record["profile"] = recipe.profile.empty() ? Json() : Json(recipe.profile);
+  record["profile"] = plan.profile().empty() ? Json() : Json(plan.profile());
   record["mapping"] = {{"forward", json_of(mapping.forward, has_depth)},
                        {"inverse", json_of(mapping.inverse, has_depth)}};
   record["kernels"] = plan.kernels();

@@ -4,7 +4,7 @@
 
 #include "files/guard.hpp"
 #include "io/about.hpp"
-#include "plan/geometry.hpp"
+#include "plan/parse.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::batch {
@@ -78,22 +78,22 @@ void check_option(const std::string& name, const std::string& value) {
   set(unused, name, value);
 }
 
-Settings make_settings(const OptionValues& values) {
+Settings make_settings(RequestText text) {
   Settings settings;
-  OptionValues for_request;
-  for (const auto& [name, value] : values) {
-    set(settings, name, value);
-    if (!is_file_option(name)) for_request.emplace(name, value);
+  const bool has_file = text.own.contains("preprocessor");
+  for (const Option& option : file_options()) {
+    if (const auto given = text.own.extract(std::string(option.name)))
+      set(settings, given.key(), given.mapped());
   }
-  const bool has_file = values.contains("preprocessor");
-  if (has_file) {
-    settings.request = {};
-    for (const auto& [name, value] : with_preprocessor(settings.preprocessor, for_request)) {
-      set(settings, name, value);
-    }
-  }
-  check_combination(settings.request);
-  if (settings.draft && !settings.request.like.empty()) {
+  if (has_file && !text.steps.empty()) fail("--preprocessor cannot go with a list of steps");
+  if (has_file) text.own = with_preprocessor(settings.preprocessor, text.own);
+  settings.request = parse_request(text);
+  const ByteLimit limit(settings.max_bytes);
+  check_request(settings.request);
+  const Pipeline pipeline = lower(settings.request);
+  settings.given += join(arguments_of(pipeline), " ");
+  const auto follows_profile = [](const step::Resize* resize) { return !resize->like.empty(); };
+  if (settings.draft && std::ranges::any_of(pipeline.all<step::Resize>(), follows_profile)) {
     fail("--draft is not exact, so it cannot go with ", has_file ? "--preprocessor" : "--like");
   }
   return settings;

@@ -35,7 +35,7 @@ std::span<const Option> file_options();
 void check_option(const std::string& name, const std::string& value);
 
 /// From file options and request options. Throws if they cannot go together.
-Settings make_settings(const OptionValues& values);
+Settings make_settings(RequestText text);
 
 /// The format that an output is written in.
 io::Format output_format(const Settings& settings, const std::string& output);

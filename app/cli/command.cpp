@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "files/names.hpp"
+#include "plan/parse.hpp"
 
 namespace halfpixel::cli {
 
@@ -32,12 +33,15 @@ std::optional<double> Arguments::number(std::string_view name) const {
 
 int Arguments::threads() const { return parse_threads(value("threads").value_or("0")); }
 
-Request Arguments::request(Request base) const {
+RequestText Arguments::request_text() const {
+  RequestText text{.steps = groups};
   for (const Option& option : request_options()) {
-    if (const auto text = value(option.name)) set_option(base, option.name, *text);
+    if (const auto given = value(option.name)) text.own.emplace(option.name, *given);
   }
-  return base;
+  return text;
 }
+
+Request Arguments::request() const { return parse_request(request_text()); }
 
 Flag flag_of(const Option& option, std::string group) {
   std::string help(option.help);
@@ -57,6 +61,12 @@ std::vector<Flag> with_request_flags(std::vector<Flag> own,
     own.push_back(flag_of(option, headings.at(static_cast<std::size_t>(option.group))));
   }
   return own;
+}
+
+Flag then_flag() {
+  return {.name = "then",
+          .help = "End one group of steps and start the next, which has flags of its own",
+          .group = "Preprocessing"};
 }
 
 Flag threads_flag() { return {"threads", "N", "Threads to use (default: every core)"}; }

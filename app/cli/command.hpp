@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "halfpixel/options.hpp"
+#include "pipeline/text.hpp"
 
 namespace halfpixel::cli {
 
@@ -48,8 +49,12 @@ class Arguments {
   [[nodiscard]] bool json() const { return is_on("json"); }
   /// Zero if not given.
   [[nodiscard]] int threads() const;
-  /// Sets the request options that were given, over `base`.
-  [[nodiscard]] Request request(Request base = {}) const;
+  /// The request options that were given.
+  [[nodiscard]] RequestText request_text() const;
+  [[nodiscard]] Request request() const;
+
+  /// With `--then`, the request options of each group. They are not among the values.
+  std::vector<OptionValues> groups;
 
   /// The command line as it was given, after the command's name.
   std::vector<std::string> words;
@@ -73,6 +78,8 @@ Flag flag_of(const Option& option, std::string group);
 /// `own`, then the request options of these groups.
 std::vector<Flag> with_request_flags(std::vector<Flag> own,
                                      std::initializer_list<Option::Group> groups);
+/// A command that has it takes a list of steps.
+Flag then_flag();
 Flag threads_flag();
 Flag json_flag();
 

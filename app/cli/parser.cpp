@@ -7,12 +7,19 @@
 
 #include "core/text.hpp"
 #include "io/about.hpp"
+#include "pipeline/options.hpp"
 
 namespace halfpixel::cli {
 namespace {
 
+bool is_positional(const Flag& flag) {
+  return std::isupper(static_cast<unsigned char>(flag.name[0])) != 0;
+}
+
+std::string spelled(const Flag& flag) { return is_positional(flag) ? flag.name : "--" + flag.name; }
+
 CLI::Option* declare(CLI::App& app, const Flag& flag) {
-  if (std::isupper(static_cast<unsigned char>(flag.name[0])) != 0) {
+  if (is_positional(flag)) {
     CLI::Option* option = app.add_option(flag.name, flag.help);
     return flag.repeats ? option->expected(1, -1)->allow_extra_args()->take_all() : option;
   }
@@ -44,13 +51,10 @@ std::string switch_value(const Flag& flag, const std::string& text) {
   fail(unknown_word("flag", name, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
-}  // namespace
-
-std::optional<Arguments> parse_arguments(const Command& command,
-                                         std::span<const std::string> words) {
-  std::vector<Flag> flags = command.flags;
-  flags.push_back(json_flag());
-
+/// Adds the words of one group to `arguments`, and its request options to `group` if there is one.
+/// False if they ask for help.
+bool parse_group(const Command& command, const std::vector<Flag>& flags,
+                 std::span<const std::string> words, Arguments& arguments, OptionValues* group) {
   CLI::App app(command.summary, "halfpixel " + command.name);
   app.allow_extras();
   std::string footer = "Examples:";
@@ -65,7 +69,7 @@ std::optional<Arguments> parse_arguments(const Command& command,
   } catch (const CLI::CallForHelp&) {
     for (std::size_t k = 0; k < flags.size(); ++k) options[k]->required(flags[k].required);
     std::cout << app.help();
-    return std::nullopt;
+    return false;
   } catch (const CLI::ArgumentMismatch&) {
     fail(words.back(), " needs a value");
   } catch (const CLI::ParseError& error) {
@@ -76,20 +80,51 @@ std::optional<Arguments> parse_arguments(const Command& command,
     if (word != "--") refuse_extra(word, flags);
   }
 
-  Arguments arguments;
-  arguments.words.assign(words.begin(), words.end());
   for (std::size_t k = 0; k < flags.size(); ++k) {
     const Flag& flag = flags[k];
-    if (flag.required && options[k]->count() == 0) {
-      fail(options[k]->get_name(), " is required; see 'halfpixel ", command.name, " --help'");
+    const bool is_switch = flag.placeholder.empty() && !is_positional(flag);
+    const bool is_of_group = group != nullptr && find_option(flag.name) != nullptr;
+    for (const std::string& text : options[k]->results()) {
+      const bool is_known =
+          is_of_group ? group->contains(flag.name) : arguments.value(flag.name).has_value();
+      if (is_known && !is_switch && !flag.repeats) fail(spelled(flag), " is given twice");
+      std::string value = is_switch ? switch_value(flag, text) : text;
+      if (is_of_group) {
+        (*group)[flag.name] = std::move(value);
+      } else {
+        arguments.add(flag.name, std::move(value));
+      }
     }
-    const bool is_switch = flag.placeholder.empty() && !options[k]->get_positional();
-    if (!is_switch && !flag.repeats && options[k]->count() > 1) {
-      fail(options[k]->get_name(), " is given twice");
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(const Command& command,
+                                         std::span<const std::string> words) {
+  std::vector<Flag> flags = command.flags;
+  flags.push_back(json_flag());
+  // After "--", every word is a file's name.
+  const bool takes_steps = std::ranges::count(flags, then_flag().name, &Flag::name) != 0;
+  const auto last = takes_steps ? std::ranges::find(words, "--") : words.begin();
+  const bool is_list = std::find(words.begin(), last, "--then") != last;
+
+  Arguments arguments;
+  arguments.words.assign(words.begin(), words.end());
+  for (auto first = words.begin();; ++first) {
+    const auto then = is_list ? std::find(first, last, "--then") : last;
+    const std::span group(first, then == last ? words.end() : then);
+    if (!parse_group(command, flags, group, arguments,
+                     is_list ? &arguments.groups.emplace_back() : nullptr)) {
+      return std::nullopt;
     }
-    for (const std::string& value : options[k]->results()) {
-      arguments.add(flag.name, is_switch ? switch_value(flag, value) : value);
-    }
+    if (then == last) break;
+    first = then;
+  }
+  for (const Flag& flag : flags) {
+    if (flag.required && !arguments.value(flag.name))
+      fail(spelled(flag), " is required; see 'halfpixel ", command.name, " --help'");
   }
   return arguments;
 }

@@ -8,13 +8,11 @@ namespace halfpixel::cli {
 namespace {
 
 batch::Settings settings_of(const Arguments& arguments) {
-  OptionValues values;
-  for (const auto table : {batch::file_options(), request_options()}) {
-    for (const Option& option : table) {
-      if (const auto value = arguments.value(option.name)) values.emplace(option.name, *value);
-    }
+  RequestText text = arguments.request_text();
+  for (const Option& option : batch::file_options()) {
+    if (const auto value = arguments.value(option.name)) text.own.emplace(option.name, *value);
   }
-  return batch::make_settings(values);
+  return batch::make_settings(std::move(text));
 }
 
 /// In `--fill 1 2 3` the flag gets only 1, and the other files would be written with that.
@@ -73,12 +71,14 @@ Command resize_command() {
         .required = true,
         .letter = 'o'}});
   for (const Option& option : batch::file_options()) flags.push_back(flag_of(option, "Files"));
+  flags.push_back(then_flag());
   using enum Option::Group;
   return {.name = "resize",
           .summary = "Resize images and tensors",
           .examples = {"resize cat.jpg -o small.png --size 320x240",
                        "resize cat.jpg -o x.npy --size 224x224 --like pillow:bicubic",
                        "resize logits.npy -o full.npy --layout NCHW --size 513x513 --mode linear",
+                       "resize cat.jpg -o x.npy --crop square --then --size 224x224 --divide 255",
                        "resize photos/*.jpg -o small/ --fit 1024x1024"},
           .flags = with_request_flags(std::move(flags), {geometry, method, preprocessing}),
           .run = run};

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "halfpixel/halfpixel.hpp"
 #include "models/preprocessor.hpp"
-#include "plan/geometry.hpp"
+#include "plan/parse.hpp"
 #include "python/analysis.hpp"
 #include "python/buffer.hpp"
 
@@ -18,11 +18,15 @@ namespace {
 
 namespace nb = nanobind;
 
-Request request_of(const OptionValues& options, bool image) {
-  Request request;
-  for (const auto& [name, value] : options) set_option(request, name, value);
+Request request_of(OptionValues own, std::vector<OptionValues> steps, bool image) {
+  Request request = parse_request({std::move(own), std::move(steps)});
   request.image = image;
   return request;
+}
+
+void check(const Request& request, std::int64_t max_bytes) {
+  const ByteLimit limit(max_bytes);
+  check_request(request);
 }
 
 nb::object run(const Request& request, nb::handle array, nb::object out, int threads,
@@ -31,7 +35,7 @@ nb::object run(const Request& request, nb::handle array, nb::object out, int thr
   const Buffer input(array);
   const Plan plan = [&] {
     const nb::gil_scoped_release released;
-    return cached_plan(request, input.view().shape, input.view().dtype);
+    return plan_for(input.view(), request);
   }();
   if (out.is_none()) out = new_array(plan.output_shape(), plan.output_dtype());
   const Buffer output(out);
@@ -45,8 +49,11 @@ nb::object run(const Request& request, nb::handle array, nb::object out, int thr
 nb::dict to_dict(const Mapping::Axes& axes) {
   nb::dict result;
   for (const auto& [name, affine] : {std::pair{"x", axes.x}, {"y", axes.y}, {"z", axes.z}}) {
-    result[name] =
-        std::map<std::string, double>{{"scale", affine.scale}, {"offset", affine.offset}};
+    nb::dict axis;
+    axis["scale"] = affine.scale;
+    axis["offset"] = affine.offset;
+    if (axes.swaps_xy && *name != 'z') axis["from"] = *name == 'x' ? "y" : "x";
+    result[name] = axis;
   }
   return result;
 }
@@ -71,6 +78,8 @@ void define(nb::module_& module) {
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);
+    } catch (const StepError& error) {
+      PyErr_SetString(PyExc_ValueError, message_with_keys(error).c_str());
     } catch (const Error& error) {
       PyErr_SetString(PyExc_ValueError, error.what());
     }
@@ -80,7 +89,7 @@ void define(nb::module_& module) {
   nb::class_<Request>(module, "Request")
       .def("run", run, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("mapping", mapping)
-      .def("check", check_combination);
+      .def("check", check);
   module.def("request", request_of);
   module.def("with_preprocessor", [](const std::string& path, OptionValues given) {
     return with_preprocessor(path, std::move(given));

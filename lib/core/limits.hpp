@@ -9,6 +9,9 @@
 
 namespace halfpixel {
 
+/// The longest axis, in or out, so that an index fits 32 bits.
+inline constexpr std::int64_t longest_axis = std::int64_t{1} << 30;
+
 /// A count of bytes, with an optional K, M, G or T for powers of 1024.
 std::int64_t parse_byte_count(std::string_view text);
 

@@ -1,11 +1,16 @@
 #include "core/strided.hpp"
 
+#include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <cstring>
 
 #include "halfpixel/tensor.hpp"
 
 namespace halfpixel {
 namespace {
+
+constexpr std::array pixel_sizes{1, 2, 3, 4, 6, 8, 12, 16};
 
 struct Axis {
   std::int64_t length = 1;
@@ -18,14 +23,20 @@ void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) no
   const bool contiguous = inner.from_stride == size && inner.to_stride == size;
   // Three channels make a poor inner loop.
   if (!contiguous && inner.length <= 4) std::swap(outer, inner);
-  for (std::int64_t i = 0; i < outer.length;
-       ++i, from += outer.from_stride, to += outer.to_stride) {
-    if (contiguous) {
-      std::memcpy(to, from, inner.length * size);
-      continue;
-    }
-    for (std::int64_t j = 0; j < inner.length; ++j) {
-      std::memcpy(to + (j * inner.to_stride), from + (j * inner.from_stride), size);
+  // A transposition goes in narrow bands, so that the rows that it crosses stay in the cache.
+  const bool crosses_rows = std::max(std::abs(inner.from_stride), std::abs(inner.to_stride)) >= 256;
+  const std::int64_t band = crosses_rows ? 64 : inner.length;
+  for (std::int64_t first = 0; first < inner.length; first += band) {
+    const std::int64_t count = std::min(band, inner.length - first);
+    for (std::int64_t i = 0; i < outer.length; ++i) {
+      const std::byte* source = from + (i * outer.from_stride) + (first * inner.from_stride);
+      std::byte* const target = to + (i * outer.to_stride) + (first * inner.to_stride);
+      if (contiguous) {
+        std::memcpy(target, source, count * size);
+        continue;
+      }
+      for (std::int64_t j = 0; j < count; ++j)
+        std::memcpy(target + (j * inner.to_stride), source + (j * inner.from_stride), size);
     }
   }
 }
@@ -34,6 +45,13 @@ void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) no
 
 void copy_strided(const std::byte* from, Lengths from_strides, std::byte* to, Lengths to_strides,
                   Lengths shape, std::int64_t element_size) noexcept {
+  // The channels of a pixel move as one element.
+  const std::int64_t pixel = shape.size() < 2 ? 0 : shape.back() * element_size;
+  if (std::ranges::count(pixel_sizes, pixel) != 0 &&
+      (shape.back() == 1 || (from_strides[shape.size() - 1] == element_size &&
+                             to_strides[shape.size() - 1] == element_size))) {
+    return copy_strided(from, from_strides, to, to_strides, shape.first(shape.size() - 1), pixel);
+  }
   if (shape.size() > 2) {
     for (std::int64_t i = 0; i < shape[0]; ++i) {
       copy_strided(from + (i * from_strides[0]), from_strides.subspan(1), to + (i * to_strides[0]),
@@ -56,8 +74,12 @@ void copy_strided(const std::byte* from, Lengths from_strides, std::byte* to, Le
   switch (element_size) {
     case 1: copy_plane<1>(from, to, outer, inner); break;
     case 2: copy_plane<2>(from, to, outer, inner); break;
+    case 3: copy_plane<3>(from, to, outer, inner); break;
     case 4: copy_plane<4>(from, to, outer, inner); break;
-    default: copy_plane<8>(from, to, outer, inner);
+    case 6: copy_plane<6>(from, to, outer, inner); break;
+    case 8: copy_plane<8>(from, to, outer, inner); break;
+    case 12: copy_plane<12>(from, to, outer, inner); break;
+    default: copy_plane<16>(from, to, outer, inner);
   }
 }
 

@@ -32,7 +32,7 @@ void Chain::add_names(std::vector<std::string>& names) const {
   for (const Link& link : links_) names.emplace_back(link.kernel->traits().name);
 }
 
-void Chain::run(const Batch& batch) const noexcept {
+void Chain::run(const Batch& batch) const {
   const std::span<const Line> rows = batch.lines;
   std::byte* const scratch = batch.scratch;
   // Links write to two sets of rows in turn.

@@ -26,7 +26,7 @@ class Chain {
   void add_names(std::vector<std::string>& names) const;
 
   /// Each Line here is a whole row.
-  void run(const Batch& batch) const noexcept;
+  void run(const Batch& batch) const;
 
  private:
   struct Link {

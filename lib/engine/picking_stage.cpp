@@ -24,20 +24,21 @@ class PickingStage final : public Stage {
     chain_.add_names(names);
   }
 
-  void run(const StepData& data) const override {
-    const Span share = data.share.of(rows_);
-    SourceRows source(data.input, first_axis_);
-    RowsOf<void> target(data.output, first_axis_);
+  [[nodiscard]] std::int64_t rows() const override { return rows_; }
+
+  void run(const Sweep& sweep) const override {
+    const Span share = sweep.rows;
+    SourceRows source(sweep, first_axis_);
+    RowsOf<void> target(sweep.output, first_axis_, sweep.output_skip);
     // Short rows come in larger batches, to spread the cost of a call.
     const std::int64_t batch =
         std::min(std::max(chain_.batch(), source.row_bytes() < 1024 ? Chain::largest_batch : 1),
                  share.size());
-    const std::int64_t read_stride = source.is_dense() ? 0 : padded_row(source.row_bytes());
+    const std::int64_t read_stride = source.is_in_place() ? 0 : padded_row(source.row_bytes());
     const std::int64_t write_stride = target.is_dense() ? 0 : padded_row(target.row_bytes());
-    Tensor own;
-    const auto [end_copy, read_rows, written_rows, scratch] =
-        working_parts(own, source.scratch_bytes(), batch * read_stride, batch * write_stride,
-                      chain_.scratch_bytes(batch));
+    WorkingParts<4> memory(source.scratch_bytes(), batch * read_stride, batch * write_stride,
+                           chain_.scratch_bytes(batch));
+    const auto [end_copy, read_rows, written_rows, scratch] = memory.starts();
     source.use_scratch(end_copy);
 
     std::array<Line, Chain::largest_batch> rows;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/early_crops.hpp"
 #include "recipe/separable.hpp"
 
 namespace halfpixel {
 namespace {
 
-using Steps = std::vector<Step>;
 using Passes = std::vector<Joint::Axis>;
 
 /// Longer sums gather enough rounding error that their order has to be the framework's.
@@ -46,7 +46,23 @@ bool stays_float32(std::span<const Step> steps, TensorType type) {
          });
 }
 
-void add_cheapest_first(Recipe& recipe, Passes passes) {
+bool sums_in_double(const Step& step) {
+  const auto* const filter = std::get_if<Filter>(&step);
+  const Arithmetic& arithmetic = filter ? filter->arithmetic : std::get<Joint>(step).arithmetic;
+  return arithmetic.precision == Precision::float64;
+}
+
+bool sums_to_one(const Taps& taps) {
+  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
+    double total = 0;
+    for (const Tap& tap : taps[output]) total += tap.weight;
+    if (std::abs(total - 1) > 1e-9) return false;
+  }
+  return true;
+}
+
+/// Sums in double leave a flat region as it is, even at the largest float. `keeps_flat` does too.
+void add_cheapest_first(Recipe& recipe, Passes passes, bool keeps_flat) {
   for (auto& pass : passes) pass.taps = merged(pass.taps);
   std::erase_if(passes, [&](const auto& pass) {
     return is_identity(pass.taps, recipe.output.shape[pass.axis]);
@@ -56,16 +72,20 @@ void add_cheapest_first(Recipe& recipe, Passes passes) {
     return;
   }
   order_by_cost(passes, recipe.output);
-  for (auto& [axis, taps] : passes) recipe.add(Filter{axis, std::move(taps)});
+  for (auto& [axis, taps] : passes) {
+    const Sum sum = keeps_flat && sums_to_one(taps) ? Sum::anchored : Sum::fused;
+    recipe.add(Filter{axis, std::move(taps), {.sum = sum}});
+  }
 }
 
-/// Adds the leading steps that can be regrouped together, and returns how many they are.
-std::size_t add_regrouped(Recipe& recipe, std::span<const Step> steps) {
+/// Adds the leading steps, of at most `most`, that can be regrouped together, and returns how many
+/// they are.
+std::size_t add_regrouped(Recipe& recipe, std::span<const Step> steps, std::size_t most) {
   if (size_of(recipe.output.dtype) > 2 && recipe.output.dtype != DType::float32) return 0;
   Passes passes;
   TensorType type = recipe.output;
   std::size_t taken = 0;
-  for (; taken < steps.size(); ++taken) {
+  for (; taken < most; ++taken) {
     Passes more = free_passes(steps[taken]);
     const bool repeats_an_axis = std::ranges::any_of(more, [&](const auto& pass) {
       return std::ranges::count(passes, pass.axis, &Joint::Axis::axis) > 0;
@@ -75,66 +95,29 @@ std::size_t add_regrouped(Recipe& recipe, std::span<const Step> steps) {
     type = type_after(steps[taken], type);
   }
   if (taken == 0 || !stays_float32(steps.subspan(taken), type)) return 0;
-  add_cheapest_first(recipe, std::move(passes));
+  const bool keeps_flat = recipe.output.dtype == DType::float32 &&
+                          std::ranges::all_of(steps.first(taken), sums_in_double);
+  add_cheapest_first(recipe, std::move(passes), keeps_flat);
   return taken;
-}
-
-const Gather* plain_gather(const Step& step) {
-  const auto* gather = std::get_if<Gather>(&step);
-  return gather && std::ranges::min(gather->indices) >= 0 ? gather : nullptr;
-}
-
-/// Picks whole rows before picking within them, so that no row is made and then dropped.
-void sort_gathers(Steps& steps) {
-  const auto is_plain = [](const Step& step) { return plain_gather(step) != nullptr; };
-  for (auto first = steps.begin(); first != steps.end();) {
-    first = std::find_if(first, steps.end(), is_plain);
-    const auto last = std::find_if_not(first, steps.end(), is_plain);
-    // Sorting the variants themselves trips g++ 12's maybe-uninitialized warning.
-    std::vector<Gather> run;
-    for (auto step = first; step != last; ++step) run.push_back(std::get<Gather>(std::move(*step)));
-    std::ranges::stable_sort(run, {}, &Gather::axis);
-    for (Gather& gather : run) std::get<Gather>(*first++) = std::move(gather);
-  }
-}
-
-/// Makes the filter that a crop follows compute only what the crop keeps.
-bool fold_crop(const Gather& crop, std::span<Step> earlier) {
-  for (std::size_t place = earlier.size(); place-- > 0;) {
-    if (std::holds_alternative<Convert>(earlier[place])) continue;
-    auto* const filter = std::get_if<Filter>(&earlier[place]);
-    if (filter == nullptr || filter->tail) return false;
-    if (filter->axis != crop.axis) continue;
-    if (std::ssize(crop.indices) > filter->taps.outputs()) return false;
-    Taps kept;
-    for (const std::int32_t output : crop.indices) {
-      for (const Tap& tap : filter->taps[output]) kept.add(tap.index, tap.weight);
-      kept.close_output();
-    }
-    filter->taps = std::move(kept);
-    return true;
-  }
-  return false;
 }
 
 }  // namespace
 
 Recipe regrouped(const Recipe& recipe) {
-  Steps steps;
-  for (const Step& step : recipe.steps) {
-    const Gather* const crop = plain_gather(step);
-    if (crop == nullptr || !fold_crop(*crop, steps)) steps.push_back(step);
-  }
-  sort_gathers(steps);
-
-  Recipe result(recipe.input);
+  // Each resize is regrouped on its own and whole, so that it gives the same bytes in any list.
   // Native sums have their own order and precision, for a tighter promise.
-  const bool is_native = recipe.profile.empty();
-  for (std::size_t next = 0; next < steps.size();) {
-    const std::size_t taken = is_native ? 0 : add_regrouped(result, std::span(steps).subspan(next));
-    if (taken == 0) result.add(std::move(steps[next++]));
-    next += taken;
+  Recipe result(recipe.input);
+  auto span = recipe.profile_steps.begin();
+  for (std::int64_t next = 0; next < std::ssize(recipe.steps);) {
+    while (span != recipe.profile_steps.end() && span->end <= next) ++span;
+    const bool is_free = span != recipe.profile_steps.end() && span->begin <= next;
+    const std::size_t taken =
+        is_free ? add_regrouped(result, std::span(recipe.steps).subspan(next), span->end - next)
+                : 0;
+    if (taken == 0) result.add(recipe.steps[next++]);
+    next += static_cast<std::int64_t>(taken);
   }
+  crop_early(result);
   return result;
 }
 

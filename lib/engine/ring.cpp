@@ -62,8 +62,9 @@ RingPlan::RingPlan(Chain steps_before, const Taps& taps, const Rows& held,
   tile_samples = std::max<std::int64_t>(((output_samples / pieces) + 64) / 64 * 64, 256);
 }
 
-Ring::Ring(const RingPlan& plan, const View& input, Span outputs)
-    : plan_(plan), source_(input, plan.first_axis), per_plane_(std::ssize(plan.demanded)) {
+Ring::Ring(const RingPlan& plan, const Sweep& sweep)
+    : plan_(plan), source_(sweep, plan.first_axis), per_plane_(std::ssize(plan.demanded)) {
+  const Span outputs = sweep.rows;
   const std::int64_t rows = std::ssize(plan.ranks);
   const std::int64_t plane = outputs.begin / rows;
   const std::int64_t rank = plan.ranks[outputs.begin % rows].begin;
@@ -71,7 +72,7 @@ Ring::Ring(const RingPlan& plan, const View& input, Span outputs)
   const std::int64_t last = outputs.end - 1;
   end_ = (last / rows * per_plane_) + plan.ranks[last % rows].end;
   batch_ = std::min(plan.before.batch(), end_ - making_.position);
-  in_place_ = plan.before.empty() && source_.is_dense();
+  in_place_ = plan.before.empty() && source_.is_in_place();
   slots_ = in_place_ ? 0 : plan.tile_sources + batch_ - 1;
 }
 
@@ -130,7 +131,7 @@ std::byte* Ring::slot(const Cursor& cursor) const {
 }
 
 std::int64_t Ring::read_stride() const {
-  return source_.is_dense() ? 0 : padded_row(source_.row_bytes());
+  return source_.is_in_place() ? 0 : padded_row(source_.row_bytes());
 }
 
 void Ring::make_batch() {

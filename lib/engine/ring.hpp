@@ -36,8 +36,7 @@ struct RingPlan {
 /// A position counts the demanded rows through all planes, so that a batch can span planes.
 class Ring {
  public:
-  /// `outputs` counts rows through all planes.
-  Ring(const RingPlan& plan, const View& input, Span outputs);
+  Ring(const RingPlan& plan, const Sweep& sweep);
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return part_ends().back(); }
   void use_scratch(std::byte* scratch);

@@ -87,26 +87,28 @@ class RingStage final : public Stage {
     after_.add_names(names);
   }
 
-  void run(const StepData& data) const override {
+  [[nodiscard]] std::int64_t rows() const override {
+    return plan_.planes * std::ssize(plan_.ranks);
+  }
+
+  void run(const Sweep& sweep) const override {
     const std::int64_t rows_per_plane = std::ssize(plan_.ranks);
-    const Span share = data.share.of(plan_.planes * rows_per_plane);
-    if (share.size() == 0) return;
-    Ring ring(plan_, data.input, share);
-    RowsOf<void> target(data.output, plan_.first_axis);
+    const Span share = sweep.rows;
+    Ring ring(plan_, sweep);
+    RowsOf<void> target(sweep.output, plan_.first_axis, sweep.output_skip);
     const std::int64_t batch =
         std::min(std::max(after_.batch(), RingPlan::most_tile_rows), share.size());
     const std::int64_t sum_stride =
         after_.empty() ? 0 : padded_row((vertical_.samples * summed_size_) + 64);
     const std::int64_t write_stride = target.is_dense() ? 0 : padded_row(target.row_bytes());
-    Tensor own;
-    const auto [ring_scratch, summed_rows, written_rows, scratch] =
-        working_parts(own, ring.scratch_bytes(), batch * sum_stride, batch * write_stride,
-                      after_.scratch_bytes(batch));
+    WorkingParts<4> memory(ring.scratch_bytes(), batch * sum_stride, batch * write_stride,
+                           after_.scratch_bytes(batch));
+    const auto [ring_scratch, summed_rows, written_rows, scratch] = memory.starts();
     ring.use_scratch(ring_scratch);
 
     // Sums of rows that are read in place lie in their cache lines as those rows do.
     const std::int64_t skew =
-        plan_.before.empty() ? bytes_into_line(data.input.data) / size_of(data.input.dtype) : 0;
+        plan_.before.empty() ? bytes_into_line(sweep.input.data) / size_of(sweep.input.dtype) : 0;
     const std::int64_t sum_skew = skew * summed_size_ % 64;
     std::array<Line, Chain::largest_batch> rows;
     std::array<std::byte*, Chain::largest_batch> places;

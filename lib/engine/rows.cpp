@@ -3,21 +3,38 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "engine/feed.hpp"
 
 namespace halfpixel {
 
-std::byte* working_memory(std::int64_t bytes, Tensor& own) {
+namespace {
+
 #ifdef __SANITIZE_ADDRESS__
-  constexpr std::int64_t most_kept = 0;  // A larger buffer would hide reads past the end.
+constexpr std::int64_t most_kept = 0;  // A larger buffer would hide reads past the end.
 #else
-  constexpr std::int64_t most_kept = std::int64_t{8} << 20;
+constexpr std::int64_t most_kept = std::int64_t{8} << 20;
 #endif
-  thread_local Tensor kept;
+
+/// A stack, since one stage may run inside another.
+struct Spare {
+  std::array<Tensor, 6> blocks;
+  std::size_t count = 0;
+};
+
+thread_local Spare spare;
+
+}  // namespace
+
+WorkingMemory::WorkingMemory(std::int64_t bytes) {
   check_limit("the memory for one thread's rows", static_cast<double>(bytes), working_limit());
   bytes += read_slack;
-  Tensor& memory = bytes <= most_kept ? kept : own;
-  if (memory.size() < bytes) memory = Tensor(DType::uint8, {bytes});
-  return memory.data();
+  if (spare.count > 0 && bytes <= most_kept) memory_ = std::move(spare.blocks[--spare.count]);
+  if (memory_.size() < bytes) memory_ = Tensor(DType::uint8, {bytes});
+}
+
+WorkingMemory::~WorkingMemory() {
+  if (memory_.size() <= most_kept && spare.count < spare.blocks.size())
+    spare.blocks[spare.count++] = std::move(memory_);
 }
 
 std::span<const std::byte> extent_of(const View& view) {
@@ -31,7 +48,7 @@ std::span<const std::byte> extent_of(const View& view) {
 }
 
 Upcoming SourceRows::rows_from(std::int64_t plane, std::int64_t row, std::int64_t count) {
-  if (!is_dense() || row_stride() < row_bytes() || row_stride() > 2 * row_bytes()) return {};
+  if (!is_in_place() || row_stride() < row_bytes() || row_stride() > 2 * row_bytes()) return {};
   // More would push what is in use out of the L2 cache.
   if (count * row_stride() > 160 * 1024) return {};
   const std::int64_t first = address(plane, 0) - extent_.data() + (row * row_stride());
@@ -40,6 +57,10 @@ Upcoming SourceRows::rows_from(std::int64_t plane, std::int64_t row, std::int64_
 }
 
 const std::byte* SourceRows::get(std::int64_t plane, std::int64_t row, std::byte* buffer) {
+  if (feed_ != nullptr) {
+    feed_->read(offset(plane, row), row_bytes(), buffer);
+    return buffer;
+  }
   const std::byte* const place = address(plane, row);
   if (!is_dense()) {
     read(place, buffer);

@@ -5,6 +5,7 @@
 
 #include "core/strided.hpp"
 #include "engine/chain.hpp"
+#include "engine/stage.hpp"
 
 namespace halfpixel {
 
@@ -15,17 +16,38 @@ auto ends_of(Sizes... sizes) {
   return std::array{(end += (sizes + 63) / 64 * 64)...};
 }
 
-/// Working memory, followed by `read_slack` readable bytes. Up to a limit the thread keeps it for
-/// its next use, which spares the page faults; more goes into `own`.
-std::byte* working_memory(std::int64_t bytes, Tensor& own);
+/// Followed by `read_slack` readable bytes. Up to a limit the thread keeps it for its next use,
+/// which spares the page faults.
+class WorkingMemory {
+ public:
+  explicit WorkingMemory(std::int64_t bytes);
+  WorkingMemory(const WorkingMemory&) = delete;
+  WorkingMemory& operator=(const WorkingMemory&) = delete;
+  ~WorkingMemory();
 
-template <class... Sizes>
-auto working_parts(Tensor& own, Sizes... sizes) {
-  const auto ends = ends_of(sizes...);
-  std::array<std::byte*, sizeof...(sizes)> parts{working_memory(ends.back(), own)};
-  for (std::size_t k = 1; k < parts.size(); ++k) parts[k] = parts[0] + ends[k - 1];
-  return parts;
-}
+  [[nodiscard]] std::byte* data() { return memory_.data(); }
+
+ private:
+  Tensor memory_;
+};
+
+/// Working memory in parts of these sizes.
+template <std::size_t count>
+class WorkingParts {
+ public:
+  template <class... Sizes>
+  explicit WorkingParts(Sizes... sizes) : ends_(ends_of(sizes...)), memory_(ends_.back()) {}
+
+  std::array<std::byte*, count> starts() {
+    std::array<std::byte*, count> parts{memory_.data()};
+    for (std::size_t k = 1; k < count; ++k) parts[k] = parts[0] + ends_[k - 1];
+    return parts;
+  }
+
+ private:
+  std::array<std::int64_t, count> ends_;
+  WorkingMemory memory_;
+};
 
 /// A view as planes of rows: the axes from `first_axis` on are a row, and the one before counts
 /// the rows of a plane.
@@ -34,8 +56,10 @@ class RowsOf {
  public:
   using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
 
-  RowsOf(const BasicView<Void>& view, int first_axis)
+  /// The view's memory starts `skip` bytes after its first row.
+  RowsOf(const BasicView<Void>& view, int first_axis, std::int64_t skip = 0)
       : view_(view),
+        skip_(skip),
         first_axis_(first_axis),
         row_stride_(first_axis == 0 ? 0 : view.strides[first_axis - 1]),
         row_bytes_(element_count(row_shape()) * size_of(view.dtype)),
@@ -48,13 +72,17 @@ class RowsOf {
   [[nodiscard]] std::int64_t row_stride() const { return row_stride_; }
   [[nodiscard]] std::int64_t row_bytes() const { return row_bytes_; }
 
-  Byte* address(std::int64_t plane, std::int64_t row) {
+  std::int64_t offset(std::int64_t plane, std::int64_t row) {
     if (plane != plane_) {
       const std::size_t axes = std::max(first_axis_ - 1, 0);
       plane_ = plane;
       plane_offset_ = strided_offset(plane, std::span(view_.shape).first(axes), view_.strides);
     }
-    return static_cast<Byte*>(view_.data) + plane_offset_ + (row * row_stride_);
+    return plane_offset_ + (row * row_stride_);
+  }
+
+  Byte* address(std::int64_t plane, std::int64_t row) {
+    return static_cast<Byte*>(view_.data) + (offset(plane, row) - skip_);
   }
 
   void read(const std::byte* row, std::byte* dense) const {
@@ -76,6 +104,7 @@ class RowsOf {
   }
 
   const BasicView<Void>& view_;
+  std::int64_t skip_;
   int first_axis_;
   std::int64_t row_stride_;
   std::int64_t row_bytes_;
@@ -91,19 +120,25 @@ std::span<const std::byte> extent_of(const View& view);
 /// Gives the rows of an input dense, and with `read_slack` bytes after them.
 class SourceRows : public RowsOf<const void> {
  public:
-  SourceRows(const View& view, int first_axis)
-      : RowsOf(view, first_axis), extent_(extent_of(view)) {}
+  SourceRows(const Sweep& sweep, int first_axis)
+      : RowsOf(sweep.input, first_axis), feed_(sweep.feed) {
+    if (feed_ == nullptr) extent_ = extent_of(sweep.input);
+  }
+
+  /// Whether rows are read where they lie, and need no buffer.
+  [[nodiscard]] bool is_in_place() const { return feed_ == nullptr && is_dense(); }
 
   [[nodiscard]] std::int64_t scratch_bytes() const { return row_bytes() + read_slack; }
   void use_scratch(std::byte* scratch) { end_copy_ = scratch; }
 
-  /// The row itself where that is safe. `buffer` receives a row that is not dense.
+  /// The row itself where that is safe. `buffer` receives one that is not in place.
   const std::byte* get(std::int64_t plane, std::int64_t row, std::byte* buffer);
 
   /// The memory of `count` rows, if they lie about side by side.
   Upcoming rows_from(std::int64_t plane, std::int64_t row, std::int64_t count);
 
  private:
+  Feed* feed_;
   std::span<const std::byte> extent_;
   /// The end of the input, whose own rows have too little memory after them.
   std::byte* end_copy_ = nullptr;

@@ -1,103 +1,26 @@
 #include "engine/schedule.hpp"
 
 #include <algorithm>
+#include <deque>
+#include <utility>
 
 #include "core/limits.hpp"
-#include "core/overloaded.hpp"
 #include "core/parallel.hpp"
-#include "core/strided.hpp"
-#include "kernels/kernel.hpp"
+#include "engine/feed.hpp"
+#include "engine/views.hpp"
 
 namespace halfpixel {
 namespace {
 
 using Steps = std::span<const Step>;
 
-/// Steps are fused only while a few rows still fit the cache.
-constexpr std::int64_t largest_fused_row = 1 << 20;
-/// Shorter rows are taken several at a time where they can be.
-constexpr std::int64_t short_row = 256;
 /// About 40 microseconds.
 constexpr double least_work_per_thread = 1e6;
 constexpr double reference_slowness = 50;
 
-class ReferenceStage final : public Stage {
- public:
-  explicit ReferenceStage(Step step) : step_(std::move(step)) {}
-
-  void run(const StepData& data) const override { run_reference_step(step_, data); }
-  [[nodiscard]] bool needs_dense() const override { return true; }
-  void add_names(std::vector<std::string>& names) const override {
-    names.emplace_back("reference");
-  }
-
- private:
-  Step step_;
-};
-
-/// The first axis along which a step moves samples; for a pointwise step, past the last.
-int outermost_axis(const Step& step) {
-  return std::visit(Overloaded{
-                        [](const Gather& gather) { return gather.axis; },
-                        [](const Filter& filter) { return filter.axis; },
-                        [](const Joint& joint) {
-                          int axis = max_rank;
-                          for (const auto& part : joint.axes) axis = std::min(axis, part.axis);
-                          return axis;
-                        },
-                        [](const auto&) { return max_rank; },
-                    },
-                    step);
-}
-
-std::int64_t largest_row(Steps steps, TensorType type, int first_axis) {
-  const auto bytes = [&] { return Rows{type, first_axis}.samples() * size_of(type.dtype); };
-  std::int64_t largest = bytes();
-  for (const Step& step : steps) {
-    type = type_after(step, type);
-    largest = std::max(largest, bytes());
-  }
-  return largest;
-}
-
-/// Null if the steps cannot run in one sweep.
-StagePtr fuse(Steps steps, const TensorType& input) {
-  const auto outermost = std::ranges::min_element(steps, {}, outermost_axis);
-  const std::size_t position = outermost - steps.begin();
-  const int axis = outermost_axis(*outermost);
-  const int rank = static_cast<int>(input.shape.size());
-  const auto fits = [&](int first_axis) {
-    return largest_row(steps, input, first_axis) <= largest_fused_row;
-  };
-
-  const bool only_one = std::ranges::count(steps, axis, outermost_axis) == 1;
-  const auto* const filter = std::get_if<Filter>(&*outermost);
-  const bool must_be_vertical =
-      std::holds_alternative<Joint>(*outermost) || (filter && filter->tail);
-  if (axis < rank && only_one &&
-      (must_be_vertical || Rows{type_after(steps.first(position + 1), input), axis + 1}.samples() >=
-                               least_vertical_samples)) {
-    if (steps.size() > 1 && !fits(axis + 1)) return nullptr;
-    if (!std::holds_alternative<Gather>(*outermost))
-      return make_ring_stage(steps, position, input, axis + 1);
-    return position == 0 ? make_picking_stage(steps, input, axis + 1) : nullptr;
-  }
-
-  int first_axis = std::min(axis, rank - 1);
-  if (steps.size() > 1 && !fits(first_axis)) return nullptr;
-  while (first_axis > 0 && largest_row(steps, input, first_axis) < short_row &&
-         fits(first_axis - 1)) {
-    --first_axis;
-  }
-  // Two steps along a wide axis are better as two vertical passes than as one line per thread.
-  if (!only_one && axis < rank && Rows{input, axis + 1}.samples() >= least_vertical_samples)
-    return nullptr;
-  return make_picking_stage(steps, input, first_axis);
-}
-
 double work_of(const Step& step, const TensorType& input, const TensorType& output) {
   const auto outputs = static_cast<double>(element_count(output.shape));
-  if (std::holds_alternative<Gather>(step))
+  if (std::holds_alternative<Gather>(step) || is_view(step))
     return outputs * static_cast<double>(size_of(input.dtype)) / 2;
   double terms = 1;
   if (const auto* filter = std::get_if<Filter>(&step))
@@ -108,31 +31,75 @@ double work_of(const Step& step, const TensorType& input, const TensorType& outp
   return outputs * (terms + 2);
 }
 
+/// Whether a stage's output is better made in strips than stored.
+bool is_worth_feeding(const Stage& stage, const TensorType& output, const Stage& reader) {
+  constexpr std::int64_t largest_strip = 16 << 20;
+  // With fewer, one thread would be left with all the work.
+  constexpr std::int64_t least_rows_read = 16;
+  const std::int64_t row_bytes = element_count(output.shape) * size_of(output.dtype) / stage.rows();
+  const std::int64_t strip = Feed::strip_rows(row_bytes);
+  return stage.rows() > 2 * strip && strip * row_bytes <= largest_strip &&
+         reader.rows() >= least_rows_read;
+}
+
 }  // namespace
 
 Schedule::Schedule(const Recipe& recipe) {
   TensorType type = recipe.input;
-  for (Steps rest = recipe.steps; !rest.empty();) {
-    std::size_t count = rest.size();
-    StagePtr stage = fuse(rest, type);
-    while (!stage && count > 1) stage = fuse(rest.first(--count), type);
-    const double slowness = stage ? 1 : reference_slowness;
-    if (!stage) stage = std::make_unique<ReferenceStage>(rest.front());
+  Steps rest = recipe.steps;
+  const auto take = [&](std::size_t count, double slowness) {
     for (const Step& step : rest.first(count)) {
-      const TensorType next = type_after(step, type);
+      TensorType next = type_after(step, type);
       work_ += slowness * work_of(step, type, next);
-      type = next;
+      type = std::move(next);
     }
-    entries_.push_back({std::move(stage), type, std::holds_alternative<Keep>(rest.front())});
     rest = rest.subspan(count);
-    if (!rest.empty())
-      check_limit("the result of one pass", type.dtype, type.shape, working_limit());
+  };
+  for (;;) {
+    // Only what is stored can be seen through other strides.
+    bool is_stored = entries_.empty() || !entries_.back().stage;
+    std::vector<Seeing> views;
+    while (!rest.empty() && (is_view(rest[0]) || (is_stored && is_slice(rest[0], type.shape)))) {
+      is_stored = is_stored || !keeps_order(rest[0], type.shape);
+      views.push_back({rest[0], type.shape});
+      take(1, entries_.empty() ? 1 : 0);
+    }
+    if (rest.empty()) {
+      last_views_ = std::move(views);
+      return;
+    }
+    Entry entry{std::move(views), type};
+    std::size_t count = std::ranges::find_if(rest, is_view) - rest.begin();
+    entry.stage = fuse(rest.first(count), type);
+    while (!entry.stage && count > 1) entry.stage = fuse(rest.first(--count), type);
+    if (!entry.stage) entry.reference = rest[0];
+    take(count, entry.stage ? 1 : reference_slowness);
+    entry.output = type;
+    if (!entries_.empty()) {
+      Entry& before = entries_.back();
+      before.feeds_next =
+          !is_stored && entry.stage && is_worth_feeding(*before.stage, before.output, *entry.stage);
+      if (!before.feeds_next) {
+        check_limit("the result of one pass", before.output.dtype, before.output.shape,
+                    working_limit());
+      }
+    }
+    entries_.push_back(std::move(entry));
   }
 }
 
 std::vector<std::string> Schedule::kernels() const {
   std::vector<std::string> names;
-  for (const Entry& entry : entries_) entry.stage->add_names(names);
+  const auto add_slices = [&](std::span<const Seeing> views) {
+    for (const Seeing& view : views) {
+      if (!is_view(view.step)) names.emplace_back("view");
+    }
+  };
+  for (const Entry& entry : entries_) {
+    add_slices(entry.views);
+    entry.stage ? entry.stage->add_names(names) : void(names.emplace_back("reference"));
+  }
+  add_slices(last_views_);
   return names;
 }
 
@@ -140,28 +107,71 @@ int Schedule::useful_threads() const {
   return static_cast<int>(std::clamp(work_ / least_work_per_thread, 1.0, 1024.0));
 }
 
+int Schedule::stored_results() const {
+  return static_cast<int>(std::ranges::count(entries_, false, &Entry::feeds_next)) -
+         (entries_.empty() ? 0 : 1);
+}
+
+void Schedule::run_stages(std::span<const Entry> chain, const View& input,
+                          const MutableView& output, Share share) {
+  const Stage& last = *chain.back().stage;
+  const Span rows = share.of(last.rows());
+  if (rows.size() == 0) return;
+  if (chain.size() == 1) return last.run({input, nullptr, output, 0, rows});
+  std::deque<Feed> feeds;
+  View source = input;
+  for (std::size_t k = 0; k + 1 < chain.size(); ++k) {
+    Feed* const upstream = k == 0 ? nullptr : &feeds.back();
+    feeds.emplace_back(*chain[k].stage, std::move(source), upstream, chain[k].output, share);
+    source = {nullptr, chain[k + 1].input.dtype, chain[k + 1].input.shape};
+  }
+  last.run({source, &feeds.back(), output, 0, rows});
+}
+
 void Schedule::run(const View& input, const MutableView& output, int threads) const {
+  // The last views become a way of seeing the output, as far as they can.
+  MutableView target = output;
+  std::span<const Seeing> last_views = last_views_;
+  while (!last_views.empty() && see_as_input_of(last_views.back(), target))
+    last_views = last_views.first(last_views.size() - 1);
+
   Tensor held;
   Tensor kept;
   View current = input;
-  for (const auto& [stage, type, is_kept] : entries_) {
-    if (stage->needs_dense() && !current.is_dense()) {
-      held = Tensor(current);
-      current = held.view();
+  const auto make_dense = [&] {
+    if (current.is_dense()) return;
+    Tensor dense(current.dtype, current.shape);
+    copy_side_by_side(current, dense.mutable_view(), threads);
+    held = std::move(dense);
+    current = held.view();
+  };
+  const auto see_through = [&](std::span<const Seeing> views) {
+    for (const Seeing& view : views) {
+      if (std::holds_alternative<Reshape>(view.step)) make_dense();
+      current = seen_through(view.step, std::move(current));
     }
-    const bool delivers =
-        stage == entries_.back().stage && (!stage->needs_dense() || output.is_dense());
-    Tensor next = delivers ? Tensor() : Tensor(type.dtype, type.shape);
-    const MutableView target = delivers ? output : next.mutable_view();
-    const View kept_view = kept.view();
-    run_in_parallel(threads, [&, &work = *stage](Share share) {
-      work.run({current, target, kept_view, share});
+  };
+  for (std::span<const Entry> rest = entries_; !rest.empty();) {
+    const auto chain =
+        rest.first(std::ranges::find(rest, false, &Entry::feeds_next) - rest.begin() + 1);
+    const Entry& last = chain.back();
+    rest = rest.subspan(chain.size());
+    see_through(chain[0].views);
+    if (last.reference) make_dense();
+    const bool delivers = rest.empty() && last_views.empty() && (last.stage || target.is_dense());
+    Tensor next = delivers ? Tensor() : Tensor(last.output.dtype, last.output.shape);
+    const MutableView result = delivers ? std::exchange(target, {}) : next.mutable_view();
+    run_in_parallel(threads, [&](Share share) {
+      if (last.stage) return run_stages(chain, current, result, share);
+      run_reference_step(*last.reference, {current, result, kept.view(), share});
     });
     if (delivers) return;
     current = next.view();
-    (is_kept ? kept : held) = std::move(next);
+    const bool keeps = last.reference && std::holds_alternative<Keep>(*last.reference);
+    (keeps ? kept : held) = std::move(next);
   }
-  copy(current, output);
+  see_through(last_views);
+  copy_side_by_side(current, target, threads);
 }
 
 }  // namespace halfpixel

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/stage.hpp"
+#include "engine/views.hpp"
 
 namespace halfpixel {
 
@@ -13,17 +16,29 @@ class Schedule {
   [[nodiscard]] std::vector<std::string> kernels() const;
   /// More threads than this would cost more to wake than they save.
   [[nodiscard]] int useful_threads() const;
+  /// How many results between stages are held whole.
+  [[nodiscard]] int stored_results() const;
   /// The views have the recipe's input and output types, and do not overlap.
   void run(const View& input, const MutableView& output, int threads) const;
 
  private:
   struct Entry {
+    /// They lead to `input`.
+    std::vector<Seeing> views;
+    TensorType input;
+    /// Either of these two.
     StagePtr stage;
+    std::optional<Step> reference;
     TensorType output;
-    bool is_kept = false;
+    /// The next stage reads the output through a Feed.
+    bool feeds_next = false;
   };
 
+  static void run_stages(std::span<const Entry> chain, const View& input, const MutableView& output,
+                         Share share);
+
   std::vector<Entry> entries_;
+  std::vector<Seeing> last_views_;
   /// About one for each product on a vector kernel.
   double work_ = 0;
 };

@@ -8,24 +8,33 @@
 
 namespace halfpixel {
 
-/// Consecutive steps that run in one sweep over a tensor.
+class Feed;
+
+/// What one thread asks of a stage. The views may have any strides.
+struct Sweep {
+  const View& input;
+  /// Where it is given, the rows come from it, and `input` only has their shape.
+  Feed* feed;
+  const MutableView& output;
+  /// The bytes by which the output's memory starts after the tensor's first row.
+  std::int64_t output_skip;
+  /// The rows to make, counted through all planes.
+  Span rows;
+};
+
+/// Consecutive steps that run in one sweep over a tensor's rows.
 class Stage {
  public:
   virtual ~Stage() = default;
-  /// Computes one share of the output. The views may have any strides, unless `needs_dense`.
-  virtual void run(const StepData& data) const = 0;
-  [[nodiscard]] virtual bool needs_dense() const { return false; }
+  virtual void run(const Sweep& sweep) const = 0;
+  /// How many rows the output has.
+  [[nodiscard]] virtual std::int64_t rows() const = 0;
   virtual void add_names(std::vector<std::string>& names) const = 0;
 };
 
 using StagePtr = std::unique_ptr<Stage>;
 
-inline TensorType type_after(std::span<const Step> steps, TensorType type) {
-  for (const Step& step : steps) type = type_after(step, std::move(type));
-  return type;
-}
-
-// Both return null if a step has no vector kernel.
+// These return null if a step has no vector kernel.
 
 /// Steps within rows, which are made of the axes from `first_axis` on. A first step that is a
 /// Gather may instead pick whole rows.
@@ -34,5 +43,8 @@ StagePtr make_picking_stage(std::span<const Step> steps, const TensorType& input
 /// Steps within rows, but for the one at `position`, which sums rows that a ring holds.
 StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, const TensorType& input,
                          int first_axis);
+
+/// Whichever of the two suits the steps, of which none is a view. Null if they make no one sweep.
+StagePtr fuse(std::span<const Step> steps, const TensorType& input);
 
 }  // namespace halfpixel

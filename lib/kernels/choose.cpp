@@ -50,6 +50,34 @@ class OneRow final : public LineKernel {
   std::int64_t samples_;
 };
 
+/// Leaves to the reference a row with a value that it may have to refuse.
+class Checked final : public LineKernel {
+ public:
+  Checked(LineKernelPtr kernel, RangeTest is_within, ValueRange safe, const Convert& step,
+          const Rows& rows)
+      : kernel_(std::move(kernel)),
+        is_within_(is_within),
+        safe_(safe),
+        step_(step),
+        row_{rows.type.dtype, {rows.samples()}} {
+    traits_ = kernel_->traits();
+  }
+
+  void run(const Batch& batch) const override {
+    const Line& line = batch.lines[0];
+    if (is_within_(line.input, row_.shape[0], safe_)) return kernel_->run(batch);
+    run_reference(step_, {{line.input, row_.dtype, row_.shape},
+                          {line.output, step_.store.dtype, row_.shape}});
+  }
+
+ private:
+  LineKernelPtr kernel_;
+  RangeTest is_within_;
+  ValueRange safe_;
+  Convert step_;
+  TensorType row_;
+};
+
 bool is_summable(const Taps& taps, const Arithmetic& arithmetic) {
   for (std::int64_t output = 0; output < taps.outputs(); ++output) {
     if (taps[output].empty()) return false;
@@ -73,7 +101,8 @@ LineKernelPtr filter_kernel(const Filter& filter, const Rows& rows) {
 }
 
 LineKernelPtr convert_kernel(const Convert& convert, const Rows& rows) {
-  if (convert.store.overflow != Overflow::saturate) return nullptr;
+  const bool refuses = convert.store.overflow == Overflow::refuse;
+  if (convert.store.overflow == Overflow::wrap || (refuses && convert.factor != 1)) return nullptr;
   Taps taps;
   taps.add(0, convert.factor);
   taps.close_output();
@@ -83,11 +112,18 @@ LineKernelPtr convert_kernel(const Convert& convert, const Rows& rows) {
       size_of(convert.store.dtype) < 8 &&
       (!convert.clamp || (is_float32(convert.clamp->lowest) && is_float32(convert.clamp->highest)));
   const Arithmetic arithmetic{float32_is_exact ? Precision::float32 : Precision::float64,
-                              Sum::plain, convert.store};
+                              Sum::plain,
+                              {convert.store.dtype, convert.store.rounding}};
   auto combiner =
       make_float_combiner(taps, arithmetic, convert.clamp, rows.type.dtype, rows.samples());
   if (!combiner) return nullptr;
-  return std::make_unique<OneRow>(std::move(combiner), rows, convert.store.dtype);
+  auto kernel = std::make_unique<OneRow>(std::move(combiner), rows, convert.store.dtype);
+  if (!refuses && !convert.plausible) return kernel;
+  const RangeTest is_within = make_range_test(rows.type.dtype);
+  if (is_within == nullptr || (refuses && convert.plausible)) return nullptr;
+  return std::make_unique<Checked>(std::move(kernel), is_within,
+                                   convert.plausible.value_or(range_of(convert.store.dtype)),
+                                   convert, rows);
 }
 
 }  // namespace
@@ -99,6 +135,8 @@ LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {
                         [&](const Convert& convert) { return convert_kernel(convert, rows); },
                         [&](const Alpha& alpha) { return make_alpha(alpha, rows); },
                         [&](const Normalize& normalize) { return make_normalize(normalize, rows); },
+                        [&](const WeighValid& weigh) { return make_weigh_valid(weigh, rows); },
+                        [&](const DivideValid& divide) { return make_divide_valid(divide, rows); },
                         [](const auto&) { return LineKernelPtr(); },
                     },
                     step);

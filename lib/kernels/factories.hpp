@@ -9,6 +9,12 @@ namespace halfpixel {
 LineKernelPtr make_gather(const Gather& gather, const Rows& rows);
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows);
 LineKernelPtr make_normalize(const Normalize& step, const Rows& rows);
+LineKernelPtr make_weigh_valid(const WeighValid& step, const Rows& rows);
+LineKernelPtr make_divide_valid(const DivideValid& step, const Rows& rows);
+
+/// Whether all of `count` samples lie within a range, which NaN does not.
+using RangeTest = bool (*)(const std::byte* samples, std::int64_t count, ValueRange range);
+RangeTest make_range_test(DType dtype);
 
 LineKernelPtr make_shuffled_fixed(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, DType input);

@@ -67,8 +67,8 @@ class LineKernel {
   };
 
   virtual ~LineKernel() = default;
-  /// Takes up to `Traits::batch` lines.
-  virtual void run(const Batch& batch) const noexcept = 0;
+  /// Takes up to `Traits::batch` lines. Only a step that may refuse a value throws.
+  virtual void run(const Batch& batch) const = 0;
   [[nodiscard]] const Traits& traits() const { return traits_; }
 
  protected:

@@ -1,11 +1,22 @@
 #include "kernels/reference.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "core/strided.hpp"
+#include "core/text.hpp"
 
 namespace halfpixel {
+namespace {
+
+[[noreturn]] void refuse_level(double value) {
+  if (std::isnan(value)) fail("--depth has no level for NaN; TIFF and .npy keep it");
+  fail("--depth takes floats from 0 to 1, and here is ", std::rint(value * 100) / 100,
+       "; --divide states the white level, as in --divide 255, and what lies beyond is clipped");
+}
+
+}  // namespace
 
 void run_reference(const Gather& step, const StepData& data) {
   const auto [outer, length, inner] = split_at(data.input.shape, step.axis);
@@ -33,7 +44,10 @@ void run_reference(const Gather& step, const StepData& data) {
 void run_reference(const Convert& step, const StepData& data) {
   const auto [begin, end] = data.share.of(element_count(data.input.shape));
   for (std::int64_t at = begin; at < end; ++at) {
-    double value = load_element(data.input.data, data.input.dtype, at) * step.factor;
+    double value = load_element(data.input.data, data.input.dtype, at);
+    if (step.plausible && !(value >= step.plausible->lowest && value <= step.plausible->highest))
+      refuse_level(value);
+    value *= step.factor;
     if (step.clamp) value = std::clamp(value, step.clamp->lowest, step.clamp->highest);
     store_element(data.output.data, step.store, at, value);
   }
@@ -66,12 +80,20 @@ void run_reference(const Alpha& step, const StepData& data) {
   }
 }
 
+void run_reference(const Rearrange& step, const StepData& data) {
+  if (data.share.part == 0) copy(rearranged(data.input, step), data.output);
+}
+
+void run_reference(const Reshape& step, const StepData& data) {
+  if (data.share.part == 0) copy({data.input.data, data.input.dtype, step.shape}, data.output);
+}
+
 void run_reference_step(const Step& step, const StepData& data) {
   std::visit([&](const auto& kind) { run_reference(kind, data); }, step);
 }
 
 Tensor run_reference(const Recipe& recipe, const View& input) {
-  Tensor current(recipe.as_input(input));
+  Tensor current(input);
   Tensor kept;
   for (const Step& step : recipe.steps) {
     const TensorType type = type_after(step, {current.dtype(), current.shape()});

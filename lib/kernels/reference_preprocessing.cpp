@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "core/strided.hpp"
 #include "kernels/reference.hpp"
 
@@ -29,8 +32,37 @@ void run_reference(const Normalize& step, const StepData& data) {
   for (std::int64_t at = begin; at < end; ++at) {
     const std::int64_t channel = at / stride % channels;
     const auto value = static_cast<float>(load_element(data.input.data, data.input.dtype, at));
-    store_element(data.output.data, {DType::float32}, at,
-                  ((value / step.divisor) - step.mean[channel]) / step.deviation[channel]);
+    float result = ((value / step.divisor) - step.mean[channel]) / step.deviation[channel];
+    if (step.missing && value == *step.missing) {
+      result = value;
+    } else if (result == step.missing) {
+      result = std::nextafter(result, HUGE_VALF);
+    }
+    store_element(data.output.data, {DType::float32}, at, result);
+  }
+}
+
+void run_reference(const WeighValid& step, const StepData& data) {
+  const auto [begin, end] = data.share.of(element_count(data.input.shape));
+  for (std::int64_t at = begin; at < end; ++at) {
+    const double value = load_element(data.input.data, data.input.dtype, at);
+    const bool is_missing = std::isnan(step.missing) ? std::isnan(value) : value == step.missing;
+    store_element(data.output.data, {step.dtype}, 2 * at, is_missing ? 0 : value);
+    store_element(data.output.data, {step.dtype}, (2 * at) + 1, is_missing ? 0 : 1);
+  }
+}
+
+void run_reference(const DivideValid& step, const StepData& data) {
+  const DType dtype = data.input.dtype;
+  const auto [begin, end] = data.share.of(element_count(data.output.shape));
+  for (std::int64_t at = begin; at < end; ++at) {
+    const double weight = load_element(data.input.data, dtype, (2 * at) + 1);
+    double value = load_element(data.input.data, dtype, 2 * at) / weight;
+    if (dtype == DType::float32) value = static_cast<float>(value);
+    if (step.whole) value = std::clamp(std::rint(value), step.whole->lowest, step.whole->highest);
+    if (value == step.missing) value = step.neighbour;
+    store_element(data.output.data, {dtype}, at,
+                  weight < DivideValid::least_weight ? step.missing : value);
   }
 }
 

@@ -41,6 +41,12 @@ Real float_sum(Terms terms, Sum sum) {
     case Sum::in_float16:
       for (; next < count; ++next) total = from_float16(to_float16(total + product(next)));
       break;
+    case Sum::anchored: {
+      const Real anchor = std::isfinite(value(0)) ? value(0) : 0;
+      total = (value(0) - anchor) * weight(0);
+      for (; next < count; ++next) total = std::fma(value(next) - anchor, weight(next), total);
+      return total + anchor;
+    }
     case Sum::fused: break;
     case Sum::fused_from_second:
       if (count > 1) total = std::fma(value(0), weight(0), product(next++));

@@ -124,7 +124,8 @@ template struct FloatTable<double>;
 
 bool has_float_kernel(const Arithmetic& arithmetic) {
   constexpr std::array forms{Sum::plain,           Sum::fused, Sum::fused_from_second,
-                             Sum::fused_remainder, Sum::lerp,  Sum::fused_lerp};
+                             Sum::fused_remainder, Sum::lerp,  Sum::fused_lerp,
+                             Sum::anchored};
   if (!is_float(arithmetic.precision) || std::ranges::count(forms, arithmetic.sum) == 0)
     return false;
   const DType dtype = arithmetic.store.dtype;

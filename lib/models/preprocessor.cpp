@@ -10,7 +10,8 @@
 #include "core/nesting.hpp"
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
-#include "plan/geometry.hpp"
+#include "pipeline/options.hpp"
+#include "plan/resolve.hpp"
 
 namespace halfpixel {
 namespace {
@@ -283,8 +284,8 @@ void add_settings(const fs::path& path, OptionValues& options) {
 OptionValues with_preprocessor(const fs::path& path, OptionValues given) {
   Request checked;
   for (const auto& [name, value] : given) set_option(checked, name, value);
-  if (const auto native = native_flags(checked); !native.empty()) {
-    fail(native[0], " cannot go with --preprocessor; --like picks another filter or library");
+  if (const auto native = given_options(checked, native_options); !native.empty()) {
+    fail("--", native[0], " cannot go with --preprocessor; --like picks another filter or library");
   }
   const fs::path file = fs::is_directory(path) ? path / "preprocessor_config.json" : path;
   try {

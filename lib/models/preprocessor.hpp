@@ -2,13 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <string>
+
+#include "pipeline/text.hpp"
 
 namespace halfpixel {
-
-/// Option names, spelled with `-`, and their values as `set_option` takes them.
-using OptionValues = std::map<std::string, std::string>;
 
 /// The options that reproduce a preprocessor_config.json, or a folder that holds one, with `given`
 /// in place of the file's. A given `like` that names no mode gets the file's filter.

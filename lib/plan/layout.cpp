@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "pipeline/options.hpp"
 
 namespace halfpixel {
 namespace {
@@ -19,6 +20,26 @@ bool has_few_channels(std::string_view layout, const Shape& shape) {
          shape[layout.find('C')] <= most_inferred_channels;
 }
 
+/// The longest spatial length over the shortest.
+double elongation(std::string_view layout, const Shape& shape) {
+  Shape lengths;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (layout[axis] != 'N' && layout[axis] != 'C') lengths.push_back(shape[axis]);
+  }
+  const auto [shortest, longest] = std::ranges::minmax(lengths);
+  return static_cast<double>(longest) / static_cast<double>(std::max<std::int64_t>(shortest, 1));
+}
+
+/// Few channels prove nothing where the other reading is a stack of small feature maps, as in
+/// (1, 512, 4, 4).
+bool is_plain(std::string_view layout, std::string_view other, const Shape& shape) {
+  if (!has_few_channels(layout, shape) || has_few_channels(other, shape)) return false;
+  constexpr double oblong = 4;
+  const double ours = elongation(layout, shape);
+  const double theirs = elongation(other, shape);
+  return theirs != 1 && (theirs > oblong || ours < oblong || ours <= theirs);
+}
+
 }  // namespace
 
 std::vector<std::string_view> layouts_of_rank(std::size_t rank) {
@@ -28,30 +49,28 @@ std::vector<std::string_view> layouts_of_rank(std::size_t rank) {
   return readings;
 }
 
-std::string parse_layout(std::string_view text) {
-  return std::string(layouts.at(parse_choice("layout", text, layouts)));
-}
-
-std::string layout_of(const Request& request, const Shape& shape) {
-  if (!request.layout.empty()) {
-    std::string layout = parse_layout(request.layout);
+std::string layout_of(const Shape& shape, std::string_view stated, bool image,
+                      std::span<const std::string_view> own) {
+  if (!stated.empty()) {
+    std::string layout = parse_layout(stated);
     if (layout.size() != shape.size()) {
       fail("--layout ", layout, " names ", layout.size(), " axes, but the shape is ", shape);
     }
     return layout;
   }
   if (shape.size() == 2) return "HW";
-  if (request.image && shape.size() == 3) return "HWC";
+  if (image && shape.size() == 3) return "HWC";
   const auto readings = layouts_of_rank(shape.size());
   if (readings.empty()) {
     fail("the shape ", shape, " has no layout; give the whole --shape, or --axes");
   }
-  const bool first = has_few_channels(readings[0], shape);
-  if (first == has_few_channels(readings[1], shape)) {
-    fail("the shape ", shape, " could be ", readings[0], " or ", readings[1],
-         "; say which with --layout");
+  for (const int k : {0, 1}) {
+    if (is_plain(readings[k], readings[1 - k], shape)) return std::string(readings[k]);
   }
-  return std::string(readings[first ? 0 : 1]);
+  const auto usual = std::ranges::find(own, shape.size(), &std::string_view::size);
+  if (usual != own.end()) return std::string(*usual);
+  fail("the shape ", shape, " could be ", readings[0], " or ", readings[1],
+       "; say which with --layout");
 }
 
 std::string layout_keeping(const Shape& shape, const std::vector<int>& changing_axes) {

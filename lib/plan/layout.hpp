@@ -1,5 +1,7 @@
+// What the axes of a shape mean, where nobody has said.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,13 +10,13 @@
 
 namespace halfpixel {
 
+/// Channels first and last lead. A clip's layout is never guessed, so none is here.
 std::vector<std::string_view> layouts_of_rank(std::size_t rank);
 
-/// The layout in capitals. Throws if it is not one of the known ones.
-std::string parse_layout(std::string_view text);
-
-/// The layout that the request names or that the shape implies. Throws where it is ambiguous.
-std::string layout_of(const Request& request, const Shape& shape);
+/// The layout that is `stated`, or an image's, or the one that the shape plainly has, or the one
+/// among a framework's `own`. Otherwise this throws, with both readings.
+std::string layout_of(const Shape& shape, std::string_view stated = {}, bool image = false,
+                      std::span<const std::string_view> own = {});
 
 /// For a geometry that addresses axes by number: a layout whose N and C axes are not among
 /// those that change, or nothing.

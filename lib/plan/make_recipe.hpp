@@ -1,11 +1,15 @@
 #pragma once
 
-#include "halfpixel/request.hpp"
+#include "pipeline/pipeline.hpp"
 #include "recipe/recipe.hpp"
 
 namespace halfpixel {
 
-/// Every step of a request, in the framework's own order and arithmetic.
-Recipe make_recipe(const Request& request, const TensorType& input);
+/// Every step of a pipeline, each in its framework's own order and arithmetic.
+Recipe make_recipe(const Pipeline& pipeline, const TensorType& input);
+
+inline Recipe make_recipe(const Request& request, const TensorType& input) {
+  return make_recipe(lower(request), input);
+}
 
 }  // namespace halfpixel

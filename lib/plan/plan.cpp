@@ -28,26 +28,12 @@ bool overlap(const View& a, const View& b) {
          std::less()(second.data(), first.data() + first.size());
 }
 
-/// The caller's output, with the axes that the last step has.
-MutableView unarranged(const MutableView& output, const Recipe& recipe) {
-  if (recipe.output_order.empty()) return output;
-  MutableView view(output.data, output.dtype, recipe.output.shape);
-  for (int k = 0; k < output.rank(); ++k) {
-    if (recipe.output_order[k] != no_axis) view.strides[recipe.output_order[k]] = output.strides[k];
-  }
-  return view;
-}
-
 }  // namespace
 
 struct Plan::State {
-  explicit State(Recipe given)
-      : recipe(std::move(given)),
-        output_shape(recipe.arranged_shape()),
-        schedule(regrouped(recipe)) {}
+  explicit State(Recipe given) : recipe(std::move(given)), schedule(regrouped(recipe)) {}
 
   Recipe recipe;
-  Shape output_shape;
   Schedule schedule;
 };
 
@@ -56,18 +42,23 @@ Plan::Plan(const Request& request, const Shape& input_shape, DType input_dtype)
 
 Plan::Plan(Recipe recipe) : state_(std::make_shared<State>(std::move(recipe))) {}
 
-const Shape& Plan::output_shape() const { return state_->output_shape; }
+const Shape& Plan::output_shape() const { return state_->recipe.output.shape; }
 DType Plan::output_dtype() const { return state_->recipe.output.dtype; }
 const Recipe& Plan::recipe() const { return state_->recipe; }
 std::vector<std::string> Plan::kernels() const { return state_->schedule.kernels(); }
 
+const std::string& Plan::input_layout() const { return recipe().layout; }
+const std::string& Plan::output_layout() const { return recipe().output_layout; }
+std::optional<NoData> Plan::output_nodata() const { return recipe().missing; }
+const std::string& Plan::profile() const { return recipe().profile; }
+bool Plan::is_copy() const { return recipe().steps.empty(); }
+
 void Plan::run(const View& input, const MutableView& output, int threads) const {
-  const auto& [recipe, output_shape, schedule] = *state_;
-  const View source = recipe.as_input(input);
-  check_view("input", source, recipe.input.dtype, recipe.input.shape);
-  check_view("output", output, recipe.output.dtype, output_shape);
-  const Tensor saved = overlap(source, output) ? Tensor(source) : Tensor();
-  schedule.run(saved.size() > 0 ? saved.view() : source, unarranged(output, recipe),
+  const auto& [recipe, schedule] = *state_;
+  check_view("input", input, recipe.input.dtype, recipe.input.shape);
+  check_view("output", output, recipe.output.dtype, recipe.output.shape);
+  const Tensor saved = overlap(input, output) ? Tensor(input) : Tensor();
+  schedule.run(saved.size() > 0 ? saved.view() : input, output,
                std::min(available_threads(threads), schedule.useful_threads()));
 }
 

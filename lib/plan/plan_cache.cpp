@@ -3,16 +3,23 @@
 
 #include "halfpixel/limits.hpp"
 #include "halfpixel/plan.hpp"
+#include "plan/make_recipe.hpp"
 
 namespace halfpixel {
+namespace {
 
-Plan cached_plan(const Request& request, const Shape& input_shape, DType input_dtype) {
+struct Prepared {
+  Plan plan;
+  bool leaves_mode_open;
+};
+
+Prepared prepared(const Request& request, const Shape& input_shape, DType input_dtype) {
   struct Entry {
     Shape shape;
     DType dtype;
     Request request;
     std::int64_t max_bytes;
-    Plan plan;
+    Prepared result;
   };
   constexpr std::size_t most_plans = 16;
   // Tables grow with the lengths of the axes, so this bounds what a thread holds on to.
@@ -25,19 +32,35 @@ Plan cached_plan(const Request& request, const Shape& input_shape, DType input_d
   });
   if (found != recent.end()) {
     recent.splice(recent.begin(), recent, found);
-    return found->plan;
+    return found->result;
   }
-  Plan plan(request, input_shape, input_dtype);
-  if (std::max(std::ranges::max(input_shape), std::ranges::max(plan.output_shape())) <=
+  const Pipeline pipeline = lower(request);
+  Prepared result{Plan(make_recipe(pipeline, {input_dtype, input_shape})),
+                  pipeline.leaves_mode_open()};
+  if (std::max(std::ranges::max(input_shape), std::ranges::max(result.plan.output_shape())) <=
       longest_cached) {
-    recent.push_front({input_shape, input_dtype, request, ByteLimit::current(), plan});
+    recent.push_front({input_shape, input_dtype, request, ByteLimit::current(), result});
     if (recent.size() > most_plans) recent.pop_back();
   }
-  return plan;
+  return result;
+}
+
+}  // namespace
+
+Plan cached_plan(const Request& request, const Shape& input_shape, DType input_dtype) {
+  return prepared(request, input_shape, input_dtype).plan;
+}
+
+Plan plan_for(const View& input, const Request& request) {
+  const auto [plan, leaves_mode_open] = prepared(request, input.shape, input.dtype);
+  if (!leaves_mode_open || !holds_labels(input)) return plan;
+  Request for_labels = request;
+  for_labels.labels = true;
+  return cached_plan(for_labels, input.shape, input.dtype);
 }
 
 Tensor resize(const View& input, const Request& request, int threads) {
-  return cached_plan(request, input.shape, input.dtype).run(input, threads);
+  return plan_for(input, request).run(input, threads);
 }
 
 }  // namespace halfpixel

@@ -4,17 +4,22 @@
 
 namespace halfpixel {
 
-int Call::axis_of(char letter) const {
-  const auto position = layout.find(letter);
-  return position == std::string::npos ? no_axis : static_cast<int>(position);
+bool Subject::is_spatial(int axis) const {
+  return !layout.empty() && std::string_view("DHW").find(layout[axis]) != std::string::npos;
 }
 
-bool Call::is_spatial(int axis) const {
-  return !layout.empty() && layout[axis] != 'N' && layout[axis] != 'C';
-}
-
-std::int64_t Call::channels() const {
+std::int64_t Subject::channels() const {
   return axis_of('C') == no_axis ? 1 : input.shape[axis_of('C')];
+}
+
+bool Subject::may_have_alpha() const { return !bands && (channels() == 2 || channels() == 4); }
+
+std::vector<double> Subject::fill_of(const std::vector<double>& given) const {
+  if (given.empty()) return {missing.value_or(0)};
+  if (given.size() != 1 && std::ssize(given) != channels()) {
+    fail("--fill has ", given.size(), " values for ", channels(), " channels");
+  }
+  return given;
 }
 
 std::vector<CallAxis> Call::spatial() const {
@@ -39,38 +44,6 @@ Plane Call::plane() const {
     refuse("resizes only height and width, and the layout is ", layout);
   }
   return {axes[axis_of('H')], axes[axis_of('W')], axis_of('C'), channels()};
-}
-
-std::vector<RoiAxis> Call::roi() const {
-  const std::vector<double>& ends = request.roi;
-  if (ends.empty()) return {};
-  std::vector<int> every;
-  std::vector<int> named = request.axes;
-  std::vector<int> image_axes;
-  for (const CallAxis& axis : axes) {
-    every.push_back(axis.axis);
-    if (request.axes.empty() && axis.named) named.push_back(axis.axis);
-    if (is_spatial(axis.axis)) image_axes.push_back(axis.axis);
-  }
-  for (const auto& covered : {named, every, image_axes}) {
-    if (2 * covered.size() != ends.size()) continue;
-    std::vector<RoiAxis> result;
-    result.reserve(covered.size());
-    for (std::size_t k = 0; k < covered.size(); ++k) {
-      const int axis = covered[k] + (covered[k] < 0 ? static_cast<int>(axes.size()) : 0);
-      result.push_back({axis, ends[k], ends[k + covered.size()]});
-    }
-    return result;
-  }
-  fail("--roi has ", ends.size(), " values; give a start for each resized axis, then the ends");
-}
-
-std::vector<double> Call::fill() const {
-  if (request.fill.empty()) return {0};
-  if (request.fill.size() != 1 && std::ssize(request.fill) != channels()) {
-    fail("--fill has ", request.fill.size(), " values for ", channels(), " channels");
-  }
-  return request.fill;
 }
 
 void Call::require_dtype(std::initializer_list<DType> taken) const {

@@ -1,4 +1,4 @@
-// What a profile is asked: a request with its layout and geometry resolved.
+// What a profile is asked: a resize with its layout and geometry resolved.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "core/limits.hpp"
 #include "core/text.hpp"
-#include "halfpixel/request.hpp"
+#include "pipeline/steps.hpp"
 #include "profiles/profile.hpp"
 
 namespace halfpixel {
@@ -41,33 +42,50 @@ struct RoiAxis {
   double end = 1;
 };
 
-struct Call {
-  const Request& request;
+/// What is known of the array that a step gets.
+struct Subject {
   TensorType input;
-  /// One of N, C, D, H and W for each axis, or empty if the request fits no layout.
+  /// One of N, T, C, D, H and W for each axis, or empty.
   std::string layout;
-  /// Every axis of the input.
-  std::vector<CallAxis> axes;
-  bool by_scale = false;
-  /// Absent for native settings.
-  std::optional<Profile> like;
+  /// As in `Request`.
+  bool image = false;
+  bool bands = false;
+  bool labels = false;
+  std::optional<double> missing;
 
-  [[nodiscard]] const Profile& profile() const { return like.value(); }
-
-  /// The axis with a layout letter, or `no_axis`.
-  [[nodiscard]] int axis_of(char letter) const;
+  [[nodiscard]] int axis_of(char letter) const { return axis_in(layout, letter); }
   [[nodiscard]] bool is_spatial(int axis) const;
   [[nodiscard]] std::int64_t channels() const;
+  /// Whether the last channel may be taken for alpha.
+  [[nodiscard]] bool may_have_alpha() const;
+  /// `--fill`, checked: one value, or one for each channel. By default what is missing, or 0.
+  [[nodiscard]] std::vector<double> fill_of(const std::vector<double>& given) const;
+};
+
+/// Its layout is empty only if the geometry fits none.
+struct Call : Subject {
+  step::Resize resize;
+  /// Absent for native settings.
+  std::optional<Profile> like;
+  /// The layout is no more than a guess from the axes that a list of lengths or factors changes.
+  bool guesses_layout = false;
+  /// Every axis of the input.
+  std::vector<CallAxis> axes;
+  /// `--axes`, counted from the start.
+  std::vector<int> listed_axes;
+  bool by_scale = false;
+  /// `--fit` or `--cover` with no further rule, which a framework may work out in its own way.
+  std::optional<Bounds> bounds;
+  std::vector<RoiAxis> roi;
+
+  [[nodiscard]] const Profile& profile() const { return like.value(); }
 
   /// The D, H and W axes that the layout has. Refuses a call that resizes any other.
   [[nodiscard]] std::vector<CallAxis> spatial() const;
   /// Refuses a call that lacks H or W, or resizes any other axis.
   [[nodiscard]] Plane plane() const;
 
-  /// `--roi`, which covers every axis, the named ones or the spatial ones. Empty without it.
-  [[nodiscard]] std::vector<RoiAxis> roi() const;
-  /// `--fill`, checked: one value, or one for each channel.
-  [[nodiscard]] std::vector<double> fill() const;
+  [[nodiscard]] std::vector<double> fill() const { return fill_of(resize.fill); }
 
   void require_dtype(std::initializer_list<DType> taken) const;
 
@@ -77,8 +95,5 @@ struct Call {
     fail(profile().framework().name, " ", reason...);
   }
 };
-
-/// The longest axis, in or out, so that an index fits 32 bits.
-inline constexpr std::int64_t longest_axis = std::int64_t{1} << 30;
 
 }  // namespace halfpixel

@@ -8,7 +8,7 @@ namespace halfpixel {
 std::vector<RoiAxis> crop_box(const Call& call) {
   const Plane plane = call.plane();
   std::vector<RoiAxis> box{{plane.height.axis}, {plane.width.axis}};
-  for (const RoiAxis& roi : call.roi()) {
+  for (const RoiAxis& roi : call.roi) {
     // Coordinates become indices, which must not overflow.
     if (std::max(std::abs(roi.start), std::abs(roi.end)) > 1e6) {
       fail("--roi lies far outside the image, which spans 0 to 1");

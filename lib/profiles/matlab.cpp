@@ -108,6 +108,15 @@ std::string code_of(const Call& call) {
       replicates(call.profile()) ? "  % In an older release, which replicates edges" : "");
 }
 
+Luma luma_of(DType dtype) {
+  return {{0.298936021293775, 0.587043074451121, 0.114020904255103},
+          {Precision::float64, Sum::plain, {dtype, Rounding::half_away}}};
+}
+
+Conventions conventions_of(const Profile& /*profile*/) {
+  return {.luma = luma_of, .layouts = {"HWC"}};
+}
+
 }  // namespace
 
 const Framework& matlab_framework() {
@@ -122,6 +131,7 @@ const Framework& matlab_framework() {
                {"padding", Key::Kind::choice, "symmetric", {"symmetric", "replicate"}}},
       .recipe = recipe_of,
       .code = code_of,
+      .conventions = conventions_of,
   };
   return framework;
 }

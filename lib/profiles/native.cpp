@@ -69,11 +69,12 @@ class NativeBuilder {
  public:
   explicit NativeBuilder(const Call& call)
       : call_(call),
-        mode_(call.request.mode.value_or(default_mode(call.input.dtype))),
-        edge_(call.request.edge.value_or(Edge::renormalize)),
+        mode_(call.resize.native.mode.value_or(call.labels ? Mode::nearest
+                                                           : default_mode(call.input.dtype))),
+        edge_(call.resize.native.edge.value_or(Edge::renormalize)),
         coordinates_(native_coordinates(call)),
         recipe_(call.input) {
-    if (call.request.nearest && !call.request.mode && mode_ != Mode::nearest)
+    if (call.resize.native.nearest && !call.resize.native.mode && mode_ != Mode::nearest)
       fail("--nearest only says how --mode nearest rounds; add that");
   }
 
@@ -107,7 +108,7 @@ class NativeBuilder {
   }
 
   void pick(const CallAxis& axis) {
-    const Nearest rule = call_.request.nearest.value_or(Nearest::round_prefer_floor);
+    const Nearest rule = call_.resize.native.nearest.value_or(Nearest::round_prefer_floor);
     std::vector<std::int32_t> indices(axis.output);
     for (std::int64_t output = 0; output < axis.output; ++output) {
       const std::int64_t index = nearest_index(coordinates_[axis.axis].at(output), rule);
@@ -133,7 +134,7 @@ class NativeBuilder {
   void interpolate(const std::vector<CallAxis>& moving) {
     Passes passes;
     for (const CallAxis& axis : moving) {
-      Taps taps = native_taps(call_.request, mode_, axis, coordinates_[axis.axis]);
+      Taps taps = native_taps(call_.resize.native, mode_, axis, coordinates_[axis.axis]);
       if (edge_ == Edge::constant) {
         gather(axis.axis, window(-1, axis.input + 2, axis.input), fill());
       } else if (is_identity(taps, axis.input)) {
@@ -143,9 +144,8 @@ class NativeBuilder {
     }
     if (passes.empty()) return;
 
-    const bool has_alpha = call_.request.image &&
-                           (call_.channels() == 2 || call_.channels() == 4) &&
-                           !call_.axes[call_.axis_of('C')].changes();
+    const bool has_alpha =
+        call_.image && call_.may_have_alpha() && !call_.axes[call_.axis_of('C')].changes();
     order_by_cost(passes, {has_alpha ? DType::float32 : call_.input.dtype, recipe_.output.shape});
     const bool bytes = call_.input.dtype == DType::uint8 || call_.input.dtype == DType::int8;
     if (const auto bits = bytes && !has_alpha ? fixed_point_bits(passes) : std::vector<int>{};
@@ -179,10 +179,14 @@ class NativeBuilder {
     }
     // float32 has eight bits to spare on 16-bit integers, but none on itself.
     const std::int64_t most_taps = is_float(dtype) ? most_float32_taps : 200;
-    const bool large_gain = gain > 4;
+    // A flat colour times alpha, over alpha, is itself again only with bits to spare.
+    const bool wide_between = wide || gain > 4 || (has_alpha && dtype == DType::float32);
     const Precision precision =
-        wide || large_gain || taps > most_taps ? Precision::float64 : Precision::float32;
-    const Store between{wide || large_gain ? DType::float64 : DType::float32};
+        wide_between || taps > most_taps ? Precision::float64 : Precision::float32;
+    const Store between{wide_between ? DType::float64 : DType::float32};
+    // Weights do not sum to exactly one, which shows on flat regions where no bits are spare.
+    const bool has_spare_bits = size_of(dtype) < (precision == Precision::float64 ? 8 : 4);
+    const Sum sum = has_spare_bits ? Sum::fused : Sum::anchored;
 
     const int channel_axis = call_.axis_of('C');
     if (has_alpha) {
@@ -192,7 +196,7 @@ class NativeBuilder {
     for (auto& [axis, weights] : passes) {
       const bool last = axis == passes.back().axis && !has_alpha;
       recipe_.add(
-          Filter{axis, std::move(weights), {precision, Sum::fused, last ? Store{dtype} : between}});
+          Filter{axis, std::move(weights), {precision, sum, last ? Store{dtype} : between}});
     }
     if (has_alpha) {
       recipe_.add(Alpha{channel_axis, Alpha::Action::divide, is_float(dtype) ? 0 : 0.5});

@@ -20,7 +20,7 @@ std::vector<Region> regions_of(const Call& call) {
   regions.reserve(call.axes.size());
   for (const CallAxis& axis : call.axes) regions.push_back({0, static_cast<double>(axis.input)});
 
-  if (const auto& box = call.request.box; !box.empty()) {
+  if (const auto& box = call.resize.box; !box.empty()) {
     for (const int side : {0, 1}) {
       const int axis = call.axis_of(side == 0 ? 'W' : 'H');
       if (axis == no_axis) fail("--box needs a layout with H and W");
@@ -33,27 +33,27 @@ std::vector<Region> regions_of(const Call& call) {
       regions[axis] = {first, last - first, first / length, last / length};
     }
   }
-  for (const auto& [axis, start, end] : call.roi()) {
+  for (const auto& [axis, start, end] : call.roi) {
     const double length = regions[axis].extent;
     regions[axis] = {start * length, (end - start) * length, start, end};
   }
   return regions;
 }
 
-Coordinates transform(const Request& request, const CallAxis& axis, const Region& region,
+Coordinates transform(const step::Native& method, const CallAxis& axis, const Region& region,
                       bool by_scale) {
   const auto outputs = static_cast<double>(axis.output);
   const double extent = region.extent;
   const double factor =
       by_scale ? axis.scale * static_cast<double>(axis.input) / extent : outputs / extent;
-  if (request.offsets) {
-    const double base = -request.offsets->output - (request.offsets->input * factor);
+  if (method.offsets) {
+    const double base = -method.offsets->output - (method.offsets->input * factor);
     return {1, base, factor, 1 / std::abs(factor)};
   }
   const double spacing = std::abs(extent) / outputs;
   const Coordinates centred{2 * extent, extent - outputs, 2 * outputs, spacing};
   const Coordinates first_pixel{0, 0, 1, spacing};
-  switch (request.coord.value_or(Coord::half_pixel)) {
+  switch (method.coord.value_or(Coord::half_pixel)) {
     case Coord::half_pixel: return centred;
     case Coord::pytorch_half_pixel: return outputs == 1 ? first_pixel : centred;
     case Coord::half_pixel_symmetric:
@@ -89,8 +89,7 @@ double Coordinates::at(std::int64_t output) const {
 }
 
 std::vector<Coordinates> native_coordinates(const Call& call) {
-  const Request& request = call.request;
-  if (request.offsets && request.coord) fail("--offsets takes the place of --coord; give one");
+  const step::Native& method = call.resize.native;
   const std::vector<Region> regions = regions_of(call);
 
   std::vector<Coordinates> result(call.axes.size());
@@ -101,23 +100,23 @@ std::vector<Coordinates> native_coordinates(const Call& call) {
     const bool whole = region.start_share == 0 && region.end_share == 1;
     const bool spatial = call.is_spatial(axis.axis) || call.axes.size() == 1;
     // Offsets may shift a spatial axis that keeps its length; no transform moves any other.
-    if (whole && !axis.changes() && !(request.offsets && axis.named && spatial)) continue;
-    if (region.extent == 0 && request.coord != Coord::tf_crop_and_resize) {
+    if (whole && !axis.changes() && !(method.offsets && axis.named && spatial)) continue;
+    if (region.extent == 0 && method.coord != Coord::tf_crop_and_resize) {
       fail("--roi is empty on axis ", axis.axis);
     }
 
     Coordinates& coordinates = result[axis.axis];
-    if (request.coord == Coord::tf_crop_and_resize) {
+    if (method.coord == Coord::tf_crop_and_resize) {
       coordinates = crop_and_resize(axis, region);
     } else {
-      coordinates = transform(request, axis, region, call.by_scale);
+      coordinates = transform(method, axis, region, call.by_scale);
       coordinates.base += region.first * coordinates.run;
     }
     const double reach =
         std::max({std::abs(coordinates.at(0)), std::abs(coordinates.at(axis.output)),
                   static_cast<double>(axis.input)});
     if (!(reach < 0x1p40)) fail("the samples of axis ", axis.axis, " lie too far outside it");
-    if (!whole || request.offsets || request.coord == Coord::half_pixel_symmetric) {
+    if (!whole || method.offsets || method.coord == Coord::half_pixel_symmetric) {
       coordinates.slack = 8 * std::numeric_limits<double>::epsilon() * reach;
     }
   }

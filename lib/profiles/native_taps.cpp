@@ -14,10 +14,10 @@ constexpr double negligible = 1e-13;
 
 class Kernel {
  public:
-  Kernel(const Request& request, Mode mode, double spacing)
+  Kernel(const step::Native& method, Mode mode, double spacing)
       : mode_(mode),
-        cubic_a_(request.cubic_a.value_or(-0.5)),
-        width_(request.antialias.value_or(true) ? std::max(spacing, 1.0) : 1.0) {
+        cubic_a_(method.cubic_a.value_or(-0.5)),
+        width_(method.antialias.value_or(true) ? std::max(spacing, 1.0) : 1.0) {
     // Area is the overlap with the output's own cell, which an enlargement makes narrow.
     if (mode == Mode::area && spacing < 1) width_ = std::max(spacing, 0x1p-20);
   }
@@ -74,11 +74,11 @@ std::int64_t edge_index(std::int64_t index, std::int64_t length, Edge edge) {
 
 }  // namespace
 
-Taps native_taps(const Request& request, Mode mode, const CallAxis& axis,
+Taps native_taps(const step::Native& method, Mode mode, const CallAxis& axis,
                  const Coordinates& coordinates) {
-  const Kernel kernel(request, mode, coordinates.spacing);
+  const Kernel kernel(method, mode, coordinates.spacing);
   if (kernel.radius() > longest_axis) fail("the filter of axis ", axis.axis, " is too wide");
-  const Edge edge = request.edge.value_or(Edge::renormalize);
+  const Edge edge = method.edge.value_or(Edge::renormalize);
   const auto last_pixel = static_cast<double>(axis.input - 1);
   double span = std::ceil(2 * kernel.radius());
   if (edge == Edge::renormalize) span = std::min(span, last_pixel + 1);

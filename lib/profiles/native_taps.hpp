@@ -6,7 +6,7 @@ namespace halfpixel {
 
 /// The normalised weights of an interpolating mode along one axis.
 /// With constant edges, the indices count a fill sample that is added at each end.
-Taps native_taps(const Request& request, Mode mode, const CallAxis& axis,
+Taps native_taps(const step::Native& method, Mode mode, const CallAxis& axis,
                  const Coordinates& coordinates);
 
 }  // namespace halfpixel

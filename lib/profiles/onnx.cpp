@@ -148,13 +148,12 @@ Gather picks_of(const OnnxAxis& axis, std::span<const double> coordinates, const
 /// In the order of their passes: that of the `axes` attribute, if the node has one.
 std::vector<OnnxAxis> listed_axes(const Call& call) {
   std::vector<OnnxAxis> all = onnx_axes<double>(call);
-  const Request& request = call.request;
-  std::vector<int> order = request.axes;
-  if (request.fit || request.cover) order = {call.axis_of('H'), call.axis_of('W')};
+  std::vector<int> order = call.listed_axes;
+  if (call.bounds) order = {call.axis_of('H'), call.axis_of('W')};
   if (order.empty()) return all;
   std::vector<OnnxAxis> listed;
   listed.reserve(order.size());
-  for (const int axis : order) listed.push_back(all[(axis + all.size()) % all.size()]);
+  for (const int axis : order) listed.push_back(all[axis]);
   return listed;
 }
 
@@ -187,7 +186,7 @@ Recipe recipe_of(const Call& call) {
     if (node.coord == Coord::tf_half_pixel_for_nn) {
       call.refuse("dropped tf_half_pixel_for_nn in opset 13; onnxruntime still runs it");
     }
-    if (crops && call.request.roi.empty()) call.refuse("needs --roi for tf_crop_and_resize");
+    if (crops && call.roi.empty()) call.refuse("needs --roi for tf_crop_and_resize");
     const std::vector<double> coordinates = coordinates_of(*axis, node);
     recipe.maps[axis->axis] = map_through(*axis, coordinates);
     if (nearest) {

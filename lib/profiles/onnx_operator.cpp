@@ -96,13 +96,13 @@ std::vector<OnnxAxis> onnx_axes(const Call& call) {
     axes.push_back(axis);
   }
 
-  const Request& request = call.request;
-  if (const auto bounds = request.fit ? request.fit : request.cover) {
+  if (call.bounds) {
+    const auto& [size, covers] = *call.bounds;
     OnnxAxis& height = axes[call.axis_of('H')];
     OnnxAxis& width = axes[call.axis_of('W')];
     const auto [least, most] =
-        std::minmax({ratio(bounds->height, height.input), ratio(bounds->width, width.input)});
-    const Real scale = request.fit ? least : most;
+        std::minmax({ratio(size.height, height.input), ratio(size.width, width.input)});
+    const Real scale = covers ? most : least;
     for (OnnxAxis* axis : {&height, &width}) {
       axis->scale = scale;
       axis->output = std::llround(scale * static_cast<Real>(axis->input));
@@ -112,7 +112,7 @@ std::vector<OnnxAxis> onnx_axes(const Call& call) {
     if (axis.output == 0) call.refuse("leaves nothing of an axis of length ", axis.input);
   }
 
-  for (const RoiAxis& roi : call.roi()) {
+  for (const RoiAxis& roi : call.roi) {
     if (coord_of(call.profile()) != Coord::tf_crop_and_resize) {
       call.refuse("uses --roi only with ", coordinate_attribute, "=tf_crop_and_resize");
     }
@@ -175,8 +175,7 @@ std::string onnx_model_code(const Call& call, int opset, std::vector<int> order)
     order.resize(call.axes.size());
     std::iota(order.begin(), order.end(), 0);
   }
-  const Request& request = call.request;
-  auto bounds = request.fit ? request.fit : request.cover;
+  auto bounds = call.bounds;
   if (opset < 18) bounds.reset();
   const std::vector<OnnxAxis> axes = onnx_axes<double>(call);
 
@@ -192,7 +191,8 @@ std::string onnx_model_code(const Call& call, int opset, std::vector<int> order)
     if (bounds && !given.named) continue;
     listed.push_back(shape.size() - 1);
     if (bounds) {
-      geometry.push_back(to_text(source == call.axis_of('H') ? bounds->height : bounds->width));
+      geometry.push_back(
+          to_text(source == call.axis_of('H') ? bounds->size.height : bounds->size.width));
     } else {
       geometry.push_back(call.by_scale ? float_literal(given.scale) : to_text(given.output));
     }
@@ -203,7 +203,7 @@ std::string onnx_model_code(const Call& call, int opset, std::vector<int> order)
   std::vector<std::string> attributes = attributes_of(call);
   if (bounds) {
     attributes.push_back(concat("axes=[", join(listed, ","), "], keep_aspect_ratio_policy=\"",
-                                request.fit ? "not_larger" : "not_smaller", '"'));
+                                bounds->covers ? "not_smaller" : "not_larger", '"'));
   }
   std::vector<std::string> constants;
   std::string inputs = "x";
@@ -216,7 +216,7 @@ std::string onnx_model_code(const Call& call, int opset, std::vector<int> order)
   };
   const std::vector<std::string> none;
   starts.insert(starts.end(), ends.begin(), ends.end());
-  if (opset > 10) add_input("float", "roi", request.roi.empty() ? none : starts);
+  if (opset > 10) add_input("float", "roi", call.roi.empty() ? none : starts);
   if (opset > 8) add_input("float", "scales", call.by_scale ? geometry : none);
   if (opset <= 8) attributes.push_back(concat("scales=[", join(geometry, ","), "]"));
   if (!call.by_scale) add_input("int64", "sizes", geometry);

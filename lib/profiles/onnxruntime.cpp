@@ -38,7 +38,7 @@ void check_attributes(const Call& call) {
     }
   }
   if (opset < 11 && !call.by_scale) call.refuse("has no sizes before opset 11; give --scale");
-  if (opset < 18 && (call.request.fit || call.request.cover)) {
+  if (opset < 18 && call.bounds) {
     call.refuse("has no keep_aspect_ratio_policy (--fit, --cover) before opset 18");
   }
   const bool antialias = profile.toggle("antialias");
@@ -46,10 +46,9 @@ void check_attributes(const Call& call) {
   if (profile.toggle("exclude_outside") && profile.mode() != "cubic" && !antialias) {
     call.refuse("takes exclude_outside only with cubic, or with antialiased linear");
   }
-  const Request& request = call.request;
-  const bool lists_axes = !request.axes.empty() || request.fit || request.cover;
+  const bool lists_axes = !call.listed_axes.empty() || call.bounds;
   if (is_old_release(profile) && coord_of(profile) == Coord::tf_crop_and_resize && lists_axes &&
-      request.roi.empty()) {
+      call.roi.empty()) {
     throw NoRightAnswer("onnxruntime 1.24 garbles the default roi of a node with axes; give --roi");
   }
   using enum DType;
@@ -76,7 +75,7 @@ std::vector<int> handed_order(const Call& call) {
   const std::string_view mode = call.profile().mode();
   const bool lacks_kernel = (mode == "cubic" && (call.layout == "HWC" || call.layout == "CHW")) ||
                             (mode == "linear" && call.layout == "NDHWC");
-  return lacks_kernel || call.request.image ? channels_first_order(call) : std::vector<int>{};
+  return lacks_kernel || call.image ? channels_first_order(call) : std::vector<int>{};
 }
 
 /// The axes that an interpolating kernel resamples, outermost first.

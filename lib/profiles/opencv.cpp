@@ -274,6 +274,17 @@ std::string opencv_code(const Call& call) {
                 upper_case(call.profile().mode()), ")");
 }
 
+Luma opencv_luma(DType dtype) {
+  if (dtype != DType::uint8 && dtype != DType::uint16) return plain_luma(dtype);
+  Arithmetic arithmetic = fixed_point(15, dtype);
+  if (dtype == DType::uint16) arithmetic.precision = Precision::int64;
+  return {{9798, 19235, 3735}, arithmetic};
+}
+
+Conventions opencv_conventions(const Profile& /*profile*/) {
+  return {.luma = opencv_luma, .layouts = {"HWC"}};
+}
+
 }  // namespace
 
 const Framework& opencv_framework() {
@@ -292,6 +303,7 @@ const Framework& opencv_framework() {
                {"ipp", Key::Kind::toggle, "true"}},
       .recipe = opencv_recipe,
       .code = opencv_code,
+      .conventions = opencv_conventions,
   };
   return framework;
 }

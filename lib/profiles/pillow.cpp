@@ -87,11 +87,12 @@ Box box_of(const Call& call) {
     // A factor gives the length as in ImageOps.scale.
     const auto output = call.by_scale ? std::llrint(axis.scale * length) : axis.output;
     if (output < 1) call.refuse("needs a height and width above 0");
-    const std::vector<double>& box = call.request.box;
+    const std::vector<double>& box = call.resize.box;
     if (box.empty()) return Span{axis.axis, axis.input, output, 0, length};
     const Span part{axis.axis, axis.input, output, box[corner], box[corner + 2]};
     if (part.start < 0 || static_cast<float>(part.end) > static_cast<float>(length)) {
-      call.refuse("needs a box inside the image");
+      call.refuse("needs a box inside the image, and ", part.start, " to ", part.end,
+                  " is not a part of 0 to ", length);
     }
     if (!(part.float_extent() >= 0)) call.refuse("needs a box that ends after it starts");
     return part;
@@ -224,7 +225,7 @@ void add_reduction(Recipe& recipe, const Call& call, Box& box, const Kernel& ker
 void add_filtering(Recipe& recipe, const Call& call, Box box, std::optional<double> gap) {
   const Kernel& kernel = *std::ranges::find(kernels, call.profile().mode(), &Kernel::mode);
   const bool version_12 = call.profile().value("version") == "12";
-  const bool has_alpha = call.channels() == 2 || call.channels() == 4;
+  const bool has_alpha = call.may_have_alpha();
   if (has_alpha) recipe.add(Alpha{call.axis_of('C'), Alpha::Action::multiply_bytes});
   // Pillow 12 forgets the gap on its way through premultiplied alpha.
   if (gap && !(has_alpha && version_12)) add_reduction(recipe, call, box, kernel, *gap);
@@ -260,11 +261,19 @@ Recipe pillow_recipe(const Call& call) {
 std::string pillow_code(const Call& call) {
   const auto [x, y] = box_of(call);
   const std::string& gap = call.profile().value("reducing_gap");
-  return concat(
-      "y = np.asarray(Image.fromarray(x).resize((", x.output, ", ", y.output,
-      "), Image.Resampling.", upper_case(call.profile().mode()),
-      call.request.box.empty() ? "" : concat(", box=(", join(call.request.box, ", "), ")"),
-      gap.empty() ? "" : ", reducing_gap=" + gap, "))");
+  return concat("y = np.asarray(Image.fromarray(x).resize((", x.output, ", ", y.output,
+                "), Image.Resampling.", upper_case(call.profile().mode()),
+                call.resize.box.empty() ? "" : concat(", box=(", join(call.resize.box, ", "), ")"),
+                gap.empty() ? "" : ", reducing_gap=" + gap, "))");
+}
+
+Luma pillow_luma(DType dtype) {
+  if (dtype != DType::uint8) return plain_luma(dtype);
+  return {{19595, 38470, 7471}, fixed_point(16, dtype)};
+}
+
+Conventions pillow_conventions(const Profile& /*profile*/) {
+  return {.luma = pillow_luma, .layouts = {"HWC"}};
 }
 
 }  // namespace
@@ -286,6 +295,7 @@ const Framework& pillow_framework() {
                {"reducing_gap", Key::Kind::number, "", {"2", "3", "1", "1.5"}}},
       .recipe = pillow_recipe,
       .code = pillow_code,
+      .conventions = pillow_conventions,
       .takes_box = true,
   };
   return framework;

@@ -7,11 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "profiles/conventions.hpp"
 #include "recipe/recipe.hpp"
 
 namespace halfpixel {
 
 struct Call;
+struct Reader;
+class Profile;
 
 /// From strongest to weakest.
 enum class Evidence : std::uint8_t { recorded, modelled, documented };
@@ -51,8 +54,13 @@ struct Framework {
   Recipe (*recipe)(const Call&) = nullptr;
   /// The line that a user of the framework would write, turning `x` into `y`.
   std::string (*code)(const Call&) = nullptr;
+  /// Null for a library that only resizes.
+  Conventions (*conventions)(const Profile&) = nullptr;
+  std::span<const Reader> (*readers)() = nullptr;
   bool takes_roi = false;
   bool takes_box = false;
+  /// What someone who ports a resize to it should know.
+  std::string_view caveat;
 };
 
 /// Every framework, the best known first.
@@ -76,6 +84,10 @@ class Profile {
   [[nodiscard]] bool toggle(std::string_view key) const;
   [[nodiscard]] double number(std::string_view key) const;
   [[nodiscard]] std::vector<double> numbers(std::string_view key) const;
+
+  [[nodiscard]] Conventions conventions() const {
+    return framework_->conventions != nullptr ? framework_->conventions(*this) : Conventions{};
+  }
 
   void set(std::string_view key, std::string_view value);
 

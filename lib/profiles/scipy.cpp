@@ -117,6 +117,15 @@ std::vector<FrameworkMode> spline_orders() {
           {"", Family::cubic, Evidence::recorded, "order=3"}};
 }
 
+Luma skimage_luma(DType dtype) {
+  const DType result = dtype == DType::float32 ? dtype : DType::float64;
+  return {{0.2125, 0.7154, 0.0721}, {Precision::float64, Sum::plain, {result}}};
+}
+
+Conventions skimage_conventions(const Profile& /*profile*/) {
+  return {.luma = skimage_luma, .blends_alpha = true, .mixes_floats = true};
+}
+
 }  // namespace
 
 const Framework& scipy_framework() {
@@ -152,6 +161,7 @@ const Framework& skimage_framework() {
                {"scipy", Key::Kind::choice, "1.18", {"1.17", "1.18"}}},
       .recipe = skimage_recipe,
       .code = skimage_code,
+      .conventions = skimage_conventions,
   };
   return framework;
 }

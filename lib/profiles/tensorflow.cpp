@@ -185,7 +185,7 @@ void require_numbers(const Call& call) {
 Recipe tf1_recipe(const Call& call) {
   require_numbers(call);
   const GridFlags flags = exclusive_grid_flags(call);
-  if (!call.request.roi.empty()) return crop_recipe(call, flags);
+  if (!call.roi.empty()) return crop_recipe(call, flags);
   if (call.profile().mode() == "area" && flags.half_pixel_centers) {
     call.refuse("area has no half_pixel_centers: it is centred without it");
   }
@@ -193,7 +193,7 @@ Recipe tf1_recipe(const Call& call) {
 }
 
 std::string tf1_code(const Call& call) {
-  if (call.request.roi.empty()) return tf1_operator_code(call);
+  if (call.roi.empty()) return tf1_operator_code(call);
   return concat("y = tf.compat.v1.image.crop_and_resize(x, [", box_code(crop_box(call)),
                 "] * len(x), range(len(x)), ", height_and_width(call), ", method=\"",
                 call.profile().mode(), "\", extrapolation_value=", call.fill()[0], ")");
@@ -221,6 +221,21 @@ std::string tf_code(const Call& call) {
                 "\"", profile.toggle("antialias") ? ", antialias=True" : "", ")");
 }
 
+/// Integers go to 0..1, and come back multiplied by half a level more than their largest value.
+Luma tf_luma(DType dtype) {
+  const double white = white_of(dtype);
+  const Arithmetic sum{Precision::float32,
+                       Sum::plain,
+                       {dtype, Rounding::toward_zero},
+                       0,
+                       is_float(dtype) ? 1 : white + 0.5};
+  return {{0.2989, 0.587, 0.114}, sum, 1 / white};
+}
+
+Conventions tf_conventions(const Profile& /*profile*/) {
+  return {.luma = tf_luma, .layouts = {"HWC", "NHWC"}};
+}
+
 }  // namespace
 
 const Framework& tf1_framework() {
@@ -235,6 +250,7 @@ const Framework& tf1_framework() {
       .keys = grid_keys(),
       .recipe = tf1_recipe,
       .code = tf1_code,
+      .conventions = tf_conventions,
       .takes_roi = true,
   };
   return framework;
@@ -256,6 +272,7 @@ const Framework& tf_framework() {
       .keys = {{"antialias", Key::Kind::toggle, "false"}},
       .recipe = tf_recipe,
       .code = tf_code,
+      .conventions = tf_conventions,
   };
   return framework;
 }

@@ -162,6 +162,7 @@ const Framework& tflite_framework() {
           {{"kernel", Key::Kind::choice, "xnnpack", {"xnnpack", "optimized", "reference"}}}),
       .recipe = tflite_recipe,
       .code = tflite_code,
+      .conventions = [](const Profile&) { return Conventions{.layouts = {"NHWC"}}; },
   };
   return framework;
 }

@@ -13,12 +13,10 @@ std::size_t axes_needed(std::string_view mode) {
 }
 
 std::vector<CallAxis> spatial_axes(const Call& call) {
-  const Request& request = call.request;
   const std::vector<CallAxis>& axes = call.axes;
   if (axes.size() == 1) return axes;
   // Three axes with no stated layout are NCW to torch, unless the call says otherwise.
-  const bool is_listed = !request.shape.empty() || request.scale.size() > 1;
-  if (axes.size() == 3 && is_listed && request.layout.empty() && !request.image) {
+  if (axes.size() == 3 && call.guesses_layout) {
     const std::size_t needed = axes_needed(call.profile().mode());
     if (needed == 3) return axes;
     if (needed < 2 && !axes[0].changes() && !axes[1].changes()) return {axes[2]};
@@ -88,6 +86,15 @@ std::string code_of(const Call& call) {
   return code + ")";
 }
 
+Luma luma_of(DType dtype) {
+  const Precision precision = dtype == DType::float64 ? Precision::float64 : Precision::float32;
+  return {{0.2989, 0.587, 0.114}, {precision, Sum::fused, {dtype, Rounding::toward_zero}}};
+}
+
+Conventions conventions_of(const Profile& /*profile*/) {
+  return {.luma = luma_of, .layouts = {"NCHW", "NCDHW"}};
+}
+
 }  // namespace
 
 const Framework& torch_framework() {
@@ -110,6 +117,7 @@ const Framework& torch_framework() {
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
       .recipe = recipe_of,
       .code = code_of,
+      .conventions = conventions_of,
   };
   return framework;
 }

@@ -76,6 +76,14 @@ std::string code_of(const Call& call) {
                 profile.toggle("antialias") ? ")" : ", antialias=False)");
 }
 
+Conventions conventions_of(const Profile& profile) {
+  const bool is_pil = profile.value("input") == "pil";
+  Conventions conventions = (is_pil ? pillow_framework() : torch_framework()).conventions(profile);
+  conventions.crop_rounding = CropRounding::half_even;
+  if (!is_pil) conventions.layouts = {"CHW", "NCHW"};
+  return conventions;
+}
+
 }  // namespace
 
 const Framework& torchvision_framework() {
@@ -96,6 +104,7 @@ const Framework& torchvision_framework() {
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
       .recipe = recipe_of,
       .code = code_of,
+      .conventions = conventions_of,
   };
   return framework;
 }

@@ -120,7 +120,7 @@ void add_sums(Recipe& recipe, const Profile& profile, const Samples& axis, Store
 Recipe tvm_recipe(const Call& call) {
   const Profile& profile = call.profile();
   const bool cropped = profile.value(transform_key) == "tf_crop_and_resize";
-  if (!cropped && !call.request.roi.empty()) {
+  if (!cropped && !call.roi.empty()) {
     call.refuse("uses --roi only with ", transform_key, "=tf_crop_and_resize");
   }
   const std::vector<RoiAxis> box = crop_box(call);

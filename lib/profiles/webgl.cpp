@@ -115,6 +115,7 @@ const Framework& webgl_framework() {
       .keys = {coordinate_key({half_pixel, pytorch_half_pixel, align_corners, asymmetric})},
       .recipe = recipe_of,
       .code = code_of,
+      .conventions = [](const Profile&) { return Conventions{.layouts = {"NCHW"}}; },
   };
   return framework;
 }

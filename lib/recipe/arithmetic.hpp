@@ -23,6 +23,7 @@ enum class Sum : std::uint8_t {
   fused_lerp,         ///< Two taps: fma(b-a, t, a).
   mirrored_pairs,     ///< After the first product, each two taps share a weight: (a+b)*w.
   in_float16,         ///< As plain, with the total rounded to float16 after each addition.
+  anchored,           ///< a + the fused sum of (v-a)*w, with a the first sample if that is finite.
   high_halves,        ///< Integers: each product is shifted right by 16 bits first.
 };
 

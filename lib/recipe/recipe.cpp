@@ -1,6 +1,7 @@
 #include "recipe/recipe.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 
 #include "core/overloaded.hpp"
@@ -31,59 +32,64 @@ bool reads_inside(const Step& step, const Shape& shape) {
                             return reads_inside(axis.taps, shape.at(axis.axis));
                           });
                         },
+                        [&](const Reshape& reshape) {
+                          return element_count(reshape.shape) == element_count(shape);
+                        },
                         [](const auto&) { return true; },
                     },
                     step);
 }
 
-}  // namespace
-
-TensorType type_after(const Step& step, TensorType input) {
-  std::visit(
-      Overloaded{
-          [&](const Gather& gather) { input.shape[gather.axis] = std::ssize(gather.indices); },
-          [&](const Filter& filter) {
-            input.shape[filter.axis] = filter.taps.outputs();
-            input.dtype = filter.arithmetic.store.dtype;
-          },
-          [&](const Joint& joint) {
-            for (const auto& [axis, taps] : joint.axes) input.shape[axis] = taps.outputs();
-            input.dtype = joint.arithmetic.store.dtype;
-          },
-          [&](const Convert& convert) { input.dtype = convert.store.dtype; },
-          [](const Alpha&) {},
-          [&](const SplinePrefilter&) { input.dtype = DType::float64; },
-          [](const Keep&) {},
-          [](const Clip&) {},
-          [&](const Blend& blend) { --input.shape[blend.channel_axis]; },
-          [&](const Normalize&) { input.dtype = DType::float32; },
-      },
-      step);
-  return input;
+/// Adds a step that is known to fit.
+void push(Recipe& recipe, Step step) {
+  TensorType next = type_after(step, recipe.output);
+  if (element_count(next.shape) == 0) fail("the output would be empty: ", next.shape);
+  if (is_view(step) || next.shape.size() != recipe.origins.size()) {
+    std::vector<int> origins = continued_axes(step, recipe.output.shape);
+    for (int& axis : origins) axis = axis == no_axis ? no_axis : recipe.origins[axis];
+    recipe.origins = std::move(origins);
+  }
+  if (const auto* convert = std::get_if<Convert>(&step)) recipe.white *= convert->factor;
+  recipe.output = std::move(next);
+  recipe.steps.push_back(std::move(step));
 }
 
-Recipe::Recipe(TensorType type) : input(type), output(std::move(type)), maps(input.shape.size()) {}
+}  // namespace
+
+Recipe::Recipe(TensorType type)
+    : input(type),
+      output(std::move(type)),
+      white(white_of(input.dtype)),
+      maps(input.shape.size()),
+      origins(input.shape.size()) {
+  std::iota(origins.begin(), origins.end(), 0);
+}
 
 void Recipe::add(Step step) {
   if (!reads_inside(step, output.shape)) throw std::logic_error("a step reads outside its input");
-  output = type_after(step, output);
-  if (element_count(output.shape) == 0) fail("the output would be empty: ", output.shape);
-  steps.push_back(std::move(step));
+  push(*this, std::move(step));
 }
 
-View Recipe::as_input(View given) const {
-  if (appends_axis && given.shape.size() < input.shape.size()) {
-    given.shape.push_back(1);
-    given.strides.push_back(size_of(given.dtype));
+void Recipe::append(Recipe next, std::span<const int> axes) {
+  for (int axis = 0; axis < std::ssize(next.maps); ++axis) {
+    const int here = axes.empty() ? axis : axes[axis];
+    if (here != no_axis) move_axis(here, next.maps[axis]);
   }
-  return given;
+  const std::int64_t first = std::ssize(steps);
+  for (const Span& span : next.profile_steps)
+    profile_steps.push_back({first + span.begin, first + span.end});
+  for (Step& step : next.steps) {
+    if (!axes.empty()) renumber_axes(step, axes);
+    push(*this, std::move(step));
+  }
+  if (profile.empty()) profile = std::move(next.profile);
+  if (next.modelled_bound) modelled_bound = modelled_bound.value_or(0) + *next.modelled_bound;
 }
 
-Shape Recipe::arranged_shape() const {
-  if (output_order.empty()) return output.shape;
-  Shape shape;
-  for (const int axis : output_order) shape.push_back(axis == no_axis ? 1 : output.shape[axis]);
-  return shape;
+void Recipe::move_axis(int axis, AxisMap map) {
+  if (origins[axis] == no_axis) return;
+  AxisMap& whole = maps[origins[axis]];
+  whole = {whole.step * map.step, whole.start + (whole.step * map.start)};
 }
 
 }  // namespace halfpixel

@@ -1,9 +1,9 @@
 // The kinds of step that make a recipe. lib/kernels/reference*.cpp define what each computes.
-// No step changes the rank.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -13,12 +13,6 @@
 namespace halfpixel {
 
 inline constexpr int no_axis = -1;
-
-struct TensorType {
-  DType dtype = DType::uint8;
-  Shape shape;
-  bool operator==(const TensorType&) const = default;
-};
 
 /// Picks samples along an axis: nearest, crop, pad and channel order.
 struct Gather {
@@ -88,6 +82,8 @@ struct Convert {
   Store store;
   double factor = 1;
   std::optional<ValueRange> clamp;
+  /// The values that are taken to run from black to white. NaN, or one far beyond, is refused.
+  std::optional<ValueRange> plausible;
 };
 
 /// Multiplies or divides the colours by alpha, the last entry of `channel_axis`.
@@ -120,12 +116,45 @@ struct Normalize {
   /// Of equal length: one value, or one for each entry of `channel_axis`.
   std::vector<float> mean{0};
   std::vector<float> deviation{1};
+  /// Samples of this value keep it, and no other sample gets it.
+  std::optional<float> missing;
+};
+
+/// Appends an axis of two: each sample and the weight 1, or 0 and 0 for one that is missing.
+/// Sums of these pairs leave out what is missing.
+struct WeighValid {
+  /// It may be NaN.
+  double missing = 0;
+  DType dtype = DType::float32;
+};
+
+/// Drops that axis again, dividing each sum by its weight.
+struct DivideValid {
+  static constexpr float least_weight = 0.499F;
+
+  /// What an output with too little weight gets.
+  double missing = 0;
+  /// What stands in for a valid output that would equal `missing`.
+  double neighbour = 1;
+  /// Where given, the quotient is rounded half to even and kept within it.
+  std::optional<ValueRange> whole;
+};
+
+/// A view: axis k of the result is axis `order[k]`, where `no_axis` adds one of length 1.
+/// An axis of length 1 may be left out.
+struct Rearrange {
+  std::vector<int> order;
+};
+
+/// A view: the same samples in the same order, with other lengths.
+struct Reshape {
+  Shape shape;
 };
 
 /// Turns samples into the float64 coefficients of the cubic B-spline through them.
 struct SplinePrefilter {
   /// How the samples go on beyond the ends.
-  enum class Boundary : std::uint8_t { mirror, reflect, periodic };
+  enum class Boundary : std::uint8_t { mirror, reflect, periodic, reflect_in_place };
 
   int axis = 0;
   Boundary boundary = Boundary::mirror;
@@ -140,10 +169,33 @@ struct Clip {
   std::optional<double> fill;
 };
 
-using Step = std::variant<Gather, Filter, Joint, Convert, Alpha, Blend, Normalize, SplinePrefilter,
-                          Keep, Clip>;
+using Step = std::variant<Gather, Filter, Joint, Convert, Alpha, Blend, Normalize, WeighValid,
+                          DivideValid, Rearrange, Reshape, SplinePrefilter, Keep, Clip>;
+
+inline bool is_view(const Step& step) {
+  return std::holds_alternative<Rearrange>(step) || std::holds_alternative<Reshape>(step);
+}
 
 /// The type and shape that a step makes of its input.
 TensorType type_after(const Step& step, TensorType input);
+TensorType type_after(std::span<const Step> steps, TensorType input);
+
+/// For each axis of a step's result, the axis of its input that it continues, or `no_axis`.
+std::vector<int> continued_axes(const Step& step, const Shape& input);
+
+/// Replaces each axis `a` that the step names by `axes[a]`. Not for views.
+void renumber_axes(Step& step, std::span<const int> axes);
+
+/// `view` as a step sees it.
+template <class Void>
+BasicView<Void> rearranged(const BasicView<Void>& view, const Rearrange& step) {
+  Shape shape;
+  Shape strides;
+  for (const int axis : step.order) {
+    shape.push_back(axis == no_axis ? 1 : view.shape[axis]);
+    strides.push_back(axis == no_axis ? size_of(view.dtype) : view.strides[axis]);
+  }
+  return {view.data, view.dtype, std::move(shape), std::move(strides)};
+}
 
 }  // namespace halfpixel

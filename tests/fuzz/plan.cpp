@@ -116,8 +116,7 @@ void check_run(const Plan& plan, DType dtype, const Shape& shape) {
   for (std::int64_t k = 0; k < input.size(); ++k) input.set(k, static_cast<double>(k * 89 % 256));
   const Tensor actual = plan.run(input.view(), 1);
   const Recipe& recipe = plan.recipe();
-  if (!recipe.output_order.empty()) return;
-  const Tensor expected = run_reference(regrouped(recipe), recipe.as_input(input.view()));
+  const Tensor expected = run_reference(regrouped(recipe), input.view());
   for (std::int64_t k = 0; k < actual.size(); ++k) {
     if (actual.at(k) != expected.at(k) && !std::isnan(expected.at(k))) {
       throw std::logic_error(concat("element ", k, " is ", actual.at(k), ", not ", expected.at(k),

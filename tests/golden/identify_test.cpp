@@ -12,7 +12,7 @@
 #include "core/text.hpp"
 #include "golden/golden.hpp"
 #include "kernels/reference.hpp"
-#include "plan/geometry.hpp"
+#include "plan/resolve.hpp"
 #include "recipe/accuracy.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
@@ -64,7 +64,7 @@ std::vector<double> whole_roi(const golden::Case& one) {
   const std::size_t rank = one.input.shape().size();
   std::vector<double> roi(rank, 0);
   roi.resize(2 * rank, 1);
-  for (const auto& [axis, start, end] : resolve(one.request, type_of(one)).roi()) {
+  for (const auto& [axis, start, end] : resolve(one.request, type_of(one)).roi) {
     roi[axis] = start;
     roi[rank + axis] = end;
   }

@@ -2,8 +2,8 @@
 // coordinate maps, code, and the reasons for refusals.
 #include <array>
 
-#include "plan/geometry.hpp"
 #include "plan/make_recipe.hpp"
+#include "plan/resolve.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 

@@ -3,12 +3,13 @@
 from ._analysis import diff, identify, profiles, translate
 from ._core import instruction_set
 from ._core import version as __version__
-from ._options import Options
+from ._options import Options, Step
 from ._resize import Resizer, resize
 
 __all__ = [
     "Options",
     "Resizer",
+    "Step",
     "__version__",
     "diff",
     "identify",

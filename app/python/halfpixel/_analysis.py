@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _request(image: bool = False, **options: Any) -> _core.Request:
-    return _core.request(flags_of(options), image)
+    return _core.request(*flags_of(options), image)
 
 
 def _parsed(text: str) -> dict[str, Any]:
@@ -78,7 +78,7 @@ def translate(
     """
     source = _request(fit=from_size, shape=from_shape, dtype=options.pop("dtype", None))
     options["like"] = profile
-    return _parsed(_core.translate(_core.request(flags_of(options), False), source, to, threads))
+    return _parsed(_core.translate(_core.request(*flags_of(options), False), source, to, threads))
 
 
 def profiles() -> list[dict[str, Any]]:

@@ -10,10 +10,11 @@ from numpy.typing import DTypeLike
 from . import _core
 
 Numbers = float | Sequence[float]
+Flags = dict[str, str]
 
 
-class Options(TypedDict, total=False):
-    """The flags of `halfpixel resize`, with `_` for `-`. None leaves one unset."""
+class Step(TypedDict, total=False):
+    """One group of the flags of `halfpixel resize`, with `_` for `-`. None leaves one unset."""
 
     width: int | None
     height: int | None
@@ -26,6 +27,12 @@ class Options(TypedDict, total=False):
     max_edge_rule: str | None
     fit: str | None
     cover: str | None
+    multiple_of: int | None
+    min_pixels: int | None
+    max_pixels: int | None
+    size_rounding: str | None
+    enlarge: bool | None
+    no_enlarge: bool | None
     layout: str | None
     roi: Sequence[float] | None
     box: Sequence[float] | None
@@ -41,13 +48,20 @@ class Options(TypedDict, total=False):
     edge: str | None
     fill: Numbers | None
 
-    preprocessor: str | os.PathLike[str] | None
+    nodata: float | str | None
     color: str | None
     background: Numbers | str | None
     cast: DTypeLike | None
+    flip: str | None
+    rotate: int | None
     crop: str | None
+    crop_at: str | None
     crop_rounding: str | None
     pad: str | None
+    border: int | Sequence[int] | None
+    pad_multiple: int | None
+    pad_at: str | None
+    pad_mode: str | None
     divide: float | None
     mean: Numbers | None
     std: Numbers | None
@@ -56,6 +70,12 @@ class Options(TypedDict, total=False):
     truncate: bool | None
     out_layout: str | None
 
+
+class Options(Step, total=False):
+    """A whole request. `steps` is a list of groups, as between the program's `--then`."""
+
+    steps: Sequence[Step] | None
+    preprocessor: str | os.PathLike[str] | None
     max_bytes: int | str | None
 
 
@@ -95,23 +115,43 @@ def byte_limit(max_bytes: int | str | None) -> int:
         raise ValueError(f"--max-bytes: {error}") from None
 
 
-def flags_of(options: Mapping[str, Any]) -> dict[str, str]:
-    """The options as the program's flags. They no longer refer to any file."""
-    for name in options.keys() - Options.__optional_keys__:
+def _group_of(options: Mapping[str, Any]) -> Flags:
+    for name in options.keys() - Step.__optional_keys__:
         if name in _FOR_FILES:
             raise ValueError(f"{name} concerns files, which only the program reads and writes")
+        if name in Options.__optional_keys__:
+            raise ValueError(f"{name} belongs to the whole request; put it beside steps")
         raise ValueError(_core.unknown_keyword(name, list(Options.__annotations__)))
     given = {name: value for name, value in options.items() if value is not None}
-    preprocessor = given.pop("preprocessor", None)
-    if "no_antialias" in given:
-        if "antialias" in given:
-            raise ValueError("give either antialias or no_antialias")
-        given["antialias"] = not given.pop("no_antialias")
+    for name in ("antialias", "enlarge"):
+        if name in given and f"no_{name}" in given:
+            raise ValueError(f"give either {name} or no_{name}")
     if "width" in given or "height" in given:
         if "size" in given:
             raise ValueError("give either size, or width and height")
         given["size"] = "x".join(_number_text(given.pop(side, "")) for side in ("width", "height"))
-    flags = {name.replace("_", "-"): _text_of(name, value) for name, value in given.items()}
+    return {name.replace("_", "-"): _text_of(name, value) for name, value in given.items()}
+
+
+def _steps_of(steps: object) -> list[Flags]:
+    if not isinstance(steps, list | tuple) or not all(isinstance(one, Mapping) for one in steps):
+        raise ValueError(f"steps takes a list with a dict for each group, not {steps!r}")
+    groups: list[Flags] = []
+    try:
+        groups.extend(map(_group_of, steps))
+    except ValueError as error:
+        raise ValueError(f"steps[{len(groups)}]: {error}") from None
+    return groups
+
+
+def flags_of(options: Mapping[str, Any]) -> tuple[Flags, list[Flags]]:
+    """The request's own flags, and those of each step. They no longer refer to any file."""
+    own = dict(options)
+    steps = own.pop("steps", None)
+    preprocessor = own.pop("preprocessor", None)
+    flags, groups = _group_of(own), [] if steps is None else _steps_of(steps)
     if preprocessor is None:
-        return flags
-    return _core.with_preprocessor(os.fspath(preprocessor), flags)
+        return flags, groups
+    if groups:
+        raise ValueError("preprocessor cannot go with a list of steps")
+    return _core.with_preprocessor(os.fspath(preprocessor), flags), []

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._arrays import Array, is_picture, readable, writable
-from ._options import Options, byte_limit, flags_of
+from ._options import Flags, Options, byte_limit, flags_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -15,13 +15,13 @@ class Resizer:
 
     def __init__(self, *, threads: int = 0, **options: Unpack[Options]) -> None:
         max_bytes = byte_limit(options.pop("max_bytes", None))
-        self.__setstate__((flags_of(options), threads, max_bytes))
+        self.__setstate__((*flags_of(options), threads, max_bytes))
 
     def __call__(self, x: object, *, out: object = None) -> Array:
         """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given."""
         return self._run(x, out, self._threads)
 
-    def mapping(self, x: object) -> dict[str, dict[str, dict[str, float]]]:
+    def mapping(self, x: object) -> dict[str, dict[str, dict[str, Any]]]:
         """Where coordinates in `x` go: `mapping["forward"]["x"]` has a `scale` and an `offset`."""
         return self._requests[is_picture(x)].mapping(readable(x), self._max_bytes)
 
@@ -29,17 +29,22 @@ class Resizer:
         target = None if out is None else writable(out)
         return self._requests[is_picture(x)].run(readable(x), target, threads, self._max_bytes)
 
-    def __getstate__(self) -> tuple[dict[str, str], int, int]:
-        return self._flags, self._threads, self._max_bytes
+    def __getstate__(self) -> tuple[Flags, list[Flags], int, int]:
+        return self._flags, self._steps, self._threads, self._max_bytes
 
-    def __setstate__(self, state: tuple[dict[str, str], int, int]) -> None:
-        self._flags, self._threads, self._max_bytes = state
-        self._requests = (_core.request(self._flags, False), _core.request(self._flags, True))
-        self._requests[0].check()
+    def __setstate__(self, state: tuple[Flags, list[Flags], int, int]) -> None:
+        self._flags, self._steps, self._threads, self._max_bytes = state
+        self._requests = [_core.request(self._flags, self._steps, image) for image in (False, True)]
+        self._requests[0].check(self._max_bytes)
 
     def __repr__(self) -> str:
-        keywords = (f"{name.replace('-', '_')}={value!r}" for name, value in self._flags.items())
-        return f"Resizer({', '.join(keywords)})"
+        def keywords(flags: Flags) -> dict[str, object]:
+            return {name.replace("-", "_"): value for name, value in flags.items()}
+
+        given = keywords(self._flags)
+        if self._steps:
+            given["steps"] = [keywords(step) for step in self._steps]
+        return f"Resizer({', '.join(f'{name}={value!r}' for name, value in given.items())})"
 
 
 # Reading the keywords takes longer than a small resize, so recent ones are remembered.
@@ -52,6 +57,9 @@ def _key_of(options: Options) -> str | None:
     """None where the text may not say it all: an array's is rounded, and a file may change."""
     if "preprocessor" in options or not _PLAIN.issuperset(map(type, options.values())):
         return None
+    for step in options.get("steps") or ():
+        if type(step) is not dict or not _PLAIN.issuperset(map(type, step.values())):
+            return None
     return repr(options)
 
 

@@ -13,7 +13,7 @@
 #include "core/for_each.hpp"
 #include "core/limits.hpp"
 #include "halfpixel/plan.hpp"
-#include "plan/geometry.hpp"
+#include "plan/resolve.hpp"
 
 namespace halfpixel::compare {
 namespace {
@@ -237,7 +237,7 @@ Comparison run_comparison(const std::string& name, const View& input, const Requ
   comparison.has_other_steps = request.crop || request.pad || request.divide ||
                                !request.mean.empty() || !request.std.empty() || request.dtype ||
                                request.depth;
-  Request geometry = geometry_of(request);
+  Request geometry = compare::geometry_of(request);
   Subject subject{
       .name = name, .input = input, .opencv = settings.opencv, .threads = settings.threads};
   Tensor prepared;

@@ -1,6 +1,6 @@
 #include "analysis/compare/live.hpp"
 
-#include "plan/geometry.hpp"
+#include "plan/resolve.hpp"
 
 namespace halfpixel::compare {
 

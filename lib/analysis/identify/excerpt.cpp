@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <ranges>
+#include <stdexcept>
 #include <utility>
 
 #include "core/overloaded.hpp"
@@ -191,6 +192,7 @@ Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, co
               backwards.emplace_back(after_narrowing(step, types[k].shape[step.axis], needed));
               backwards.emplace_back(step);
             },
+            [](const Regrouping auto&) { throw std::logic_error("an excerpt keeps its axes"); },
             [&]<Pointwise Kind>(const Kind& step) {
               if constexpr (std::same_as<Kind, Alpha> || std::same_as<Kind, Blend>) {
                 backwards.emplace_back(after_widening(step.channel_axis, types[k], needed));
@@ -202,7 +204,7 @@ Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, co
   }
 
   const Tensor kept = has_step<Keep>(recipe) ? kept_ends(recipe, range) : Tensor();
-  Tensor current = picked(recipe.as_input(input), needed);
+  Tensor current = picked(as_input(recipe, input), needed);
   for (const Step& step : std::views::reverse(backwards)) current = run_step(step, current, kept);
   return current;
 }

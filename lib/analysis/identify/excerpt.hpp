@@ -11,7 +11,7 @@ using Picks = std::vector<Indices>;
 /// A dense copy of the picked elements.
 Tensor picked(const View& view, const Picks& picks);
 
-/// The picked elements of the recipe's result before its `output_order`, in its own arithmetic.
+/// The picked elements of the result of a recipe `without_views`, in its own arithmetic.
 /// `range` is that of the whole input. Every channel must be picked.
 Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks);
 

@@ -93,7 +93,7 @@ class FilterFit {
       picks_.push_back(std::move(indices));
     }
     for (const Example* example : examples) {
-      inputs_.push_back(recipe.as_input(scene_.input_of(example->pair)));
+      inputs_.push_back(as_input(recipe, scene_.input_of(example->pair)));
       Tensor values = picked(scene_.output_of(example->pair), picks_);
       Tensor& target = targets_.emplace_back(nearest.levels.undone(values, scene_.axis_of('C')));
       // A saturated output is not a sum.

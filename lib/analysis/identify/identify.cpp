@@ -362,7 +362,7 @@ class Identifier {
     const Scene& scene = *nearest.scene;
     const View input = scene.input_of(lead_.pair);
     const auto recipe_of = [&](const Flags& flags) {
-      return make_recipe(search_.request_of(flags), {input.dtype, input.shape});
+      return without_views(make_recipe(search_.request_of(flags), {input.dtype, input.shape}));
     };
     const Flags centred = Flags{{"mode", "nearest"}} + scene.geometry + search_.scene_flags(scene);
     return measure_filter(examples, nearest, recipe_of(search_.flags_of(nearest)),

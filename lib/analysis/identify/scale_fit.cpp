@@ -331,7 +331,7 @@ class ScaleFit {
       if (scene_.color != Color::keep)
         fixed.push_back({axis, renumbered(std::move(taps), sources[axis])});
     }
-    Tensor samples = picked(recipe->as_input(input_), sources);
+    Tensor samples = picked(as_input(*recipe, input_), sources);
     for (const auto& [axis, taps] : fixed) samples = weighted(samples.view(), axis, taps);
     std::vector<double> costs;
     add_costs(samples, choices, 0, costs);

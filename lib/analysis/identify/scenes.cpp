@@ -6,8 +6,8 @@
 #include <set>
 
 #include "halfpixel/options.hpp"
-#include "plan/geometry.hpp"
 #include "plan/layout.hpp"
+#include "plan/resolve.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -86,9 +86,8 @@ int oddness(const Scene& scene, const Shape& input) {
 void add_whole_scenes(const View& input, const Shape& output, const IdentifyOptions& options,
                       std::vector<Scene>& scenes) {
   auto readings = layouts_of_rank(input.shape.size());
-  const std::string given = options.layout.empty() && !options.image
-                                ? ""
-                                : layout_of({.layout = options.layout, .image = true}, input.shape);
+  const std::string given =
+      options.layout.empty() && !options.image ? "" : layout_of(input.shape, options.layout, true);
   if (!given.empty()) readings = {given};
 
   std::vector<Scene> found;

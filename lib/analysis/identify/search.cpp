@@ -11,7 +11,6 @@
 #include "core/strided.hpp"
 #include "core/text.hpp"
 #include "halfpixel/plan.hpp"
-#include "plan/steps_after.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -111,7 +110,7 @@ bool keeps_promise(const Accuracy& accuracy, const Recipe& recipe, const Tensor&
                    const Tensor& expected) {
   if (accuracy.breaches > 0) return false;
   if (recipe.modelled_bound.value_or(0) < 1 || expected.size() < 100) return true;
-  const double level = allowed_error(recipe, white_level(recipe)) / *recipe.modelled_bound;
+  const double level = allowed_error(recipe, white_of(recipe.input.dtype)) / *recipe.modelled_bound;
   return residual_between(result, expected).rms <= 0.2 * level * *recipe.modelled_bound;
 }
 
@@ -167,7 +166,7 @@ std::vector<Attempt> Search::endings(const Attempt& attempt, const Recipe& recip
   const Sample& sample = samples_.at(&scene).more;
   if (const auto levels =
           fit_levels(excerpt(attempt, recipe, sample), sample.target, scene.axis_of('C'))) {
-    const Flags flags = normalization_flags(*levels, white_level(recipe));
+    const Flags flags = normalization_flags(*levels, recipe.white);
     if (!flags.empty()) add(*levels, flags + casts_between(DType::float32, dtype).front());
   }
   return result;
@@ -238,7 +237,7 @@ bool Search::judge(Attempt& attempt, const Recipe& recipe) const {
   if (!may_match && is_float(attempt.dtype) && !is_float(dtype)) {
     // --depth rescales and saturates.
     Tensor rescaled(dtype, result.shape());
-    const double factor = range_of(dtype).highest / white_level(recipe);
+    const double factor = range_of(dtype).highest / recipe.white;
     for (std::int64_t at = 0; at < result.size(); ++at) rescaled.set(at, factor * result.at(at));
     may_match = residual_between(rescaled, sample.target).largest <= 1;
   }

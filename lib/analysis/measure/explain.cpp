@@ -48,19 +48,37 @@ std::string formula_of(const AxisMap& map) {
 }
 
 /// Where the outputs' own centres lie, in the region that the request picks.
-std::vector<AxisMap> centres_of(const Request& request, const Recipe& recipe) {
-  Request plain = request;
-  plain.like.clear();
-  plain.mode = Mode::nearest;
-  plain.coord = Coord::half_pixel;
-  plain.offsets.reset();
-  if (!request.scale.empty() && !request.crop && !request.pad) {
-    plain.scale.clear();
-    plain.axes.clear();
-    plain.shape = recipe.output.shape;
-    plain.layout = recipe.layout;
+std::vector<AxisMap> centres_of(Pipeline pipeline, const Recipe& recipe) {
+  for (step::Any& any : pipeline.steps) {
+    auto* const resize = std::get_if<step::Resize>(&any);
+    if (resize == nullptr) continue;
+    resize->like.clear();
+    resize->native = {Mode::nearest, Coord::half_pixel};
+    if (pipeline.steps.size() == 1 && std::holds_alternative<Factors>(resize->geometry)) {
+      resize->geometry = ListedLengths{recipe.output.shape};
+      resize->rules = {};
+      pipeline.input.layout = recipe.layout;
+    }
   }
-  return make_recipe(plain, recipe.input).maps;
+  return make_recipe(pipeline, recipe.input).maps;
+}
+
+/// A line for each step, with its axes named as those of the input that they stem from.
+std::vector<std::string> arithmetic_of(const Recipe& recipe) {
+  std::vector<std::string> lines;
+  std::string layout = recipe.layout;
+  TensorType type = recipe.input;
+  for (const Step& step : recipe.steps) {
+    lines.push_back(step_text(step, layout));
+    if (!layout.empty()) {
+      std::string next;
+      for (const int axis : continued_axes(step, type.shape))
+        next += axis == no_axis ? 'C' : layout[axis];
+      layout = next;
+    }
+    type = type_after(step, type);
+  }
+  return lines;
 }
 
 double mean_shift(const Taps& taps, const AxisMap& centres) {
@@ -89,8 +107,8 @@ std::vector<std::int64_t> shown_outputs(std::vector<std::int64_t> outputs, std::
 Explanation explain(const Request& request, const Shape& shape, DType dtype,
                     const std::vector<std::int64_t>& outputs) {
   const Recipe recipe = make_recipe(request, {dtype, shape});
-  const std::vector<AxisMap> centres = centres_of(request, recipe);
-  Explanation result{recipe.profile.empty() ? "native" : recipe.profile, recipe.arranged_shape(),
+  const std::vector<AxisMap> centres = centres_of(lower(request), recipe);
+  Explanation result{recipe.profile.empty() ? "native" : recipe.profile, recipe.output.shape,
                      recipe.output.dtype};
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
     const Taps taps = axis_weights(recipe, axis);
@@ -111,7 +129,7 @@ Explanation explain(const Request& request, const Shape& shape, DType dtype,
       fail("no resized axis of ", result.shape, " has an output ", output);
     }
   }
-  for (const Step& step : recipe.steps) result.arithmetic.push_back(step_text(step, recipe.layout));
+  result.arithmetic = arithmetic_of(recipe);
   return result;
 }
 

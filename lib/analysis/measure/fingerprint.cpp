@@ -66,8 +66,8 @@ class Hasher {
     add_all(axes, arithmetic, product, last_first, mean, reversed, channel_axis);
   }
   void add(const Convert& convert) {
-    const auto& [store, factor, clamp] = convert;
-    add_all(store, factor, clamp);
+    const auto& [store, factor, clamp, plausible] = convert;
+    add_all(store, factor, clamp, plausible);
   }
   void add(const Alpha& alpha) {
     const auto& [channel_axis, action, transparent] = alpha;
@@ -78,8 +78,24 @@ class Hasher {
     add_all(channel_axis, background, opaque);
   }
   void add(const Normalize& normalize) {
-    const auto& [channel_axis, divisor, mean, deviation] = normalize;
-    add_all(channel_axis, divisor, mean, deviation);
+    const auto& [channel_axis, divisor, mean, deviation, missing] = normalize;
+    add_all(channel_axis, divisor, mean, deviation, missing);
+  }
+  void add(const WeighValid& weigh) {
+    const auto& [missing, dtype] = weigh;
+    add_all(missing, dtype);
+  }
+  void add(const DivideValid& divide) {
+    const auto& [missing, neighbour, whole] = divide;
+    add_all(missing, neighbour, whole);
+  }
+  void add(const Rearrange& rearrange) {
+    const auto& [order] = rearrange;
+    add(order);
+  }
+  void add(const Reshape& reshape) {
+    const auto& [shape] = reshape;
+    add(shape);
   }
   void add(const SplinePrefilter& prefilter) {
     const auto& [axis, boundary] = prefilter;
@@ -104,8 +120,7 @@ std::uint64_t mixed(std::uint64_t hash, double number) {
 
 std::uint64_t fingerprint(const Recipe& recipe) {
   Hasher hasher;
-  hasher.add_all(recipe.input.dtype, recipe.input.shape, recipe.steps, recipe.output_order,
-                 recipe.modelled_bound);
+  hasher.add_all(recipe.input.dtype, recipe.input.shape, recipe.steps, recipe.modelled_bound);
   return hasher.hash();
 }
 

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "analysis/measure/fingerprint.hpp"
+#include "analysis/measure/weights.hpp"
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
 #include "plan/make_recipe.hpp"
@@ -201,7 +202,7 @@ const std::vector<Method>& methods_of(const Framework* framework) {
 
 std::optional<Recipe> try_recipe(const Request& request, const TensorType& input) {
   try {
-    return make_recipe(request, input);
+    return without_views(make_recipe(request, input));
   } catch (const Error&) {
     return std::nullopt;
   }

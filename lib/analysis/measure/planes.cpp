@@ -32,7 +32,7 @@ void read_rows(const View& plane, double* values) {
 }  // namespace
 
 std::string likely_layout(const Shape& shape, std::string_view named) {
-  if (!named.empty()) return layout_of({.layout = std::string(named)}, shape);
+  if (!named.empty()) return layout_of(shape, named);
   switch (shape.size()) {
     case 0: return "";
     case 1: return "W";

@@ -84,6 +84,14 @@ std::string step_text(const Step& step, const std::string& layout) {
             return concat(axis_name(layout, prefilter.axis),
                           ": samples turned into cubic B-spline coefficients, in float64");
           },
+          [](const WeighValid& weigh) {
+            return concat("samples of ", weigh.missing, " given no weight, in ", weigh.dtype);
+          },
+          [](const DivideValid& divide) {
+            return concat("each sum divided by its weight, or ", divide.missing, " below one half");
+          },
+          [](const Rearrange&) { return to_text("the axes rearranged"); },
+          [](const Reshape& reshape) { return concat("the samples seen as ", reshape.shape); },
           [](const Keep&) { return to_text("the smallest and largest values noted"); },
           [](const Clip&) { return to_text("each value clipped to the noted range"); },
       },

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
@@ -96,7 +97,48 @@ void weigh(const View& input, int axis, const Taps& taps, Tensor& result) {
   }
 }
 
+/// The number that an axis of the input has before each step, and after the last.
+std::vector<int> numbers_of(const Recipe& recipe, int axis) {
+  std::vector<int> numbers(recipe.steps.size() + 1, axis);
+  if (std::ranges::none_of(recipe.steps, is_view)) return numbers;
+  TensorType type = recipe.input;
+  for (std::size_t k = 0; k < recipe.steps.size(); ++k) {
+    const std::vector<int> axes = continued_axes(recipe.steps[k], type.shape);
+    const auto found = std::ranges::find(axes, numbers[k]);
+    const bool is_lost = numbers[k] == no_axis || found == axes.end();
+    numbers[k + 1] = is_lost ? no_axis : static_cast<int>(found - axes.begin());
+    type = type_after(recipe.steps[k], type);
+  }
+  return numbers;
+}
+
 }  // namespace
+
+Recipe without_views(Recipe recipe) {
+  std::vector<Step>& steps = recipe.steps;
+  if (std::ranges::none_of(steps, is_view)) return recipe;
+  const bool gains_channels = is_view(steps[0]) && recipe.layout == "HW" && steps.size() > 1 &&
+                              std::holds_alternative<Gather>(steps[1]) &&
+                              std::get<Gather>(steps[1]).axis == 2;
+  if (gains_channels) {
+    recipe.input = type_after(steps[0], recipe.input);
+    steps.erase(steps.begin());
+    recipe.layout = "HWC";
+    recipe.maps.emplace_back();
+    for (Span& span : recipe.profile_steps) span = {span.begin - 1, span.end - 1};
+  }
+  if (is_view(steps.back())) steps.pop_back();
+  recipe.output = type_after(steps, recipe.input);
+  recipe.output_layout = recipe.layout;
+  recipe.origins.resize(recipe.output.shape.size());
+  std::iota(recipe.origins.begin(), recipe.origins.end(), 0);
+  return recipe;
+}
+
+View as_input(const Recipe& recipe, View given) {
+  if (given.shape.size() == recipe.input.shape.size()) return given;
+  return rearranged(given, {{0, 1, no_axis}});
+}
 
 Indices every_index(std::int64_t length) { return spread_indices(0, length, length); }
 
@@ -116,13 +158,15 @@ std::int64_t folded(SplinePrefilter::Boundary boundary, std::int64_t index, std:
   return boundary == mirror ? mirror_index(index, length) : reflect_index(index, length);
 }
 
-Taps axis_weights(const Recipe& recipe, int axis, const Indices& outputs) {
+Taps axis_weights(const Recipe& recipe, int input_axis, const Indices& outputs) {
+  const std::vector<int> numbers = numbers_of(recipe, input_axis);
   Taps taps;
   for (const std::int32_t output : outputs) {
     taps.add(output, 1);
     taps.close_output();
   }
   for (std::size_t k = recipe.steps.size(); k-- > 0;) {
+    const int axis = numbers[k];
     std::visit(Overloaded{
                    [&](const Gather& gather) {
                      if (gather.axis != axis) return;
@@ -146,6 +190,7 @@ Taps axis_weights(const Recipe& recipe, int axis, const Indices& outputs) {
                      taps = through_prefilter(taps, prefilter.boundary, type.shape[axis]);
                    },
                    [](const Pointwise auto&) {},
+                   [](const Regrouping auto&) {},
                },
                recipe.steps[k]);
   }
@@ -153,7 +198,8 @@ Taps axis_weights(const Recipe& recipe, int axis, const Indices& outputs) {
 }
 
 Taps axis_weights(const Recipe& recipe, int axis) {
-  return axis_weights(recipe, axis, every_index(recipe.output.shape[axis]));
+  const int last = numbers_of(recipe, axis).back();
+  return axis_weights(recipe, axis, every_index(last == no_axis ? 1 : recipe.output.shape[last]));
 }
 
 std::optional<double> centroid(std::span<const Tap> taps) {

@@ -29,6 +29,17 @@ concept Pointwise =
     std::same_as<Kind, Convert> || std::same_as<Kind, Alpha> || std::same_as<Kind, Blend> ||
     std::same_as<Kind, Normalize> || std::same_as<Kind, Keep> || std::same_as<Kind, Clip>;
 
+/// Steps that change which axes there are.
+template <class Kind>
+concept Regrouping = std::same_as<Kind, Rearrange> || std::same_as<Kind, Reshape> ||
+                     std::same_as<Kind, WeighValid> || std::same_as<Kind, DivideValid>;
+
+/// Leaves out the channel axis that a recipe may first give grey, and the layout that it may end
+/// with. Each axis of one group's steps then keeps its number throughout.
+Recipe without_views(Recipe recipe);
+/// The caller's array as such a recipe takes it.
+View as_input(const Recipe& recipe, View given);
+
 template <class Kind>
 bool has_step(const Recipe& recipe) {
   return std::ranges::any_of(recipe.steps,
@@ -38,8 +49,8 @@ bool has_step(const Recipe& recipe) {
 /// The sample that a spline prefilter reads at an index beyond the ends.
 std::int64_t folded(SplinePrefilter::Boundary boundary, std::int64_t index, std::int64_t length);
 
-/// The source samples and real weights of some outputs, through every step. Indices rise, and
-/// `Gather::outside` stands for the fill value.
+/// The source samples and real weights of some outputs along one of the input's axes. Indices rise,
+/// and `Gather::outside` stands for the fill value.
 Taps axis_weights(const Recipe& recipe, int axis, const Indices& outputs);
 /// The same for every output.
 Taps axis_weights(const Recipe& recipe, int axis);

@@ -9,9 +9,8 @@
 #include "analysis/measure/weights.hpp"
 #include "analysis/translate/agreement.hpp"
 #include "core/for_each.hpp"
-#include "plan/geometry.hpp"
 #include "plan/make_recipe.hpp"
-#include "plan/steps_after.hpp"
+#include "plan/resolve.hpp"
 
 namespace halfpixel {
 namespace {
@@ -224,7 +223,7 @@ class Translator {
   /// What sets two results apart besides their weights and rounding.
   void note_results(const Recipe& source, const Recipe& target) {
     const auto returned = [&](const Recipe& recipe) {
-      const bool rescales = !is_float(source_.dtype) && white_level(recipe) == 1;
+      const bool rescales = !is_float(source_.dtype) && recipe.white == 1;
       return concat(recipe.output.dtype,
                     rescales && is_float(recipe.output.dtype) ? " scaled to 0..1" : "");
     };

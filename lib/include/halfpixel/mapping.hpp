@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 namespace halfpixel {
 
 /// Takes a coordinate to `coordinate * scale + offset`.
@@ -10,7 +12,7 @@ struct Affine {
   double operator()(double coordinate) const { return (coordinate * scale) + offset; }
 };
 
-/// Where boxes and keypoints go, crop and pad included. Coordinates run from 0 at the first
+/// Where boxes and keypoints go, through every step. Coordinates run from 0 at the first
 /// pixel's outer edge, so that pixel k has its centre at k + 0.5.
 struct Mapping {
   /// The W, H and D axes; without a layout, the last three.
@@ -18,6 +20,13 @@ struct Mapping {
     Affine x;
     Affine y;
     Affine z;
+    /// After a quarter turn, `x` gives the new x from the old y, and `y` the new y from the old x.
+    bool swaps_xy = false;
+
+    /// The new x and y of a point.
+    std::array<double, 2> operator()(double old_x, double old_y) const {
+      return {x(swaps_xy ? old_y : old_x), y(swaps_xy ? old_x : old_y)};
+    }
   };
 
   Axes forward;  ///< From the input to the output.

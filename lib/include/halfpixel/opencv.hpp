@@ -1,6 +1,7 @@
 // Adapts cv::Mat. Only programs that include this header need OpenCV's core module.
 #pragma once
 
+#include <algorithm>
 #include <opencv2/core.hpp>
 
 #include "halfpixel/halfpixel.hpp"
@@ -60,7 +61,10 @@ inline cv::Mat resize(const cv::Mat& input, Request request, int threads = 0) {
   if (request.layout.empty() && input.dims == 2 && input.channels() > 1) request.layout = "HWC";
 
   cv::Mat source = input;
-  const bool names_colors = request.color != Color::keep && request.color != Color::index;
+  const auto recolors = [](const Request& group) {
+    return group.color != Color::keep && group.color != Color::index;
+  };
+  const bool names_colors = recolors(request) || std::ranges::any_of(request.steps, recolors);
   if (names_colors && (input.channels() == 3 || input.channels() == 4)) {
     constexpr int swap_red_and_blue[] = {0, 2, 1, 1, 2, 0, 3, 3};
     source = cv::Mat(input.dims, input.size.p, input.type());
@@ -68,11 +72,13 @@ inline cv::Mat resize(const cv::Mat& input, Request request, int threads = 0) {
   }
 
   const View view = view_of(source);
-  const Plan plan = cached_plan(request, view.shape, view.dtype);
+  const Plan plan = plan_for(view, request);
   const Shape& shape = plan.output_shape();
+  const auto arranges = [](const Request& group) { return !group.out_layout.empty(); };
   const bool has_channels =
-      shape.size() == 3 &&
-      (request.out_layout.empty() ? input.dims == 2 : request.out_layout == "HWC");
+      shape.size() == 3 && (arranges(request) || std::ranges::any_of(request.steps, arranges)
+                                ? plan.output_layout() == "HWC"
+                                : input.dims == 2);
   cv::Mat output = detail::new_mat(shape, plan.output_dtype(), has_channels);
   plan.run(view, {output.data, plan.output_dtype(), shape}, threads);
   return output;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,12 +23,19 @@ struct Option {
   std::string_view help;
   void (*set)(Request&, std::string_view value);
   std::span<const std::string_view> choices;
+  /// The text that `set` reads back, or none where the member has its default.
+  std::string (*get)(const Request&);
+  /// Copies just this member.
+  void (*copy)(const Request& from, Request& to);
 };
 
 std::span<const Option> request_options();
 
-/// Sets one option from text. In `name`, `_` may stand for `-`.
+/// Sets one option from text. In `name`, `_` may stand for `-`, and `no-` reverses a toggle.
 void set_option(Request& request, std::string_view name, std::string_view value);
+
+/// The steps of a request as the program's arguments, which give the same steps again.
+std::vector<std::string> to_arguments(const Request& request);
 
 std::string_view name_of(Mode mode);
 std::string_view name_of(Coord coord);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,16 @@ class Plan {
   [[nodiscard]] DType output_dtype() const;
   [[nodiscard]] Mapping mapping() const;
 
+  /// A letter for each axis, or empty where the request names axes by number and fits no layout.
+  [[nodiscard]] const std::string& input_layout() const;
+  [[nodiscard]] const std::string& output_layout() const;
+  /// What marks missing samples in the output, if anything does.
+  [[nodiscard]] std::optional<NoData> output_nodata() const;
+  /// The first profile, with its version spelled out. Empty for native settings.
+  [[nodiscard]] const std::string& profile() const;
+  /// Whether the output is just the input.
+  [[nodiscard]] bool is_copy() const;
+
   /// The kernel behind each step, in order; "reference" marks the scalar fallback.
   [[nodiscard]] std::vector<std::string> kernels() const;
   [[nodiscard]] const Recipe& recipe() const;
@@ -38,6 +49,12 @@ class Plan {
 
 /// The plan for a request, from a small cache that each thread keeps.
 Plan cached_plan(const Request& request, const Shape& input_shape, DType input_dtype);
+
+/// Whether an array of integers looks like a mask: few values, in flat regions with hard edges.
+bool holds_labels(const View& input);
+
+/// The plan that `resize` runs. It looks at the content where that decides the default mode.
+Plan plan_for(const View& input, const Request& request);
 
 /// Plans and runs in one call.
 Tensor resize(const View& input, const Request& request, int threads = 0);

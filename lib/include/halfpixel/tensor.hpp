@@ -46,6 +46,12 @@ inline constexpr int max_rank = 8;
 
 using Shape = std::vector<std::int64_t>;
 
+struct TensorType {
+  DType dtype = DType::uint8;
+  Shape shape;
+  bool operator==(const TensorType&) const = default;
+};
+
 /// The product of the lengths. Throws if it overflows.
 std::int64_t element_count(std::span<const std::int64_t> shape);
 

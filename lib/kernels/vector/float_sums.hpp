@@ -59,6 +59,21 @@ HWY_INLINE auto sum_taps(Sum form, int taps, Weight weight, Samples samples) {
     return sums;
   }
   const V first = weight(0);
+  if (form == Sum::anchored) {
+    std::array<V, count> anchors;
+    for (std::size_t k = 0; k < count; ++k) {
+      const V sample = samples(0, k);
+      anchors[k] = hn::IfThenElseZero(hn::IsFinite(sample), sample);
+      sums[k] = hn::Mul(hn::Sub(sample, anchors[k]), first);
+    }
+    for (int tap = 1; tap < taps; ++tap) {
+      const V w = weight(tap);
+      for (std::size_t k = 0; k < count; ++k)
+        sums[k] = hn::MulAdd(hn::Sub(samples(tap, k), anchors[k]), w, sums[k]);
+    }
+    for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Add(sums[k], anchors[k]);
+    return sums;
+  }
   for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Mul(samples(0, k), first);
   int tap = 1;
   if (form != Sum::fused) {

@@ -1,4 +1,6 @@
 // (v / divisor - mean) / deviation
+#include <cmath>
+
 #include "kernels/factories.hpp"
 #include "kernels/vector/dispatch.hpp"
 
@@ -17,7 +19,7 @@ template <class Element>
 class Normalizer final : public LineKernel {
  public:
   Normalizer(const Normalize& step, const Rows& rows)
-      : divisor_(step.divisor), samples_(rows.samples()) {
+      : divisor_(step.divisor), missing_(step.missing), samples_(rows.samples()) {
     traits_ = {"normalize", samples_ * std::int64_t{sizeof(Element)}, samples_ * 4};
     const std::int64_t channels = std::ssize(step.mean);
     const std::int64_t stride =
@@ -41,17 +43,26 @@ class Normalizer final : public LineKernel {
     const float* const deviations = &deviations_[table];
     const auto* const input = reinterpret_cast<const Element*>(batch.lines[0].input);
     const Floats divisor = hn::Set(df32, divisor_);
-    for_each_run<lanes>(
-        {0, samples_}, 4, batch.lines[0].output, batch.upcoming,
-        [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-          const Floats centred = hn::Sub(hn::Div(load_reals<float>(input + first), divisor),
-                                         hn::LoadU(df32, means + first));
-          store_words(as_words(hn::Div(centred, hn::LoadU(df32, deviations + first))), to);
-        });
+    const bool has_missing = missing_.has_value();
+    const Floats missing = hn::Set(df32, missing_.value_or(0));
+    const Floats neighbour = hn::Set(df32, has_missing ? std::nextafter(*missing_, HUGE_VALF) : 0);
+    for_each_run<lanes>({0, samples_}, 4, batch.lines[0].output, batch.upcoming,
+                        [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+                          const Floats values = load_reals<float>(input + first);
+                          const Floats centred =
+                              hn::Sub(hn::Div(values, divisor), hn::LoadU(df32, means + first));
+                          Floats result = hn::Div(centred, hn::LoadU(df32, deviations + first));
+                          if (has_missing) {
+                            result = hn::IfThenElse(hn::Eq(result, missing), neighbour, result);
+                            result = hn::IfThenElse(hn::Eq(values, missing), values, result);
+                          }
+                          store_words(as_words(result), to);
+                        });
   }
 
  private:
   float divisor_;
+  std::optional<float> missing_;
   std::int64_t samples_;
   std::int64_t lines_per_channel_;
   std::int64_t kinds_of_line_;

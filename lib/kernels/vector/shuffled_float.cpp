@@ -98,6 +98,9 @@ class ShuffledFloat final : public LineKernel {
       return taps <= 4 ? &ShuffledFloat::sum<Word, form, 4>
                        : &ShuffledFloat::sum<Word, form, most_taps>;
     };
+    if constexpr (std::is_same_v<Word, float>) {
+      if (form_ == Sum::anchored) return by_taps.template operator()<Sum::anchored>();
+    }
     return form_ == Sum::plain ? by_taps.template operator()<Sum::plain>()
                                : by_taps.template operator()<Sum::fused>();
   }
@@ -150,6 +153,7 @@ LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, 
                                arithmetic.sum,
                                {DType::float32, arithmetic.store.rounding}} ||
       !has_float_kernel(arithmetic) || arithmetic.sum == Sum::fused_remainder ||
+      (arithmetic.sum == Sum::anchored && input != DType::float32) ||
       filter.taps.most_taps() > most_taps || samples < lanes ||
       std::max(samples, split.length * split.inner) > longest_shuffled_line) {
     return nullptr;

@@ -211,6 +211,8 @@ class TransposedFloat final : public LineKernel {
     };
     if (table_.form == Sum::fused && !finisher_.has_work()) {
       each_output(Sum::fused, [](auto values) HALFPIXEL_LAMBDA { return values; });
+    } else if (table_.form == Sum::anchored && !finisher_.has_work()) {
+      each_output(Sum::anchored, [](auto values) HALFPIXEL_LAMBDA { return values; });
     } else {
       each_output(table_.form,
                   [&](auto values) HALFPIXEL_LAMBDA { return finisher_.apply(values); });

@@ -35,6 +35,10 @@ class VerticalFloat final : public RowCombiner {
       const Sources sources{rows, &table_.indices[first], &table_.weights[first],
                             table_.starts[y + 1] - first};
       if constexpr (std::is_same_v<Element, float> && std::is_same_v<Real, float>) {
+        if (table_.form == Sum::anchored && dtype_ == DType::float32 && !finisher_.has_work()) {
+          run_common<std::int32_t, Sum::anchored>(sources, samples, result, upcoming);
+          continue;
+        }
         const bool fused = table_.form == Sum::fused;
         if ((fused || table_.form == Sum::plain) && !finisher_.has_work()) {
           if (dtype_ == DType::float32 && fused) {

@@ -1,0 +1,138 @@
+#include "engine/early_crops.hpp"
+
+#include <algorithm>
+
+#include "core/overloaded.hpp"
+
+namespace halfpixel {
+namespace {
+
+using Steps = std::vector<Step>;
+
+const Gather* plain_gather(const Step& step) {
+  const auto* gather = std::get_if<Gather>(&step);
+  return gather && std::ranges::min(gather->indices) >= 0 ? gather : nullptr;
+}
+
+/// Picks whole rows before picking within them, so that no row is made and then dropped.
+void sort_gathers(Steps& steps) {
+  const auto is_plain = [](const Step& step) { return plain_gather(step) != nullptr; };
+  for (auto first = steps.begin(); first != steps.end();) {
+    first = std::find_if(first, steps.end(), is_plain);
+    const auto last = std::find_if_not(first, steps.end(), is_plain);
+    // Sorting the variants themselves trips g++ 12's maybe-uninitialized warning.
+    std::vector<Gather> run;
+    for (auto step = first; step != last; ++step) run.push_back(std::get<Gather>(std::move(*step)));
+    std::ranges::stable_sort(run, {}, &Gather::axis);
+    for (Gather& gather : run) std::get<Gather>(*first++) = std::move(gather);
+  }
+}
+
+bool is_crop(const Gather& gather) {
+  const auto jumps = [](std::int32_t index, std::int32_t next) { return next != index + 1; };
+  return gather.indices[0] >= 0 &&
+         std::ranges::adjacent_find(gather.indices, jumps) == gather.indices.end();
+}
+
+/// What becomes of a crop that meets an earlier step.
+enum class Meeting : std::uint8_t { stops, passes, joins };
+
+Meeting meeting(const Step& step, int axis) {
+  const auto unless_channels = [&](int channel_axis, bool shares_axis = false) {
+    if (channel_axis == axis) return Meeting::stops;
+    return shares_axis ? Meeting::joins : Meeting::passes;
+  };
+  return std::visit(
+      Overloaded{
+          [&](const Gather& gather) {
+            return unless_channels(gather.channel_axis, gather.axis == axis);
+          },
+          [&](const Filter& filter) {
+            return unless_channels(filter.tail ? filter.tail->channel_axis : no_axis,
+                                   filter.axis == axis);
+          },
+          [&](const Joint& joint) {
+            // A cut block is known by having fewer taps than the others.
+            if (joint.mean == Joint::Mean::cut_blocks) return Meeting::stops;
+            return unless_channels(joint.channel_axis,
+                                   std::ranges::count(joint.axes, axis, &Joint::Axis::axis) > 0);
+          },
+          [&](const Alpha& alpha) { return unless_channels(alpha.channel_axis); },
+          [&](const Blend& blend) { return unless_channels(blend.channel_axis); },
+          [&](const Normalize& normalize) { return unless_channels(normalize.channel_axis); },
+          [](const Convert&) { return Meeting::passes; },
+          [](const WeighValid&) { return Meeting::passes; },
+          [](const DivideValid&) { return Meeting::passes; },
+          [&](const Rearrange& view) {
+            return view.order[axis] == no_axis ? Meeting::stops : Meeting::passes;
+          },
+          [](const auto&) { return Meeting::stops; },
+      },
+      step);
+}
+
+void keep_outputs(Taps& taps, const Gather& crop) {
+  Taps kept;
+  for (const std::int32_t output : crop.indices) {
+    for (const Tap& tap : taps[output]) kept.add(tap.index, tap.weight);
+    kept.close_output();
+  }
+  taps = std::move(kept);
+}
+
+void join(Step& step, const Gather& crop) {
+  if (auto* const gather = std::get_if<Gather>(&step)) {
+    const auto first = gather->indices.begin() + crop.indices[0];
+    gather->indices = std::vector(first, first + std::ssize(crop.indices));
+  } else if (auto* const filter = std::get_if<Filter>(&step)) {
+    keep_outputs(filter->taps, crop);
+    if (filter->tail) keep_outputs(filter->tail->taps, crop);
+  } else {
+    auto& axes = std::get<Joint>(step).axes;
+    keep_outputs(std::ranges::find(axes, crop.axis, &Joint::Axis::axis)->taps, crop);
+  }
+}
+
+/// A row's tail stays with the samples that it covered.
+void move_tail(Step& step, const Gather& crop, const Shape& output) {
+  auto* const filter = std::get_if<Filter>(&step);
+  if (filter == nullptr || !filter->tail || filter->tail->width_axis != crop.axis) return;
+  Tail& tail = *filter->tail;
+  const std::int64_t channels = tail.channel_axis == no_axis ? 1 : output[tail.channel_axis];
+  tail.start = std::max<std::int64_t>(tail.start - (crop.indices[0] * channels), 0);
+}
+
+void add_crop(Steps& steps, Gather crop, const TensorType& input) {
+  std::size_t place = steps.size();
+  for (; place > 0; --place) {
+    Step& step = steps[place - 1];
+    const Meeting what = meeting(step, crop.axis);
+    if (what == Meeting::stops) break;
+    move_tail(step, crop, type_after(std::span(steps).first(place), input).shape);
+    if (what == Meeting::joins) return join(step, crop);
+    if (const auto* view = std::get_if<Rearrange>(&step)) crop.axis = view->order[crop.axis];
+  }
+  Steps later(std::make_move_iterator(steps.begin() + static_cast<std::ptrdiff_t>(place)),
+              std::make_move_iterator(steps.end()));
+  steps.resize(place);
+  steps.emplace_back(std::move(crop));
+  for (Step& step : later) steps.push_back(std::move(step));
+}
+
+}  // namespace
+
+void crop_early(Recipe& recipe) {
+  Steps steps;
+  for (Step& step : recipe.steps) {
+    auto* const gather = std::get_if<Gather>(&step);
+    if (gather != nullptr && is_crop(*gather)) {
+      add_crop(steps, {gather->axis, std::move(gather->indices)}, recipe.input);
+    } else {
+      steps.push_back(std::move(step));
+    }
+  }
+  sort_gathers(steps);
+  recipe.steps = std::move(steps);
+}
+
+}  // namespace halfpixel

@@ -1,0 +1,170 @@
+// The steps of a pipeline. None depends on the input's size. lib/plan turns each into arithmetic.
+//
+// A step names its main `flag`. `from` reads it out of a group, where it may be absent, and throws
+// for flags that cannot go together; `to` writes it back.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "pipeline/geometry.hpp"
+
+namespace halfpixel::step {
+
+/// In `Recolor::background`, the white of whatever type the input has.
+inline constexpr double white_background = std::numeric_limits<double>::infinity();
+
+struct Recolor {
+  static constexpr std::string_view flag = "color";
+  static std::optional<Recolor> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Recolor&) const = default;
+
+  Color color = Color::rgb;
+  std::vector<double> background;
+  /// The profile whose library's conversions to follow, or empty.
+  std::string like;
+};
+
+/// Changes the type, and keeps the values.
+struct Cast {
+  static constexpr std::string_view flag = "cast";
+  static std::optional<Cast> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Cast&) const = default;
+
+  DType dtype = DType::float32;
+};
+
+struct Mirror {
+  static constexpr std::string_view flag = "flip";
+  static std::optional<Mirror> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Mirror&) const = default;
+
+  Flip direction = Flip::horizontal;
+};
+
+struct Turn {
+  static constexpr std::string_view flag = "rotate";
+  static std::optional<Turn> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Turn&) const = default;
+
+  /// Clockwise: 1, 2 or 3.
+  int quarters = 1;
+};
+
+/// halfpixel's own method. What is absent takes its default.
+struct Native {
+  std::optional<Mode> mode;
+  std::optional<Coord> coord;
+  std::optional<Offsets> offsets;
+  std::optional<Nearest> nearest;
+  std::optional<bool> antialias;
+  std::optional<double> cubic_a;
+  std::optional<Edge> edge;
+  bool operator==(const Native&) const = default;
+};
+
+struct Resize {
+  static std::optional<Resize> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Resize&) const = default;
+
+  /// False where only a method is given, which may still change the type.
+  [[nodiscard]] bool resamples() const;
+
+  Geometry geometry;
+  SizeRules rules;
+  /// At most one of these two.
+  std::vector<double> roi;
+  std::vector<double> box;
+  /// A profile, or else `native` holds.
+  std::string like;
+  Native native;
+  std::vector<double> fill;
+};
+
+struct Crop {
+  static constexpr std::string_view flag = "crop";
+  static std::optional<Crop> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Crop&) const = default;
+
+  Area area;
+  std::optional<Anchor> anchor;
+  /// Without it, that of the library of `like`.
+  std::optional<CropRounding> rounding;
+  std::optional<SizeRounding> size_rounding;
+  std::string like;
+  std::vector<double> fill;
+};
+
+/// To the area, then by the border, then up to the multiple.
+struct Pad {
+  static constexpr std::string_view flag = "pad";
+  static std::optional<Pad> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Pad&) const = default;
+
+  std::optional<Area> area;
+  /// Left, top, right and bottom, or empty.
+  std::vector<std::int64_t> border;
+  std::optional<std::int64_t> multiple;
+  std::optional<Anchor> anchor;
+  std::optional<PadMode> mode;
+  std::optional<SizeRounding> size_rounding;
+  std::vector<double> fill;
+};
+
+struct Normalize {
+  static constexpr std::string_view flag = "divide";
+  static std::optional<Normalize> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Normalize&) const = default;
+
+  std::optional<double> divide;
+  std::vector<double> mean;
+  std::vector<double> std;
+};
+
+/// Sets the type, keeping either the values or, for a depth, the range from black to white.
+struct Retype {
+  static constexpr std::string_view flag = "dtype";
+  static std::optional<Retype> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Retype&) const = default;
+
+  DType dtype = DType::uint8;
+  bool is_depth = false;
+  bool truncates = false;
+};
+
+struct Arrange {
+  static constexpr std::string_view flag = "out-layout";
+  static std::optional<Arrange> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Arrange&) const = default;
+
+  /// Empty ends a group that made grey, and turns HWC into HW.
+  std::string layout;
+};
+
+/// The flag that an error of the step is laid to, unless it names another.
+template <class Kind>
+std::string_view flag_of(const Kind& /*kind*/) {
+  return Kind::flag;
+}
+std::string_view flag_of(const Resize& resize);
+
+/// Every kind, in the order that they run in within a group.
+using Any =
+    std::variant<Recolor, Cast, Mirror, Turn, Resize, Crop, Pad, Normalize, Retype, Arrange>;
+
+}  // namespace halfpixel::step

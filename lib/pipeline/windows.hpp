@@ -1,0 +1,25 @@
+// Where crops and pads lie.
+#pragma once
+
+#include <cstdint>
+
+#include "pipeline/steps.hpp"
+
+namespace halfpixel {
+
+/// A rectangle in a picture's coordinates. What lies beyond the picture is padding.
+struct Window {
+  Corner first;
+  Size size;
+};
+
+/// Where a centre crop starts, when the axis is `excess` longer than it. That may be negative.
+std::int64_t crop_start(std::int64_t excess, CropRounding rounding);
+
+/// `rounding` serves where the step has none.
+Window window_of(const step::Crop& crop, Size picture, CropRounding rounding);
+
+/// A centred picture has the odd pixel after it. Throws if the picture does not fit.
+Window window_of(const step::Pad& pad, Size picture);
+
+}  // namespace halfpixel

@@ -1,0 +1,65 @@
+// The value between two steps of a pipeline, and how each kind of step adds to its recipe.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "profiles/call.hpp"
+
+namespace halfpixel {
+
+struct Value {
+  /// What is known of the values that run from black to `recipe.white`.
+  enum class Range : std::uint8_t {
+    of_type,  ///< An integer type's own.
+    assumed,  ///< Floats are taken to run from 0 to 1.
+    stated,   ///< By --divide.
+    unknown,  ///< 32- and 64-bit integers.
+    lost,     ///< To --mean or --std.
+  };
+
+  explicit Value(Subject subject);
+
+  [[nodiscard]] const Shape& shape() const { return recipe.output.shape; }
+  [[nodiscard]] DType dtype() const { return recipe.output.dtype; }
+  /// As the next step gets it.
+  [[nodiscard]] Subject subject() const;
+  [[nodiscard]] int axis_of(char letter) const { return axis_in(recipe.output_layout, letter); }
+
+  /// Takes the range to be that of the present type.
+  void reset_range();
+
+  /// It holds the layout, the white level and what marks missing samples.
+  Recipe recipe;
+  bool image;
+  bool bands;
+  bool labels;
+  Range range = Range::of_type;
+  /// Black over white: not 0 for signed integers.
+  double black_share = 0;
+  /// A step of this group gave the array a channel axis, which its --shape does not count.
+  bool gained_channels = false;
+};
+
+// color.cpp
+void add_step(Value& value, const step::Recolor& recolor);
+
+// resizing.cpp
+void add_step(Value& value, const step::Resize& resize);
+
+// framing.cpp
+void add_step(Value& value, const step::Mirror& mirror);
+void add_step(Value& value, const step::Turn& turn);
+void add_step(Value& value, const step::Crop& crop);
+void add_step(Value& value, const step::Pad& pad);
+void add_step(Value& value, const step::Arrange& arrange);
+
+// levels.cpp
+void add_step(Value& value, const step::Cast& cast);
+void add_step(Value& value, const step::Normalize& normalize);
+void add_step(Value& value, const step::Retype& retype);
+
+/// Refuses, in the name of `flag`, values that the type cannot hold.
+void check_fit(std::string_view flag, std::span<const double> values, DType dtype);
+
+}  // namespace halfpixel
