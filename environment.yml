@@ -1,5 +1,4 @@
 # The newest dependencies from conda-forge; docs/install.md says how to build with them.
-# stb_image.h, a single header, comes from the system.
 name: halfpixel
 channels:
   - conda-forge
@@ -17,6 +16,7 @@ dependencies:
   - zlib
   - libtiff
   - libwebp-base
+  - giflib
   - libmd
   - libopencv>=5
   - python

@@ -6,7 +6,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 build_packages=(
   g++ cmake ninja-build pkg-config libhwy-dev libcli11-dev nlohmann-json3-dev
-  libjpeg-dev libpng-dev libtiff-dev libwebp-dev libstb-dev libmd-dev zlib1g-dev
+  libjpeg-dev libpng-dev libtiff-dev libwebp-dev libgif-dev libmd-dev zlib1g-dev
   libopencv-core-dev libopencv-imgproc-dev
 )
 

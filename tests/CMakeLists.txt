@@ -45,6 +45,7 @@ if(nlohmann_json_FOUND)
 endif()
 
 if(HALFPIXEL_APP)
+  add_test_folder(io halfpixel_io)
   foreach(folder live golden)
     add_test_folder(${folder} halfpixel_app)
   endforeach()

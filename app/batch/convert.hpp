@@ -15,6 +15,7 @@ struct Outcome {
   enum class Status : std::uint8_t { written, skipped, failed, planned };
   struct Details {
     TensorType input;
+    TensorType output;
     Plan plan;
     Mapping mapping;
   };
@@ -36,5 +37,9 @@ struct Hooks {
 
 /// Reads, resizes and encodes one file. Throws Error.
 Outcome convert(const Task& task, int threads, const Hooks& hooks);
+
+/// Whether the existing output has the format, shape and type that the task would write. Reads
+/// only the two headers.
+bool fits_task(const Task& task);
 
 }  // namespace halfpixel::batch

@@ -48,14 +48,14 @@ Json json_of(const Mapping::Axes& axes, bool has_depth) {
 }
 
 void add_details(Json& record, const Outcome::Details& details) {
-  const auto& [input, plan, mapping] = details;
+  const auto& [input, output, plan, mapping] = details;
   const std::string& layout = plan.input_layout();
   const bool has_depth =
       layout.empty() ? input.shape.size() > 2 : layout.find('D') != std::string::npos;
   record["input_shape"] = input.shape;
   record["input_dtype"] = name_of(input.dtype);
-  record["output_shape"] = plan.output_shape();
-  record["output_dtype"] = name_of(plan.output_dtype());
+  record["output_shape"] = output.shape;
+  record["output_dtype"] = name_of(output.dtype);
   record["profile"] = plan.profile().empty() ? Json() : Json(plan.profile());
   record["mapping"] = {{"forward", json_of(mapping.forward, has_depth)},
                        {"inverse", json_of(mapping.inverse, has_depth)}};

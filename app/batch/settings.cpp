@@ -5,6 +5,7 @@
 #include "files/guard.hpp"
 #include "io/about.hpp"
 #include "plan/parse.hpp"
+#include "plan/reading.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::batch {
@@ -33,6 +34,7 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
       settings.format = lower_case(value);
     }
     if (name == "quality") settings.quality = parse_quality(value);
+    if (name == "reader") settings.reader = parse_reader(value);
     if (name == "orient") settings.orient = parse_bool(value);
     if (name == "draft") settings.draft = parse_bool(value);
     if (name == "overwrite") settings.overwrite = parse_bool(value);
@@ -55,7 +57,14 @@ std::span<const Option> file_options() {
        nullptr,
        io::output_format_words()},
       {"quality", {}, integer, "Q", "1 to 100 for JPEG (default 90) and WebP (default lossless)"},
-      {"orient", {}, toggle, "", "Turn images upright by their EXIF orientation (the default)"},
+      {"reader",
+       {},
+       text,
+       "NAME",
+       "Whose way of opening a file to follow (default: that of --like or --preprocessor)",
+       nullptr,
+       reader_names()},
+      {"orient", {}, toggle, "", "Turn images upright by their orientation, whatever the reader"},
       {"draft", {}, toggle, "", "Let JPEG decoding shrink first: faster, but not exact"},
       {"preprocessor",
        {},
@@ -87,6 +96,7 @@ Settings make_settings(RequestText text) {
   }
   if (has_file && !text.steps.empty()) fail("--preprocessor cannot go with a list of steps");
   if (has_file) text.own = with_preprocessor(settings.preprocessor, text.own);
+  if (has_file && settings.reader.empty()) settings.reader = "transformers";
   settings.request = parse_request(text);
   const ByteLimit limit(settings.max_bytes);
   check_request(settings.request);

@@ -6,20 +6,15 @@
 #include <string>
 
 #include "halfpixel/options.hpp"
-#include "io/files.hpp"
+#include "io/policy.hpp"
 #include "models/preprocessor.hpp"
 
 namespace halfpixel::batch {
 
-struct Settings {
-  Request request;
+struct Settings : io::FileRequest {
   /// The word given to --format, which is also an extension.
   std::string format;
-  std::optional<int> quality;
-  bool orient = true;
-  bool draft = false;
   bool overwrite = false;
-  std::int64_t max_bytes = default_max_bytes;
   /// The file that the request came from, if any.
   std::string preprocessor;
   /// The report that the file counts towards, if any.

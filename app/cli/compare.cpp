@@ -103,8 +103,7 @@ int run(const Arguments& arguments) {
   }
   compare::Choices choices = choices_of(arguments);
   io::ReadOptions reading = read_options(arguments);
-  reading.orient = !arguments.is_on("no-orient");
-  reading.keep_palette = request.color == Color::index;
+  if (request.color == Color::index) reading.form = io::Form::labels;
 
   std::vector<std::string> inputs{*arguments.value("INPUT")};
   const io::Content input = io::read_file(inputs[0], reading);
@@ -177,7 +176,8 @@ Command compare_command() {
            {"frameworks", "A,B...", "Only these frameworks"},
            {"color", "COLOR", "Convert first, as resize does: rgb, bgr, gray or index"},
            {"cast", "TYPE", "Change the element type first, such as to float32"},
-           {"no-orient", "", "Ignore EXIF orientation"},
+           reader_flag(),
+           orient_flag(),
            max_bytes_flag(),
            threads_flag()},
           {Option::Group::geometry}),

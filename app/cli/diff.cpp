@@ -27,10 +27,7 @@ constexpr std::size_t most_scenes = 6;
 class Pair {
  public:
   Pair(const Arguments& arguments, const std::string& path_a, const std::string& path_b) {
-    io::ReadOptions reading = read_options(arguments);
-    reading.orient = !arguments.is_on("no-orient");
-    io::Content a = io::read_file(path_a, reading);
-    io::Content b = io::read_file(path_b, reading);
+    auto [a, b] = io::read_pair(path_a, path_b, read_options(arguments));
     const bool is_colour = a.is_image() && a.tensor.shape().size() == 3;
     a_ = std::move(a.tensor);
     b_ = std::move(b.tensor);
@@ -214,7 +211,8 @@ Command diff_command() {
                 {"atol", "X", "Elements match if |B - A| <= atol + rtol * |A| (default 0)"},
                 {"rtol", "X", "See --atol (default 0)"},
                 {"layout", "LAYOUT", "The axes of A, such as NCHW (default: guessed)"},
-                {"no-orient", "", "Ignore EXIF orientation"},
+                reader_flag(),
+                orient_flag(),
                 {"heatmap", "FILE", "Write an image of where they differ; for folders, a folder"},
                 report_flag(),
                 overwrite_flag(),

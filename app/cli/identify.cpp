@@ -63,7 +63,8 @@ struct LoadedPair {
 };
 
 LoadedPair load(const PathPair& paths, io::ReadOptions options) {
-  LoadedPair pair{io::read_file(paths.first, options), io::read_file(paths.second, options)};
+  LoadedPair pair{io::read_file(paths.first, options),
+                  io::read_file(paths.second, {.max_bytes = options.max_bytes})};
   if (!pair.input.is_image() || !fs::is_regular_file(paths.first)) return pair;
   options.orient = false;
   Tensor stored = io::read_file(paths.first, options).tensor;
@@ -178,6 +179,7 @@ Command identify_command() {
       {"INPUT", "", "What went in: a file, or a folder of them", true},
       {"OUTPUT", "", "What came out: a file, or a folder with the same names", true},
       {"frameworks", "A,B...", "Search only these; native is halfpixel's own"},
+      reader_flag(),
       threads_flag(),
       max_bytes_flag()};
   for (const Flag& flag : with_request_flags({}, {Option::Group::geometry})) {

@@ -4,11 +4,14 @@
 
 namespace halfpixel::io {
 
-void convert_byte_order(Tensor& tensor, std::endian order) {
-  const std::int64_t size = size_of(tensor.dtype());
+void convert_byte_order(std::byte* elements, std::int64_t bytes, DType dtype, std::endian order) {
+  const std::int64_t size = size_of(dtype);
   if (order == std::endian::native || size == 1) return;
-  std::byte* const end = tensor.data() + tensor.byte_size();
-  for (std::byte* at = tensor.data(); at != end; at += size) std::reverse(at, at + size);
+  for (std::byte* at = elements; at != elements + bytes; at += size) std::reverse(at, at + size);
+}
+
+void complement(std::byte* bytes, std::int64_t count) {
+  for (std::int64_t k = 0; k < count; ++k) bytes[k] = ~bytes[k];
 }
 
 bool try_append(std::string& bytes, const void* data, std::size_t count) noexcept {

@@ -49,6 +49,10 @@ class Cursor {
   std::size_t position_ = 0;
 };
 
+inline bool has_at(std::string_view bytes, std::size_t offset, std::string_view signature) {
+  return bytes.size() >= offset && bytes.substr(offset).starts_with(signature);
+}
+
 inline void append_little_endian(std::string& bytes, std::uint64_t value, int size) {
   for (int k = 0; k < size; ++k) bytes += static_cast<char>(value >> (8 * k));
 }
@@ -68,7 +72,10 @@ inline unsigned packed_sample(const void* row, std::int64_t index, int bits) {
 }
 
 /// Converts each element between `order` and the machine's own.
-void convert_byte_order(Tensor& tensor, std::endian order);
+void convert_byte_order(std::byte* elements, std::int64_t bytes, DType dtype, std::endian order);
+
+/// Inverts every bit.
+void complement(std::byte* bytes, std::int64_t count);
 
 /// For the callbacks of C libraries, which an exception must not cross.
 bool try_append(std::string& bytes, const void* data, std::size_t count) noexcept;

@@ -2,7 +2,7 @@
 // Every function throws Error, with a message that starts with the path.
 #pragma once
 
-#include <functional>
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,43 +12,53 @@
 
 namespace halfpixel::io {
 
+/// What the samples are wanted as.
+enum class Form : std::uint8_t {
+  /// As the reader gives them, with colours for indices and inks.
+  plain,
+  /// The same, but indices stay, and so do inks that the reader's library resizes.
+  unmixed,
+  /// As the library would convert them: colours, with a transparent colour as alpha.
+  for_gray,
+  for_color,
+  /// A palette's indices, or grey as it is stored.
+  labels,
+};
+
 struct ReadOptions {
-  /// Turns an image upright by its EXIF orientation.
-  bool orient = true;
-  /// Leaves a palette's indices in the tensor rather than their colours.
-  bool keep_palette = false;
+  std::string reader = "native";
+  /// Turns an image upright by its orientation. By default, as the reader does.
+  std::optional<bool> orient;
+  Form form = Form::plain;
   std::int64_t max_bytes = default_max_bytes;
-  /// Lets a JPEG shrink while decoding: from the upright shape, the least size to keep.
-  std::function<Size(const Shape&)> draft;
 };
 
 /// Reads an image or an array, in the format that its first bytes show.
 Content read_file(const std::string& path, const ReadOptions& options = {});
+/// The same without the samples, which are neither decoded nor checked.
+Header read_header(const std::string& path, const ReadOptions& options = {});
+
+/// Two files to compare. Palette images keep their indices where their colours would hide a
+/// difference between them.
+std::array<Content, 2> read_pair(const std::string& a, const std::string& b, ReadOptions options);
 
 /// The bytes of a file, as they are.
 std::string read_text(const std::string& path);
 
-struct WriteOptions {
+struct WriteOptions : Metadata {
   /// By default, the one that the path's extension names.
   std::optional<Format> format;
   /// 1 to 100. Without it, JPEG takes 90 and WebP is lossless.
   std::optional<int> quality;
-  ColorSpace color_space;
-  /// These two are as in Content.
+  /// These two are as in Header.
+  Samples samples = Samples::levels;
   std::optional<Palette> palette;
-  bool has_bands = false;
 };
-
-/// Whether an image of this format can stay indexed.
-bool holds_palette(Format format, const Palette& palette);
-bool holds_dtype(Format format, DType dtype);
 
 /// A file's bytes: `head`, then `tail`, which is the array's own memory in a .npy file.
 struct Encoded {
   std::string head;
   std::string_view tail;
-  /// The image format has no place for the ICC profile, or the profile is for other colours.
-  bool dropped_icc = false;
 };
 
 /// Refuses, with the flag that converts it, what the format cannot hold. An image is HW or HWC.

@@ -3,76 +3,98 @@
 #include <algorithm>
 #include <array>
 
-#include "core/text.hpp"
+#include "io/bytes.hpp"
+#include "io/codec.hpp"
 
 namespace halfpixel::io {
+
+extern const Codec npy_codec, png_codec, jpeg_codec, tiff_codec, webp_codec, bmp_codec, pbm_codec,
+    pgm_codec, ppm_codec, pam_codec, pfm_codec, gif_codec, hdr_codec, tga_codec;
+
+constinit const Format Format::npy(npy_codec);
+constinit const Format Format::png(png_codec);
+
 namespace {
 
 using Text = std::string_view;
 
-constexpr auto names = std::to_array<Text>({".npy", "PNG", "JPEG", "TIFF", "WebP", "BMP", "PBM",
-                                            "PGM", "PPM", "PAM", "PFM", "GIF", "TGA", "HDR"});
-
-struct Extension {
-  Text word;
-  Format format;
-};
-
-using enum Format;
-
-constexpr auto extensions = std::to_array<Extension>({{"npy", npy},
-                                                      {"png", png},
-                                                      {"jpg", jpeg},
-                                                      {"jpeg", jpeg},
-                                                      {"jfif", jpeg},
-                                                      {"tif", tiff},
-                                                      {"tiff", tiff},
-                                                      {"webp", webp},
-                                                      {"bmp", bmp},
-                                                      {"pbm", pbm},
-                                                      {"pgm", pgm},
-                                                      {"ppm", ppm},
-                                                      {"pnm", ppm},
-                                                      {"pam", pam},
-                                                      {"pfm", pfm},
-                                                      {"gif", gif},
-                                                      {"tga", tga},
-                                                      {"hdr", hdr}});
-
-constexpr auto output_words = [] {
-  std::array<Text, std::ranges::find(extensions, gif, &Extension::format) - extensions.begin()>
-      words;
-  for (std::size_t k = 0; k < words.size(); ++k) words[k] = extensions[k].word;
-  return words;
-}();
+/// Each is defined in formats/. TGA has no signature, so it is tried last.
+constexpr std::array codecs{&npy_codec, &jpeg_codec, &png_codec, &tiff_codec, &webp_codec,
+                            &bmp_codec, &pbm_codec,  &pgm_codec, &ppm_codec,  &pam_codec,
+                            &pfm_codec, &gif_codec,  &hdr_codec, &tga_codec};
 
 Text extension_of(Text path) {
   const std::size_t dot = path.find_last_of("./");
   return dot == Text::npos || path[dot] == '/' ? Text{} : path.substr(dot + 1);
 }
 
+std::optional<Format> format_by_word(Text word) {
+  const std::string lower = lower_case(word);
+  for (const Codec* codec : codecs) {
+    if (!word.empty() && std::ranges::count(codec->extensions, lower) != 0) return Format(*codec);
+  }
+  return std::nullopt;
+}
+
+/// Names what often stands in an image's place.
+[[noreturn]] void refuse_unknown(Text head) {
+  if (head.empty()) fail("the file is empty");
+  if (head.starts_with("version https://git-lfs")) fail("is a Git LFS pointer; run 'git lfs pull'");
+  if (head.starts_with("PK\3\4"))
+    fail("is a zip archive, such as .npz or .pt; save one array as .npy");
+  if (has_at(head, 4, "ftyp")) fail("is HEIF, AVIF or video, which halfpixel does not read");
+  if (has_at(head, head.find_first_not_of(" \t\r\n\xef\xbb\xbf"), "<")) {
+    fail("is HTML or XML text, not an image");
+  }
+  std::vector<Text> names;
+  for (const Codec* codec : codecs) {
+    if (codec != &npy_codec) names.push_back(codec->name);
+  }
+  fail("is not a ", join(names, ", "), " or .npy file");
+}
+
 }  // namespace
 
-Text name_of(Format format) { return names.at(static_cast<std::size_t>(format)); }
+bool Format::is_lossless(std::optional<int> quality) const {
+  return codec_->loss == Loss::none || (codec_->loss == Loss::with_quality && !quality);
+}
 
-std::span<const Text> output_format_words() { return output_words; }
+Text name_of(Format format) { return format->name; }
+
+std::span<const Text> output_format_words() {
+  static const std::vector<Text> words = [] {
+    std::vector<Text> all;
+    for (const Codec* codec : codecs) {
+      for (const Text word : codec->extensions) {
+        if (codec->encode != nullptr && !word.empty()) all.push_back(word);
+      }
+    }
+    return all;
+  }();
+  return words;
+}
 
 Format parse_output_format(Text word) {
-  if (const auto format = format_by_extension(concat(".", word)); format && *format >= gif) {
+  const std::optional<Format> format = format_by_word(word);
+  if (!format) fail(unknown_word("format", word, output_format_words()));
+  if ((*format)->encode == nullptr) {
     fail(name_of(*format), " is only read; name another format by the extension or with --format");
   }
-  return extensions.at(parse_choice("format", word, output_words)).format;
+  return *format;
 }
 
-std::optional<Format> format_by_extension(Text path) {
-  const auto* const found =
-      std::ranges::find(extensions, lower_case(extension_of(path)), &Extension::word);
-  return found == extensions.end() ? std::nullopt : std::optional(found->format);
-}
+std::optional<Format> format_by_extension(Text path) { return format_by_word(extension_of(path)); }
 
 Format output_format_of(Text path) {
   if (extension_of(path).empty()) fail("no extension names the format; add one, or give --format");
   return parse_output_format(extension_of(path));
+}
+
+Format format_by_content(Text head) {
+  for (const Codec* codec : codecs) {
+    if (codec->recognizes(head)) return Format(*codec);
+  }
+  refuse_unknown(head);
 }
 
 }  // namespace halfpixel::io

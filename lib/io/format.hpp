@@ -1,28 +1,29 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <span>
 #include <string_view>
 
 namespace halfpixel::io {
 
-/// Those from `gif` on are only read.
-enum class Format : std::uint8_t {
-  npy,
-  png,
-  jpeg,
-  tiff,
-  webp,
-  bmp,
-  pbm,
-  pgm,
-  ppm,
-  pam,
-  pfm,
-  gif,
-  tga,
-  hdr,
+struct Codec;
+
+/// An entry in the table of codecs.
+class Format {
+ public:
+  static const Format npy;
+  static const Format png;
+
+  explicit constexpr Format(const Codec& codec) : codec_(&codec) {}
+
+  const Codec* operator->() const { return codec_; }
+  bool operator==(const Format&) const = default;
+
+  /// Whether a file written with this --quality keeps every value.
+  [[nodiscard]] bool is_lossless(std::optional<int> quality) const;
+
+ private:
+  const Codec* codec_;
 };
 
 /// For people: "JPEG".
@@ -36,5 +37,8 @@ Format parse_output_format(std::string_view word);
 std::optional<Format> format_by_extension(std::string_view path);
 /// The same, but throws unless it is one that can be written.
 Format output_format_of(std::string_view path);
+
+/// From a file's first 64 bytes. Throws if they are of no format, naming what they are.
+Format format_by_content(std::string_view head);
 
 }  // namespace halfpixel::io

@@ -16,6 +16,7 @@ Source::Source(const std::string& path, std::int64_t max_bytes)
   if (!file_.is_open() || ::fstat(file_.number(), &status) != 0) fail_with_errno("cannot read");
   if (S_ISDIR(status.st_mode)) fail("is a folder; name its files, as in 'FOLDER/*.jpg'");
   if (S_ISREG(status.st_mode)) size_ = status.st_size;
+  seeks_ = size_ && path != "-";
 }
 
 std::int64_t Source::read(std::byte* to, std::int64_t count) {
@@ -51,10 +52,28 @@ std::string_view Source::whole() {
   return head(filled_);
 }
 
-bool Source::read_last(std::int64_t offset, std::byte* to, std::int64_t count) {
-  const std::int64_t buffered = std::min(filled_ - offset, count);
-  std::copy_n(buffer_.data() + offset, buffered, to);
+bool Source::read_on(std::int64_t offset, std::byte* to, std::int64_t count) {
+  const std::int64_t buffered = std::clamp<std::int64_t>(filled_ - offset, 0, count);
+  std::copy_n(buffer_.data() + std::min(offset, filled_), buffered, to);
   return buffered + read(to + buffered, count - buffered) == count;
+}
+
+std::int64_t Source::read_at(std::int64_t offset, void* to, std::int64_t count) {
+  if (offset < 0 || offset >= length()) return 0;
+  auto* const bytes = static_cast<char*>(to);
+  if (!seeks_) return static_cast<std::int64_t>(whole().copy(bytes, count, offset));
+  std::int64_t done = 0;
+  for (ssize_t got = -1; done < count && got != 0; done += std::max<ssize_t>(got, 0)) {
+    got = ::pread(file_.number(), bytes + done, count - done, offset + done);
+    if (got < 0 && errno != EINTR) fail_with_errno("cannot read");
+  }
+  return done;
+}
+
+std::int64_t Source::length() {
+  if (!seeks_) return static_cast<std::int64_t>(whole().size());
+  check_limit("the file", static_cast<double>(*size_), max_bytes_);
+  return *size_;
 }
 
 }  // namespace halfpixel::io

@@ -1,52 +1,21 @@
+#include "io/write.hpp"
+
 #include <algorithm>
+#include <cmath>
 
 #include "io/about.hpp"
 #include "io/bytes.hpp"
-#include "io/codecs.hpp"
+#include "io/codec.hpp"
 
 namespace halfpixel::io {
 namespace {
 
-bool holds_alpha(Format format) {
-  using enum Format;
-  return format == png || format == tiff || format == webp || format == bmp || format == pam;
-}
-
-bool holds_icc(Format format) {
-  using enum Format;
-  return format == png || format == jpeg || format == tiff || format == webp;
-}
-
 std::string_view dtype_advice(Format format, DType dtype) {
-  if (format == Format::pfm) return "--dtype float32 converts it";
+  if (!holds_dtype(format, DType::uint8)) return "--dtype float32 converts it";
   if (dtype == DType::uint16) return "--depth 8 converts it";
   if (is_float(dtype)) return "--depth 8 maps 0..1 to 0..255, and --dtype uint8 keeps the values";
   if (holds_dtype(format, DType::uint16)) return "--dtype uint8 or --dtype uint16 converts it";
   return "--dtype uint8 converts it";
-}
-
-void check_holds(const Tensor& tensor, Format format, const WriteOptions& options) {
-  const auto refuse = [&](const auto&... what) { fail(name_of(format), " cannot hold ", what...); };
-  const Shape& shape = tensor.shape();
-  const std::int64_t channels = channels_of(shape);
-  if (shape.size() < 2 || shape.size() > 3 || (channels > 4 && format != Format::tiff) ||
-      tensor.size() == 0) {
-    refuse("the shape ", shape,
-           "; an image is HW, or HWC with 1 to 4 channels, and .npy holds any");
-  }
-  if (channels % 2 == 0 && options.has_bands && format != Format::tiff) {
-    refuse("a last channel that is not alpha; TIFF and .npy keep it");
-  }
-  if (channels > 2 && (format == Format::pbm || format == Format::pgm)) {
-    refuse("colour; --color gray converts it");
-  }
-  if (channels % 2 == 0 && !holds_alpha(format)) {
-    refuse("alpha; --color ", channels == 2 ? "gray" : "rgb", " drops it");
-  }
-  if (!holds_dtype(format, tensor.dtype())) {
-    refuse(tensor.dtype() == DType::uint16 ? "16 bits" : name_of(tensor.dtype()), "; ",
-           dtype_advice(format, tensor.dtype()));
-  }
 }
 
 Tensor black_and_white(const Tensor& mask) {
@@ -56,56 +25,107 @@ Tensor black_and_white(const Tensor& mask) {
   return image;
 }
 
-/// Leaves out a profile for other colours, and gives every index a colour.
-WriteOptions fitted(WriteOptions options, const Tensor& image, Format format) {
-  const bool in_color = options.palette || format == Format::webp;
-  if (!holds_icc(format) ||
-      !icc_fits(options.color_space.icc, in_color ? 3 : channels_of(image.shape()))) {
-    options.color_space.icc.clear();
-  }
-  if (options.palette) {
-    const auto* const first = image.data<std::uint8_t>();
-    const std::size_t needed = *std::max_element(first, first + image.size()) + 1;
-    std::vector<Rgba>& colors = options.palette->colors;
-    colors.resize(std::max(colors.size(), needed), {0, 0, 0, 255});
-  }
-  return options;
+void give_every_index_a_color(const Tensor& image, Palette& palette) {
+  const auto* const first = image.data<std::uint8_t>();
+  const std::size_t needed = *std::max_element(first, first + image.size()) + 1;
+  palette.colors.resize(std::max(palette.colors.size(), needed), {0, 0, 0, 255});
 }
 
-std::string encode_image(const Tensor& image, Format format, const WriteOptions& options) {
-  switch (format) {
-    case Format::png: return encode_png(image, options);
-    case Format::jpeg: return encode_jpeg(image, options);
-    case Format::tiff: return encode_tiff(image, options);
-    case Format::webp: return encode_webp(image, options);
-    case Format::bmp: return encode_bmp(image, options);
-    default: return encode_netpbm(image, format);
-  }
+bool icc_fits(std::string_view icc, std::int64_t channels) {
+  constexpr std::size_t header_size = 128;
+  return icc.size() > header_size && icc.substr(16, 4) == (channels <= 2 ? "GRAY" : "RGB ");
+}
+
+/// Whether a PNG's chunk says the same as its absence, which stands for sRGB.
+bool says_srgb(std::string_view chunk) {
+  const auto is_near = [&](std::initializer_list<int> numbers) {
+    Cursor at(chunk.substr(4), std::endian::big);
+    return at.rest().size() == 4 * numbers.size() && std::ranges::all_of(numbers, [&](int number) {
+             return std::abs(std::int64_t{at.number(4)} - number) <= 1000;
+           });
+  };
+  if (chunk.starts_with("gAMA")) return is_near({45455});
+  if (chunk.starts_with("cHRM"))
+    return is_near({31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000});
+  return chunk.starts_with("sRGB") || chunk.starts_with("cICP\1\15");
+}
+
+/// Writers state 72 or 96 dots per inch when they know of none.
+bool is_placeholder(const Resolution& resolution) {
+  const double dots = std::round(resolution.x);
+  return resolution.x == resolution.y && (dots == 72 || dots == 96);
 }
 
 }  // namespace
 
 bool holds_palette(Format format, const Palette& palette) {
-  return format == Format::png ||
-         ((format == Format::tiff || format == Format::bmp) && !palette.has_alpha);
+  return palette.has_alpha ? format->holds.palette_alpha : format->holds.palette;
 }
 
 bool holds_dtype(Format format, DType dtype) {
-  using enum Format;
-  if (format == npy || format == tiff) return true;
-  if (format == pfm) return dtype == DType::float32;
-  if (dtype == DType::uint16)
-    return format == png || format == pgm || format == ppm || format == pam;
-  return dtype == DType::uint8 || dtype == DType::boolean;
+  return (format->holds.dtypes & types(dtype == DType::boolean ? DType::uint8 : dtype)) != 0;
+}
+
+void check_holds(Format format, DType dtype, const Shape& shape, Samples samples) {
+  const Capacity& holds = format->holds;
+  if (holds.arrays) return;
+  const auto refuse = [&](const auto&... what) { fail(name_of(format), " cannot hold ", what...); };
+  const std::int64_t channels = channels_of(shape);
+  if (shape.size() < 2 || shape.size() > 3 || channels > holds.most_channels ||
+      element_count(shape) == 0) {
+    refuse("the shape ", shape,
+           "; an image is HW, or HWC with 1 to 4 channels, and .npy holds any");
+  }
+  if (channels % 2 == 0 && samples == Samples::bands && !holds.bands) {
+    refuse("a last channel that is not alpha; TIFF and .npy keep it");
+  }
+  if (channels > 2 && !holds.color) refuse("colour; --color gray converts it");
+  if (channels % 2 == 0 && !holds.alpha) {
+    refuse("alpha; --color ", channels == 2 ? "gray" : "rgb", " drops it");
+  }
+  if (!holds_dtype(format, dtype)) {
+    refuse(dtype == DType::uint16 ? "16 bits" : name_of(dtype), "; ", dtype_advice(format, dtype));
+  }
+  if (std::max(shape[0], shape[1]) > holds.longest_side) {
+    refuse("a side over ", holds.longest_side, " pixels; PNG and TIFF can");
+  }
+  if (element_count(shape) > holds.most_bytes / size_of(dtype)) {
+    refuse("over ", (holds.most_bytes >> 30) + 1, " GiB; TIFF can");
+  }
+}
+
+std::vector<std::string> fit_metadata(Format format, std::int64_t channels, Metadata& metadata) {
+  const Capacity& holds = format->holds;
+  std::vector<std::string> lost = std::exchange(metadata.left_behind, {});
+  const auto fit = [&](bool has_place, auto& part, bool matters, const char* name) {
+    if (!has_place && matters) lost.emplace_back(name);
+    if (!has_place) part = {};
+  };
+  fit(holds.georeference, metadata.georeference, metadata.georeference.has_value(),
+      "the georeferencing");
+  // Nobody expects an array to say how it looks.
+  if (holds.arrays) return lost;
+  fit(holds.georeference, metadata.nodata, metadata.nodata.has_value(), "the no-data value");
+  auto& [icc, chunks] = metadata.color_space;
+  fit(holds.icc && icc_fits(icc, holds.gray ? channels : 3), icc, !icc.empty(), "the ICC profile");
+  fit(holds.png_chunks, chunks, icc.empty() && !std::ranges::all_of(chunks, says_srgb),
+      "the gamma or colour space");
+  fit(holds.transparent_color, metadata.transparent, !metadata.transparent.empty(),
+      "the transparent colour");
+  fit(holds.orientation, metadata.orientation, metadata.orientation.turns(), "the orientation");
+  fit(holds.resolution, metadata.resolution,
+      metadata.resolution && !is_placeholder(*metadata.resolution), "the resolution");
+  return lost;
 }
 
 Encoded encode(const Tensor& tensor, Format format, const WriteOptions& options) {
-  if (format == Format::npy) return {npy_header(tensor), bytes_of(tensor)};
-  check_holds(tensor, format, options);
+  if (format->holds.arrays) return format->encode(tensor, options);
+  check_holds(format, tensor.dtype(), tensor.shape(), options.samples);
   if (tensor.dtype() == DType::boolean) return encode(black_and_white(tensor), format, options);
-  const WriteOptions fitting = fitted(options, tensor, format);
-  return {.head = encode_image(tensor, format, fitting),
-          .dropped_icc = fitting.color_space.icc != options.color_space.icc};
+  WriteOptions fitting = options;
+  fit_metadata(format, options.palette ? 3 : channels_of(tensor.shape()), fitting);
+  if (fitting.palette) give_every_index_a_color(tensor, *fitting.palette);
+  return format->encode(tensor, fitting);
 }
 
 std::string encode_png(const Tensor& image) { return encode(image, Format::png).head; }

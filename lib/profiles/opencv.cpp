@@ -7,6 +7,7 @@
 #include "profiles/blocks.hpp"
 #include "profiles/frameworks.hpp"
 #include "profiles/opencv_taps.hpp"
+#include "profiles/reader.hpp"
 #include "recipe/build.hpp"
 
 namespace halfpixel {
@@ -282,7 +283,7 @@ Luma opencv_luma(DType dtype) {
 }
 
 Conventions opencv_conventions(const Profile& /*profile*/) {
-  return {.luma = opencv_luma, .layouts = {"HWC"}};
+  return {.luma = opencv_luma, .reader = "opencv-auto", .layouts = {"HWC"}};
 }
 
 }  // namespace
@@ -304,6 +305,7 @@ const Framework& opencv_framework() {
       .recipe = opencv_recipe,
       .code = opencv_code,
       .conventions = opencv_conventions,
+      .readers = opencv_readers,
   };
   return framework;
 }

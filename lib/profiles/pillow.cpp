@@ -5,6 +5,7 @@
 
 #include "profiles/blocks.hpp"
 #include "profiles/frameworks.hpp"
+#include "profiles/reader.hpp"
 #include "recipe/build.hpp"
 
 namespace halfpixel {
@@ -273,7 +274,7 @@ Luma pillow_luma(DType dtype) {
 }
 
 Conventions pillow_conventions(const Profile& /*profile*/) {
-  return {.luma = pillow_luma, .layouts = {"HWC"}};
+  return {.luma = pillow_luma, .reader = "pillow", .layouts = {"HWC"}};
 }
 
 }  // namespace
@@ -296,6 +297,7 @@ const Framework& pillow_framework() {
       .recipe = pillow_recipe,
       .code = pillow_code,
       .conventions = pillow_conventions,
+      .readers = pillow_readers,
       .takes_box = true,
   };
   return framework;

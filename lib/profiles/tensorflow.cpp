@@ -6,6 +6,7 @@
 
 #include "profiles/crop_box.hpp"
 #include "profiles/frameworks.hpp"
+#include "profiles/reader.hpp"
 #include "profiles/tensorflow_grid.hpp"
 #include "recipe/build.hpp"
 
@@ -233,7 +234,7 @@ Luma tf_luma(DType dtype) {
 }
 
 Conventions tf_conventions(const Profile& /*profile*/) {
-  return {.luma = tf_luma, .layouts = {"HWC", "NHWC"}};
+  return {.luma = tf_luma, .reader = "tf", .layouts = {"HWC", "NHWC"}};
 }
 
 }  // namespace
@@ -273,6 +274,7 @@ const Framework& tf_framework() {
       .recipe = tf_recipe,
       .code = tf_code,
       .conventions = tf_conventions,
+      .readers = tf_readers,
   };
   return framework;
 }

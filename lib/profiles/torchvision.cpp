@@ -1,5 +1,6 @@
 // torchvision's resize: casts around torch's interpolate, or Pillow for a PIL image.
 #include "profiles/frameworks.hpp"
+#include "profiles/reader.hpp"
 #include "profiles/torch_interpolate.hpp"
 #include "recipe/build.hpp"
 
@@ -81,6 +82,7 @@ Conventions conventions_of(const Profile& profile) {
   Conventions conventions = (is_pil ? pillow_framework() : torch_framework()).conventions(profile);
   conventions.crop_rounding = CropRounding::half_even;
   if (!is_pil) conventions.layouts = {"CHW", "NCHW"};
+  if (!is_pil) conventions.reader = "torchvision";
   return conventions;
 }
 
@@ -105,6 +107,7 @@ const Framework& torchvision_framework() {
       .recipe = recipe_of,
       .code = code_of,
       .conventions = conventions_of,
+      .readers = torchvision_readers,
   };
   return framework;
 }

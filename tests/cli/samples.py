@@ -1,5 +1,6 @@
 """Small pictures, and files of the kinds that Pillow cannot save."""
 
+import io
 import struct
 import zlib
 
@@ -31,6 +32,12 @@ def paletted(labels=LABELS):
 
 def save(path, array, **options):
     Image.fromarray(array).save(path, **options)
+
+
+def encoded(image, kind, **options):
+    file = io.BytesIO()
+    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **options)
+    return file.getvalue()
 
 
 def pixels(path):
@@ -70,8 +77,11 @@ def png(array, bits, interlaced=False, chunks=b""):
     return b"\x89PNG\r\n\x1a\n" + body + png_chunk(b"IEND", b"")
 
 
-def tiff(array, order="<", tile=0, planar=False, bits=0, tags=None):
-    """`tags` adds or replaces tags, each a list of 16-bit numbers."""
+def tiff(array, order="<", tile=0, planar=False, bits=0, tags=None, missing=(), pack_block=bytes):
+    """`tags` adds or replaces tags, each a text or a list of floats or of 16-bit numbers.
+
+    The blocks that `missing` lists are left out, as in a sparse file.
+    """
     array = np.atleast_3d(array).astype(array.dtype.newbyteorder(order))
     height, width, channels = array.shape
     rows, columns = (tile, tile) if tile else (4, width)
@@ -83,9 +93,10 @@ def tiff(array, order="<", tile=0, planar=False, bits=0, tags=None):
         for y in range(0, height, rows)
         for x in range(0, width, columns)
     ]
-    blocks = [(pack(block, bits) if bits else block).tobytes() for block in blocks]
+    blocks = [pack_block((pack(block, bits) if bits else block).tobytes()) for block in blocks]
+    blocks = [b"" if k in missing else block for k, block in enumerate(blocks)]
     sizes = [len(block) for block in blocks]
-    offsets = list(8 + np.cumsum([0, *sizes[:-1]]))
+    offsets = list((8 + np.cumsum([0, *sizes[:-1]])) * np.sign(sizes))
     fields = {256: [width], 257: [height], 258: [bits or 8 * array.itemsize] * channels}
     fields |= {262: [2 if channels in (3, 4) else 1], 277: [channels], 284: [1 + planar]}
     fields |= {339: ["uif".index(array.dtype.kind) + 1] * channels}
@@ -96,10 +107,15 @@ def tiff(array, order="<", tile=0, planar=False, bits=0, tags=None):
     body = b"".join(blocks)
     entries = []
     for tag, values in sorted((fields | (tags or {})).items()):
-        value = struct.pack(f"{order}{len(values)}H", *values).ljust(4, b"\0")
+        if isinstance(values, str):
+            kind, count, value = 2, len(values) + 1, values.encode() + b"\0"
+        else:
+            kind, code = (12, "d") if isinstance(values[0], float) else (3, "H")
+            count, value = len(values), struct.pack(f"{order}{len(values)}{code}", *values)
+        value = value.ljust(4, b"\0")
         if len(value) > 4:
             value, body = struct.pack(f"{order}I", 8 + len(body)), body + value
-        entries.append(struct.pack(f"{order}HHI", tag, 3, len(values)) + value)
+        entries.append(struct.pack(f"{order}HHI", tag, kind, count) + value)
     start = (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HI", 42, 8 + len(body))
     return start + body + struct.pack(f"{order}H", len(entries)) + b"".join(entries) + bytes(4)
 
@@ -110,3 +126,13 @@ def bmp(width, height, bits, data, compression=0, table=b""):
     info = struct.pack("<IiiHHI12xI4x", 40, width, height, 1, bits, compression, colors)
     start = 54 + len(table)
     return b"BM" + struct.pack("<I4xI", start + len(data), start) + info + table + data
+
+
+def tga(array, bits, alpha_bits=0, attributes=None):
+    """Stored top row first. `attributes` is what an extension area says of alpha."""
+    height, width = array.shape[:2]
+    data = struct.pack("<2xB9xHHBB", 2, width, height, bits, 0x20 | alpha_bits) + array.tobytes()
+    if attributes is None:
+        return data
+    extension = struct.pack("<H492xB", 495, attributes)
+    return data + extension + struct.pack("<I4x", len(data)) + b"TRUEVISION-XFILE.\0"

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from samples import (
     PALETTE,
     assert_same,
     bmp,
+    encoded,
     noise,
     pack,
     paletted,
@@ -20,6 +22,7 @@ from samples import (
     png,
     read,
     save,
+    tga,
     tiff,
 )
 
@@ -27,13 +30,8 @@ GRAY, RGB, RGBA = noise(1), noise(3), noise(4)
 BITS = GRAY > 127
 BLACK_AND_WHITE = BITS.astype(np.uint8) * 255
 CMYK = Image.frombytes("CMYK", (35, 19), RGBA.tobytes())
+COLORMAP = (np.resize(PALETTE, (256, 3)).T.ravel().astype(int) * 257).tolist()
 BGRX = np.pad(PALETTE[:, ::-1], [(0, 0), (0, 1)]).tobytes()
-
-
-def encoded(image, kind, **options):
-    file = io.BytesIO()
-    (Image.fromarray(image) if isinstance(image, np.ndarray) else image).save(file, kind, **options)
-    return file.getvalue()
 
 
 def npy(array, version=(1, 0)):
@@ -94,6 +92,19 @@ def readable_files():
         ),
         "gif-transparent": as_pillow(encoded(paletted(), "GIF", transparency=5), "RGBA"),
         "tga-runs": (encoded(RGBA, "TGA", compression="tga_rle", orientation=1), RGBA),
+        "tga-no-alpha": as_pillow(tga(RGBA, 32, attributes=0), "RGBA"),
+        "tga-said-alpha": (tga(RGBA, 32, attributes=3), RGBA[..., [2, 1, 0, 3]]),
+        "tga-16-alpha": as_pillow(tga(noise(1, "<u2"), 16, alpha_bits=1), "RGBA"),
+        "tga-16": as_pillow(tga(noise(1, "<u2"), 16), "RGB"),
+        "tga-gray-alpha": (encoded(noise(2), "TGA", compression="tga_rle"), noise(2)),
+        "tiff-palette-alpha": (
+            tiff(np.dstack([LABELS, GRAY]), tags={262: [3], 320: COLORMAP, 338: [2]}),
+            np.dstack([PALETTE[LABELS], GRAY]),
+        ),
+        "hdr-runs": (
+            b"#?RGBE\n\n-Y 1 +X 8\n\2\2\0\x08\x88\x80\x08" + bytes(range(8)) + b"\x88\0\x88\x88",
+            np.float32([[[128, k, 0] for k in range(8)]]),
+        ),
         "hdr": (
             b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x40\x20\x81\x80\0\0\x84",
             np.float32([[[1, 0.5, 0.25], [8, 0, 0]]]),
@@ -140,7 +151,9 @@ def test_reads_by_content(halfpixel, name):
 
 
 def test_every_truncated_file_is_refused(halfpixel):
+    # A TGA's extension area follows its pixels.
     whole = {name: data for name, (data, _) in FILES.items() if len(data) > 100}
+    del whole["tga-no-alpha"], whole["tga-said-alpha"]
     for name, data in whole.items():
         for eighths in range(1, 8):
             Path(f"{name}-{eighths}").write_bytes(data[: len(data) * eighths // 8])
@@ -154,6 +167,89 @@ def test_a_missing_last_pixel_is_noticed(halfpixel, name):
     footer = 26 if "tga" in name.lower() else 0
     Path("cut").write_bytes(FILES[name][0][: -footer - 1])
     assert "truncated" in halfpixel.refuses("resize", "cut", "-o", "out.npy")
+
+
+@pytest.mark.parametrize(
+    ("name", "marker"),
+    [
+        ("jpeg", 2),
+        ("jpeg-progressive", 2),
+        ("jpeg-cmyk", 2),
+        ("PNG-rgb", 12),
+        ("png-2-bit", 12),
+        ("GIF-palette", 1),
+    ],
+)
+def test_only_the_end_marker_may_be_missing(halfpixel, name, marker):
+    data, expected = FILES[name]
+    for cut in {1, marker}:
+        Path("in").write_bytes(data[:-cut])
+        assert_same(read(halfpixel, "in"), expected)
+    Path("in").write_bytes(data[: -marker - 2])
+    assert "truncated" in halfpixel.refuses("resize", "in", "-o", "out.npy")
+
+
+def test_a_progressive_jpeg_needs_every_scan(halfpixel):
+    data = FILES["jpeg-progressive"][0]
+    ends = [
+        k
+        for k in range(data.index(b"\xff\xda") + 1, len(data))
+        if data[k : k + 2] in (b"\xff\xda", b"\xff\xc4")
+    ]
+    assert len(ends) > 8
+    for end in ends:
+        Path(f"{end}.jpg").write_bytes(data[:end])
+    assert halfpixel.json("resize", "*.jpg", "-o", "out/", status=1)["failed"] == len(ends)
+
+
+@pytest.mark.parametrize("screen", [(0, 0), (20, 30), (50, 25)])
+def test_a_gif_grows_to_hold_its_frame(halfpixel, screen):
+    data = FILES["gif-transparent"][0]
+    data = data[:6] + struct.pack("<HH", *screen) + data[10:]
+    Path("in").write_bytes(data)
+    assert_same(read(halfpixel, "in"), as_pillow(data, "RGBA")[1])
+
+
+def test_a_tiff_may_have_a_mask(halfpixel):
+    mask = Image.fromarray(BITS)
+    mask.encoderinfo = {"tiffinfo": {254: 4}}
+    Path("in").write_bytes(encoded(RGB, "TIFF", save_all=True, append_images=[mask]))
+    assert "mask" in halfpixel("resize", "in", "-o", "out.png").stderr
+    assert_same(pixels("out.png"), RGB)
+
+
+@pytest.mark.parametrize("compression", [1, 8])
+@pytest.mark.parametrize(("tile", "hole"), [(16, np.s_[:16, 16:32]), (0, np.s_[4:8])])
+@pytest.mark.parametrize("nodata", [None, -9999])
+def test_a_sparse_tiff_has_blanks(halfpixel, compression, tile, hole, nodata):
+    heights = noise(1, "f4")
+    tags = {259: [compression]} | ({42113: str(nodata)} if nodata else {})
+    pack_block = zlib.compress if compression == 8 else bytes
+    Path("in").write_bytes(tiff(heights, tile=tile, tags=tags, missing=[1], pack_block=pack_block))
+    heights[hole] = nodata or 0
+    assert_same(read(halfpixel, "in"), heights)
+
+
+def test_a_tiff_that_lists_too_few_tiles_is_not_sparse(halfpixel):
+    Path("in").write_bytes(tiff(GRAY, tile=16, tags={324: [8, 264], 325: [256, 256]}))
+    assert "damaged" in halfpixel.refuses("resize", "in", "-o", "out.npy")
+
+
+@pytest.mark.parametrize(
+    ("output", "flags", "cause"),
+    [
+        ("out.webp", "--size 20000x20000", "16383"),
+        ("out.jpg", "--size 70000x1", "65500"),
+        ("out.bmp", "--size 40000x40000 --max-bytes 8G", "4 GiB"),
+        ("out.png", "--size 99999x99999", "--max-bytes"),
+        ("out.pgm", "--scale 2", "colour"),
+    ],
+)
+def test_an_output_is_refused_before_the_input_is_decoded(halfpixel, output, flags, cause):
+    data = FILES["jpeg"][0]
+    Path("in").write_bytes(data[:-100])
+    assert "truncated" in halfpixel.refuses("resize", "in", "-o", "out.npy")
+    assert cause in halfpixel.refuses("resize", "in", "-o", output, *flags.split())
 
 
 def test_damaged_files_never_crash(halfpixel):
@@ -277,7 +373,9 @@ def test_lossless_formats_keep_every_value(halfpixel, extension):
         np.save("in.npy", array)
         halfpixel("resize", "in.npy", "-o", f"out.{extension}")
         assert_same(read(halfpixel, f"out.{extension}"), array)
-        if array.dtype == np.uint8 and extension not in ("pbm", "pam", "npy"):
+        # Pillow opens no TIFF whole whose last channel is not alpha.
+        has_band = extension == "tif" and array.shape[2:] in [(2,), (4,)]
+        if array.dtype == np.uint8 and extension not in ("pbm", "pam", "npy") and not has_band:
             assert_same(pixels(f"out.{extension}"), array)
 
 

@@ -149,6 +149,23 @@ def test_a_fourth_band_is_not_alpha(halfpixel):
     assert "not alpha" in halfpixel.refuses("resize", "out.tif", "-o", "out.png")
 
 
+@pytest.mark.parametrize("channels", [2, 4])
+def test_an_array_gains_no_alpha_in_a_tiff(halfpixel, channels):
+    np.save("in.npy", noise(channels))
+    halfpixel("resize", "in.npy", "-o", "in.tif")
+    assert_same(read(halfpixel, "in.tif", "--scale", 2), read(halfpixel, "in.npy", "--scale", 2))
+
+
+def test_pillow_takes_no_band_for_alpha(halfpixel):
+    bands = noise(4)
+    Path("in.tif").write_bytes(tiff(bands, tags={338: [0]}))
+    each = np.dstack([Image.fromarray(bands[..., k]).resize((20, 9)) for k in range(4)])
+    flags = ["--like", "pillow", "--size", "20x9"]
+    assert_same(read(halfpixel, "in.tif", *flags, "--reader", "native"), each)
+    assert "3 of the 4 channels" in halfpixel("resize", "in.tif", "-o", "out.npy", *flags).stderr
+    assert_same(np.load("out.npy"), each[..., :3])
+
+
 @pytest.mark.parametrize("output", ["out.png", "out.tif"])
 def test_floats_from_a_framework_are_rounded_back(halfpixel, output):
     save("in.png", RGB)

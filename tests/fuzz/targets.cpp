@@ -10,8 +10,10 @@
 
 #include "batch/job_file.hpp"
 #include "golden/golden.hpp"
-#include "io/codecs.hpp"
+#include "io/exif.hpp"
+#include "io/files.hpp"
 #include "models/preprocessor.hpp"
+#include "plan/reading.hpp"
 
 namespace halfpixel::fuzz {
 namespace {
@@ -26,17 +28,17 @@ std::string saved(const std::string& name, Text bytes) {
   return name;
 }
 
-void any_file(Text bytes) { io::read_file(saved("input", bytes), {.max_bytes = max_bytes}); }
+void any_file(Text bytes) {
+  const Text reader = reader_names()[bytes.size() % reader_names().size()];
+  io::read_file(saved("input", bytes), {.reader = std::string(reader), .max_bytes = max_bytes});
+}
 
 void npy(Text bytes) {
-  io::Source source(saved("input", bytes), max_bytes);
-  io::read_npy(source, {.max_bytes = max_bytes});
+  if (bytes.starts_with("\x93NUMPY")) any_file(bytes);
 }
 
 void netpbm(Text bytes) {
-  if (bytes.size() > 2 && Text("1234567fF").find(bytes[1]) != Text::npos) {
-    io::decode_netpbm(bytes, {.max_bytes = max_bytes});
-  }
+  if (bytes.starts_with('P')) any_file(bytes);
 }
 
 void exif(Text bytes) {
