@@ -30,7 +30,7 @@ function(add_test_folder folder)
   endif()
 endfunction()
 
-foreach(folder core request profiles kernels engine analysis)
+foreach(folder core plan profiles kernels engine analysis)
   add_test_folder(${folder})
 endforeach()
 

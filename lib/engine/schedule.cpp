@@ -107,9 +107,13 @@ int Schedule::useful_threads() const {
   return static_cast<int>(std::clamp(work_ / least_work_per_thread, 1.0, 1024.0));
 }
 
-int Schedule::stored_results() const {
-  return static_cast<int>(std::ranges::count(entries_, false, &Entry::feeds_next)) -
-         (entries_.empty() ? 0 : 1);
+std::int64_t Schedule::largest_stored() const {
+  std::int64_t largest = 0;
+  for (const Entry& entry : entries_) {
+    if (entry.feeds_next || &entry == &entries_.back()) continue;
+    largest = std::max(largest, element_count(entry.output.shape) * size_of(entry.output.dtype));
+  }
+  return largest;
 }
 
 void Schedule::run_stages(std::span<const Entry> chain, const View& input,

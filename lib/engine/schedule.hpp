@@ -16,8 +16,8 @@ class Schedule {
   [[nodiscard]] std::vector<std::string> kernels() const;
   /// More threads than this would cost more to wake than they save.
   [[nodiscard]] int useful_threads() const;
-  /// How many results between stages are held whole.
-  [[nodiscard]] int stored_results() const;
+  /// The bytes of the largest result between two stages that is held whole.
+  [[nodiscard]] std::int64_t largest_stored() const;
   /// The views have the recipe's input and output types, and do not overlap.
   void run(const View& input, const MutableView& output, int threads) const;
 

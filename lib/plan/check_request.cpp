@@ -25,6 +25,7 @@ constexpr auto kinds = std::to_array<Kind>({{"HWC", 3, DType::uint8},
                                             {"NCHW", 7, DType::float64},
                                             {"NCW", 2, DType::float32},
                                             {"NCDHW", 2, DType::float32}});
+constexpr std::size_t picture_kinds = 6;
 constexpr auto sizes = std::to_array<Size>({{64, 48}, {1, 2}, {9000, 7000}});
 
 struct Refusal {
@@ -55,7 +56,9 @@ std::string refusal_of(Pipeline pipeline, std::size_t count, const TensorType& i
   }
 }
 
-bool is_unanimous(std::span<const Refusal> refusals) {
+/// Signals and volumes have objections of their own, so only pictures need to agree.
+bool is_unanimous(std::vector<Refusal>& refusals) {
+  std::erase_if(refusals, [](const Refusal& refusal) { return refusal.kind >= picture_kinds; });
   std::set<std::size_t> seen_kinds;
   std::set<std::size_t> seen_sizes;
   for (const Refusal& refusal : refusals) {

@@ -102,18 +102,18 @@ void add_step(Value& value, const step::Arrange& arrange) {
   std::string to = arrange.layout;
   if (to.empty()) to = from == "HWC" ? "HW" : from;
   const auto has = [](const std::string& layout, char letter) {
-    return layout.find(letter) != std::string::npos;
+    return axis_in(layout, letter) != no_axis;
   };
   // A stack of pictures reads as a batch, until it is asked for as a clip.
   if (has(to, 'T') && !has(from, 'T')) std::ranges::replace(from, 'N', 'T');
-  for (std::size_t axis = 0; axis < from.size(); ++axis) {
-    if (has(to, from[axis]) || value.shape()[axis] == 1) continue;
-    fail("--out-layout ", to, " leaves out the ", from[axis], " axis of ", from,
-         ", whose length is ", value.shape()[axis]);
+  for (const char letter : std::string_view("CWHDTN")) {
+    const int axis = axis_in(from, letter);
+    if (axis == no_axis || has(to, letter) || value.shape()[axis] == 1) continue;
+    fail("--out-layout ", to, " leaves out the ", letter, " axis, whose length is ",
+         value.shape()[axis]);
   }
   Rearrange view;
-  for (const char letter : to)
-    view.order.push_back(has(from, letter) ? static_cast<int>(from.find(letter)) : no_axis);
+  for (const char letter : to) view.order.push_back(axis_in(from, letter));
   if (from != to) value.recipe.add(std::move(view));
   value.recipe.output_layout = std::move(to);
 }

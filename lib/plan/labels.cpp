@@ -1,7 +1,8 @@
 // Tells a mask from a picture by its content. docs/resize.md states the rule.
 #include <algorithm>
-#include <bit>
 #include <cstring>
+#include <numbers>
+#include <numeric>
 #include <unordered_set>
 
 #include "core/element.hpp"
@@ -12,7 +13,7 @@ namespace halfpixel {
 namespace {
 
 /// A smaller array shows too little of what it is.
-constexpr std::int64_t least_pixels = 64;
+constexpr std::int64_t least_pixels = 100;
 constexpr std::size_t few_labels = 32;
 constexpr std::size_t most_labels = 4096;
 
@@ -49,7 +50,7 @@ class Survey {
   }
 
   [[nodiscard]] bool has_seen_enough() const {
-    return is_noisy() || (rows_ >= 32 && edges_ >= 4096);
+    return is_noisy() || (rows_ >= 64 && edges_ >= 4096);
   }
 
   [[nodiscard]] bool shows_labels() const {
@@ -160,16 +161,14 @@ bool holds_labels(const View& input) {
   };
 
   Survey survey(input.dtype, width, has_channels ? input.shape.back() : 1);
-  // From the middle row to ever finer spacings, so that the rows seen are always spread evenly.
-  for (auto gap = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(rows)));
-       gap > 0; gap /= 2) {
-    for (std::int64_t row = gap - 1; row < rows; row += 2 * gap) {
-      const std::int64_t y = row % height;
-      survey.add_row(row_at(y == 0 ? row : row - 1, 0), row_at(row, 1),
-                     row_at(y + 1 == height ? row : row + 1, 2));
-      if (survey.is_noisy()) return false;
-    }
-    if (survey.has_seen_enough()) break;
+  // Steps of the golden ratio spread the rows seen so far evenly, and in step with no grid.
+  auto step = static_cast<std::int64_t>(static_cast<double>(rows) / std::numbers::phi);
+  while (std::gcd(step, rows) != 1) ++step;
+  for (std::int64_t k = 0, row = rows / 2; k < rows && !survey.has_seen_enough();
+       ++k, row = (row + step) % rows) {
+    const std::int64_t y = row % height;
+    survey.add_row(row_at(y == 0 ? row : row - 1, 0), row_at(row, 1),
+                   row_at(y + 1 == height ? row : row + 1, 2));
   }
   return survey.shows_labels();
 }

@@ -1,5 +1,6 @@
 // The steps that change each value on its own: casts, normalisation and depth.
 #include <algorithm>
+#include <cmath>
 
 #include "plan/value.hpp"
 #include "recipe/build.hpp"
@@ -35,6 +36,7 @@ void add_depth(Value& value, Store store) {
   if (value.dtype() == store.dtype && factor == 1) return;
   Convert convert{store, factor};
   if (value.range == Range::assumed) convert.plausible = plausible_floats;
+  if (value.range == Range::stated) convert.plausible = {-HUGE_VAL, HUGE_VAL};
   recipe.add(convert);
   if (!recipe.missing) return;
   double element = 0;

@@ -1,5 +1,6 @@
 #include "plan/make_recipe.hpp"
 
+#include "plan/layout.hpp"
 #include "plan/resolve.hpp"
 #include "plan/value.hpp"
 
@@ -22,6 +23,8 @@ Recipe make_recipe(const Pipeline& pipeline, const TensorType& input) {
         pipeline.steps[k]);
   }
   Recipe recipe = std::move(value.recipe);
+  if (recipe.layout.empty() && !pipeline.has<step::Resize>())
+    recipe.layout = layout_keeping(input.shape, {});
   if (recipe.output_layout.empty()) recipe.output_layout = recipe.layout;
   check_limit("the output", recipe.output.dtype, recipe.output.shape);
   return recipe;

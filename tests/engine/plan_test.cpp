@@ -113,6 +113,24 @@ TEST_CASE("strides change nothing, in the input or in the output") {
   }
 }
 
+TEST_CASE("views at either end and between stages give the reference's bytes") {
+  Random random(3);
+  for (const bool resizes_after : {false, true}) {
+    Recipe recipe = make_recipe(request_of("crop=60x40 then size=48x36"), {uint8, {50, 70, 3}});
+    recipe.add(Reshape{{3, 12, 4, 12, 3}});
+    recipe.add(Rearrange{{0, 2, 4, 1, 3}});
+    recipe.add(Reshape{{12, 3, 12, 12}});
+    if (resizes_after) recipe.append(make_recipe(request_of("shape=12,3,5,5"), recipe.output));
+    const Tensor input = noise(uint8, recipe.input.shape, random);
+    const Tensor expected = run_reference(recipe, input.view());
+    Tensor room;
+    const MutableView output = scattered(room, uint8, expected.shape());
+    Schedule(recipe).run(input.view(), output, 3);
+    CHECK(same_bytes(Tensor(output), expected));
+    CHECK(same_bytes(Plan(recipe).run(input.view()), expected));
+  }
+}
+
 TEST_CASE("rows may be apart, reversed or all the same") {
   Random random(5);
   const Tensor whole = noise(uint8, {60, 80, 3}, random);

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "engine/schedule.hpp"
 #include "kernels/kernel.hpp"
+#include "recipe/nodata.hpp"
 #include "support/catch.hpp"
 #include "support/fenced.hpp"
 #include "support/tensors.hpp"
@@ -103,7 +104,7 @@ Filter float_filter(Random& random, const TensorType& input, int axis) {
   Arithmetic arithmetic{random.pick({Precision::float32, Precision::float32, Precision::float64})};
   arithmetic.sum =
       random.pick({Sum::plain, Sum::fused, Sum::fused, Sum::fused, Sum::fused_from_second,
-                   Sum::fused_remainder, Sum::lerp, Sum::fused_lerp});
+                   Sum::fused_remainder, Sum::lerp, Sum::fused_lerp, Sum::anchored, Sum::anchored});
   arithmetic.store.dtype = random.pick({float32, float32, uint8, int8, uint16, int16, float16});
   if (random.integer(0, 7) == 0) arithmetic.store.dtype = float64;
   if (input.dtype == float64 || arithmetic.store.dtype == float64)
@@ -265,6 +266,7 @@ TEST_CASE("pointwise steps equal the reference") {
         normalize.mean.push_back(static_cast<float>(random.real(0, 1)));
         normalize.deviation.push_back(static_cast<float>(random.real(0.1, 1)));
       }
+      if (random.integer(0, 2) == 0) normalize.missing = 20;
       recipe.add(normalize);
     } else {
       Convert convert{{random.pick({uint8, int8, uint16, int16, float32}), any_rounding(random)},
@@ -273,6 +275,21 @@ TEST_CASE("pointwise steps equal the reference") {
       recipe.add(convert);
     }
     return recipe;
+  });
+}
+
+TEST_CASE("sums around missing samples equal the reference") {
+  check_kernels({"weigh_valid", "divide_valid"}, 150, [](Random& random) {
+    const DType dtype = random.pick({uint8, int8, uint16, float16, float32, float64});
+    Recipe recipe({dtype, any_shape(random)});
+    for (const int axis : {2, 1}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      recipe.add(Filter{axis,
+                        any_taps(random, length, any_length(random, length), 1, 3,
+                                 [&] { return random.real(0.1, 1); }),
+                        {.store = {dtype}}});
+    }
+    return leaving_out(is_float(dtype) ? random.pick({20.0, double{NAN}}) : 20, recipe);
   });
 }
 

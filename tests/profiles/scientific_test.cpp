@@ -14,15 +14,15 @@ TEST_CASE("scipy's constant edge blanks a last sample that rounds past the end")
 }
 
 TEST_CASE("skimage clips to the range of what it resizes, not of what was read") {
-  // The opaque alpha is the largest value until --color drops it.
+  // The opaque alpha is the largest value until --color drops it, giving 0..1 as rgba2rgb does.
   std::vector<double> pixels;
   for (const double grey : {50, 50, 100, 100}) pixels.insert(pixels.end(), {grey, grey, grey, 255});
   const Tensor result =
       resized(tensor_of(DType::uint8, {1, 4, 4}, pixels),
               "layout=HWC color=rgb size=9x1 like=skimage,order=3,preserve_range=true");
   const auto [lowest, highest] = std::ranges::minmax(values_of(result));
-  CHECK(lowest == 50);
-  CHECK(highest == 100);
+  CHECK(lowest == Approx(50.0 / 255));
+  CHECK(highest == Approx(100.0 / 255));
 }
 
 TEST_CASE("spline steps give the same bytes on any number of threads") {

@@ -60,13 +60,16 @@ double largest_difference(const Tensor& a, const Tensor& b) {
 }
 
 Request request_of(std::string_view options) {
-  Request request;
+  std::vector<Request> groups(1);
   for (const std::string_view word : split(options, ' ')) {
-    if (word.empty()) continue;
     const auto equals = word.find('=');
-    set_option(request, word.substr(0, equals), word.substr(equals + 1));
+    if (word == "then") {
+      groups.emplace_back();
+    } else if (!word.empty()) {
+      set_option(groups.back(), word.substr(0, equals), word.substr(equals + 1));
+    }
   }
-  return request;
+  return groups.size() == 1 ? groups[0] : Request{.steps = groups};
 }
 
 Tensor resized(const Tensor& input, std::string_view options) {

@@ -42,7 +42,7 @@ bool same_bytes(const Tensor& a, const Tensor& b);
 /// Infinite if the shapes differ, or if only one side is NaN.
 double largest_difference(const Tensor& a, const Tensor& b);
 
-/// From words such as "size=5x5 like=opencv:linear".
+/// From words such as "size=5x5 like=opencv:linear", with "then" between groups.
 Request request_of(std::string_view options);
 Tensor resized(const Tensor& input, std::string_view options);
 

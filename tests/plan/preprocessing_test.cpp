@@ -98,7 +98,8 @@ TEST_CASE("dtype keeps the values and depth keeps the range") {
   CHECK(values_of(resized(tensor_of(uint16, {3}, {128, 129, 65535}), "depth=8")) ==
         Values{0, 1, 255});
   CHECK(values_of(resized(tensor_of(int16, {2}, {-32768, 32767}), "depth=8")) == Values{0, 255});
-  CHECK(values_of(resized(tensor_of(float32, {3}, {-1, 0.2, 2}), "depth=8")) == Values{0, 51, 255});
+  CHECK(values_of(resized(tensor_of(float32, {3}, {-1, 0.2, 2}), "divide=1 depth=8")) ==
+        Values{0, 51, 255});
   CHECK(values_of(resized(tensor_of(uint16, {1}, {4095}), "divide=4095 depth=8")) == Values{255});
   CHECK(values_of(resized(tensor_of(float32, {2}, {1.5, 2.5}), "dtype=int8")) == Values{2, 2});
 }

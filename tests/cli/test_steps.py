@@ -1,0 +1,146 @@
+"""Lists of steps, from the shell and from jobs."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageOps
+
+SQUARE_THEN_RESIZE = (
+    "--crop square --crop-rounding half_even --then --like pillow:bilinear --size 24x24 "
+    "--divide 255 --out-layout CHW"
+)
+
+
+@pytest.fixture
+def photo(halfpixel):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (40, 67, 3), np.uint8))
+    image.save("in.png")
+    return image
+
+
+def result_of(halfpixel, flags, source="in.png"):
+    halfpixel("resize", source, "-o", "out.npy", *flags.split())
+    return np.load("out.npy")
+
+
+def write_job(**keys):
+    defaults = keys.pop("defaults", {})
+    job = {"input": "in.png", "output": "job.npy", **keys}
+    Path("job.json").write_text(json.dumps({"defaults": defaults, "jobs": [job]}))
+
+
+def test_a_crop_can_come_before_the_resize(halfpixel, photo):
+    expected = photo.crop((14, 0, 54, 40)).resize((24, 24), Image.Resampling.BILINEAR)
+    expected = np.asarray(expected, np.float32).transpose(2, 0, 1) / 255
+    assert np.array_equal(result_of(halfpixel, SQUARE_THEN_RESIZE), expected)
+
+
+def test_a_pad_can_come_before_the_resize(halfpixel, photo):
+    expected = ImageOps.expand(photo, (0, 13, 0, 14), (122, 116, 104)).resize((33, 33))
+    flags = "--pad square --fill 122,116,104 --then --like pillow:bicubic --size 33x33"
+    assert np.array_equal(result_of(halfpixel, flags), expected)
+
+
+def test_files_and_their_flags_may_stand_in_any_group(halfpixel, photo):
+    halfpixel("resize", "--flip", "vertical", "--then", "in.png", "--rotate", "90", "-o", "o.png")
+    assert np.array_equal(Image.open("o.png"), np.rot90(np.flipud(photo), -1))
+    twice = ["resize", "in.png", "-o", "a.png", "--then", "-o", "b.png"]
+    assert "--output is given twice" in halfpixel.refuses(*twice)
+    twice = ["resize", "in.png", "-o", "a.png", "--then", "--fill", "1", "--fill", "2"]
+    assert "--fill is given twice" in halfpixel.refuses(*twice)
+
+
+def test_a_job_has_the_groups_as_steps(halfpixel, photo):
+    expected = result_of(halfpixel, SQUARE_THEN_RESIZE)
+    steps = [{"crop": "square", "crop_rounding": "half_even"}, {"size": "24x24"}]
+    defaults = {"like": "pillow:bilinear", "fit": "9x9", "divide": 255, "out_layout": "CHW"}
+    write_job(steps=steps, defaults=defaults)
+    halfpixel("batch", "job.json")
+    assert np.array_equal(np.load("job.npy"), expected)
+
+    write_job(defaults={"steps": steps}, fit="100x100", no_enlarge=True)
+    halfpixel("batch", "job.json")
+    assert np.array_equal(np.load("job.npy"), photo)
+
+
+def test_a_list_that_cannot_work_is_refused_before_any_file_is_read(halfpixel):
+    flags = ["--size", "100x100", "--then", "--pad", "50x50"]
+    message = halfpixel.refuses("resize", "a.png", "b.png", "-o", "out/", *flags)
+    assert message.startswith("halfpixel: step 2: --pad 50x50 is smaller than the image")
+
+    Path("in.png").touch()
+    for steps, place in [
+        ([{"size": "4x4"}, {"pad_at": "top"}], "steps[1]: pad_at needs pad or pad_multiple"),
+        ([{"crop": 224}], "jobs[0].steps[0].crop: expected a string"),
+        ([{"szie": "4x4"}], "jobs[0].steps[0]: unknown key 'szie'; did you mean 'size'?"),
+        ([{"quality": 9}], "jobs[0].steps[0]: 'quality' belongs to the whole job"),
+        ({"size": "4x4"}, "jobs[0].steps: expected a list"),
+    ]:
+        write_job(steps=steps)
+        assert place in halfpixel.refuses("batch", "job.json")
+
+
+def test_the_mapping_says_which_axis_a_turned_one_comes_from(halfpixel, photo):
+    [record] = halfpixel.json("resize", "in.png", "-o", "o.png", "--rotate", "90")["files"]
+    assert record["mapping"]["forward"] == {
+        "x": {"scale": -1, "offset": 40, "from": "y"},
+        "y": {"scale": 1, "offset": 0, "from": "x"},
+    }
+
+
+def test_a_clip_comes_out_as_channels_time_height_width(halfpixel):
+    clip = np.random.default_rng(0).integers(0, 256, (8, 90, 160, 3), np.uint8)
+    np.save("clip.npy", clip)
+    flags = "--layout THWC --like pillow --short-edge 64 --crop 56x56 --out-layout CTHW"
+    frames = [Image.fromarray(x).resize((113, 64)).crop((28, 4, 84, 60)) for x in clip]
+    expected = np.stack(frames).transpose(3, 0, 1, 2)
+    assert np.array_equal(result_of(halfpixel, flags, "clip.npy"), expected)
+
+
+def drawing(mode, colors, size=(200, 150)):
+    image = Image.new(mode, size, colors[0])
+    for k, color in enumerate(colors[1:]):
+        ImageDraw.Draw(image).ellipse((20 + 30 * k, 20 + 9 * k, 110 + 30 * k, 120), color)
+    return image
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "colors"),
+    [
+        ("m.png", "L", [0, 7, 21, 255]),
+        ("m.png", "I;16", [0, 7, 21, 255]),
+        ("m.tif", "I;16", [0, 700, 2100]),
+        ("m.png", "1", [0, 1]),
+        ("m.png", "RGB", [(0, 0, 0), (128, 0, 0), (0, 128, 0), (224, 224, 192)]),
+        ("m.bmp", "P", [(0, 0, 0), (128, 0, 0), (0, 128, 0)]),
+        ("m.gif", "P", [(0, 0, 0), (128, 0, 0), (0, 128, 0)]),
+    ],
+)
+def test_a_mask_keeps_its_labels_and_a_line_says_so(halfpixel, name, mode, colors):
+    def values(path):
+        image = Image.open(path)
+        image = image if mode == "I;16" else image.convert("RGB")
+        return np.unique(np.asarray(image).reshape(image.width * image.height, -1), axis=0)
+
+    drawing(mode, colors).save(name)
+    run = halfpixel("resize", name, "-o", "small.png", "--scale", "0.37")
+    assert "the mode is nearest" in run.stderr
+    assert np.array_equal(values("small.png"), values(name))
+
+
+def test_drawings_text_and_lossy_outputs_are_filtered(halfpixel):
+    drawing("L", [0, 7, 255], (800, 600)).reduce(4).save("smooth.png")
+    page = Image.new("L", (600, 400), 255)
+    ImageDraw.Draw(page).multiline_text(
+        (9, 9), "Pack my box with five dozen jugs\n" * 12, 0, font_size=28
+    )
+    page.save("page.png")
+    page.convert("1", dither=Image.Dither.NONE).save("fax.png")
+    drawing("L", [0, 7, 255]).save("mask.png")
+    for name, output in [("smooth", "png"), ("page", "png"), ("fax", "png"), ("mask", "jpg")]:
+        flags = ["resize", f"{name}.png", "--scale", "0.37", "-o"]
+        assert halfpixel(*flags, f"default.{output}").stderr == ""
+        halfpixel(*flags, f"cubic.{output}", "--mode", "cubic")
+        assert Path(f"default.{output}").read_bytes() == Path(f"cubic.{output}").read_bytes()
