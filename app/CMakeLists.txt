@@ -18,6 +18,8 @@ target_link_libraries(halfpixel_app PUBLIC
   PkgConfig::SHA2 ${OPENCV_IMGPROC} ${OPENCV_CORE})
 include(report/templates.cmake)
 embed_templates(halfpixel_app)
+set_source_files_properties(batch/tasks.cpp PROPERTIES
+  COMPILE_DEFINITIONS HALFPIXEL_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(golden/golden.cpp PROPERTIES
   COMPILE_DEFINITIONS HALFPIXEL_SOURCE_GOLDEN="${PROJECT_SOURCE_DIR}/golden")
 

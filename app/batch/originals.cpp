@@ -7,6 +7,7 @@
 
 #include "core/for_each.hpp"
 #include "files/walk.hpp"
+#include "pipeline/pipeline.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::batch {
@@ -36,15 +37,17 @@ bool gives_its_output(const Task& task, int threads) {
 }
 
 Task at_size_of_output(Task task) {
-  const Shape shape = io::read_file(task.output).tensor.shape();
+  const Shape shape = io::read_header(task.output, {.orient = false}).shape;
   if (shape.size() < 2) fail("is no picture");
   Settings settings = *task.settings;
-  Request& request = settings.request;
-  request.size = {shape[1], shape[0]};
-  request.shape.clear();
-  request.scale.clear();
-  request.short_edge = request.max_edge = std::nullopt;
-  request.fit = request.cover = std::nullopt;
+  Pipeline pipeline = lower(settings.request);
+  for (step::Any& any : pipeline.steps) {
+    if (auto* const resize = std::get_if<step::Resize>(&any)) {
+      resize->geometry = GivenSize{{shape[1], shape[0]}};
+      resize->rules = {};
+    }
+  }
+  settings.request = request_of(pipeline);
   task.settings = std::make_shared<const Settings>(std::move(settings));
   return task;
 }

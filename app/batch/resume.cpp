@@ -2,25 +2,41 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/for_each.hpp"
 
 namespace halfpixel::batch {
 namespace {
 
-/// Readers forgive a missing end marker, so the formats that have one are told by it.
-bool is_whole(const Task& task) {
-  using namespace std::string_view_literals;
-  const io::Format format = output_format(*task.settings, task.output);
-  if (format == io::Format::png) return files::ends_with(task.output, "IEND\xae\x42\x60\x82"sv);
-  if (format == io::parse_output_format("jpg")) return files::ends_with(task.output, "\xff\xd9"sv);
-  io::read_file(task.output, {.max_bytes = task.settings->max_bytes});
+std::int64_t little_endian(std::string_view bytes) {
+  std::int64_t number = 0;
+  for (const unsigned char byte : bytes | std::views::reverse) number = number * 256 + byte;
+  return number;
+}
+
+/// Of an output whose header is right. Readers forgive a missing end marker, and decoding is slow,
+/// so the usual formats are told by their end or their length.
+bool is_whole(const Task& task, std::int64_t bytes) {
+  const std::string& path = task.output;
+  const io::Format format = output_format(*task.settings, path);
+  const io::ReadOptions options{.orient = false, .max_bytes = task.settings->max_bytes};
+  if (format == io::Format::png) return files::ends_with(path, "IEND\xae\x42\x60\x82");
+  if (format == io::parse_output_format("jpg")) return files::ends_with(path, "\xff\xd9");
+  if (format == io::parse_output_format("webp"))
+    return bytes == 8 + little_endian(files::start_of(path, 8).substr(4));
+  if (format == io::Format::npy) {
+    const io::Header header = io::read_header(path, options);
+    return bytes == 10 + little_endian(files::start_of(path, 10).substr(8)) +
+                        element_count(header.shape) * size_of(header.dtype);
+  }
+  io::read_file(path, options);
   return true;
 }
 
-bool looks_finished(const Task& task) {
+bool looks_finished(const Task& task, std::int64_t bytes) {
   try {
-    return is_whole(task);
+    return fits_task(task) && is_whole(task, bytes);
   } catch (const Error&) {
     return false;
   }
@@ -31,7 +47,8 @@ Need need_by_files(const Task& task) {
   const auto output = files::status_of(task.output);
   if (!output) return Need::making;
   if (!input) return Need::checking;
-  if (input->modified > output->modified || !looks_finished(task)) return Need::making;
+  if (input->modified > output->modified || !looks_finished(task, output->bytes))
+    return Need::making;
   // An older file may have been moved into the input's place.
   return input->changed > output->changed ? Need::checking : Need::nothing;
 }

@@ -22,8 +22,9 @@ bool is_file_option(const std::string& name) {
 }
 
 void set(Settings& settings, const std::string& name, const std::string& value) {
-  if (name != "report" && name != "overwrite" && name != "preprocessor")
-    settings.given += concat(name, "=", value, " ");
+  // Any other option may change the output's bytes. A preprocessor counts by the steps it gives.
+  if (name != "report" && name != "overwrite" && name != "max-bytes")
+    settings.meaning += concat(name, "=", name == "preprocessor" ? "" : lower_case(value), " ");
   if (!is_file_option(name)) {
     set_option(settings.request, name, value);
     return;
@@ -101,7 +102,7 @@ Settings make_settings(RequestText text) {
   const ByteLimit limit(settings.max_bytes);
   check_request(settings.request);
   const Pipeline pipeline = lower(settings.request);
-  settings.given += join(arguments_of(pipeline), " ");
+  settings.meaning += join(arguments_of(pipeline), " ");
   const auto follows_profile = [](const step::Resize* resize) { return !resize->like.empty(); };
   if (settings.draft && std::ranges::any_of(pipeline.all<step::Resize>(), follows_profile)) {
     fail("--draft is not exact, so it cannot go with ", has_file ? "--preprocessor" : "--like");

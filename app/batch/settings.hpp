@@ -19,8 +19,8 @@ struct Settings : io::FileRequest {
   std::string preprocessor;
   /// The report that the file counts towards, if any.
   std::string report;
-  /// The options that shape the output, as text.
-  std::string given;
+  /// The file options that shape the output, and the request's canonical flags.
+  std::string meaning;
 };
 
 /// The options that concern files rather than pixels. They have no `set`.

@@ -45,8 +45,9 @@ std::optional<files::Inode> inode_of(const std::string& path) {
   return status ? std::optional(status->inode) : std::nullopt;
 }
 
+/// Another version may have other defaults.
 std::string fingerprint_of(const Settings& settings) {
-  return to_text(files::stable_hash(settings.given));
+  return to_text(files::stable_hash(concat(HALFPIXEL_VERSION, " ", settings.meaning)));
 }
 
 }  // namespace

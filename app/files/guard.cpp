@@ -58,7 +58,7 @@ Doubt Guard::doubt_of_value(const std::string& value) const {
 
 Doubt doubt_of_format(const std::string& path, io::Format format) {
   try {
-    const io::Format found = io::read_file(when_written(path)).format;
+    const io::Format found = io::format_by_content(start_of(path, 64));
     if (family_of(found) == family_of(format)) return {};
     return concat("is ", io::name_of(found), " and would become ", io::name_of(format));
   } catch (const Error&) {

@@ -92,6 +92,7 @@ def test_a_replaced_input_is_done_again(halfpixel, manifest, keeps_time):
         ("8x8", ["--like", "torch:bilinear"]),
         ("8x8", ["--color", "gray"]),
         ("8x8", ["--quality", "50"]),
+        ("8x8", ["--then", "--flip", "vertical"]),
     ],
 )
 def test_other_settings_are_done_again(halfpixel, manifest, size, flags):
@@ -104,6 +105,26 @@ def test_a_set_of_mixed_settings_is_made_whole(halfpixel, manifest):
     run(halfpixel, *manifest)
     halfpixel("resize", "p/[12].png", "-o", "o/", "--size", "8x8", "--mode", "area", *manifest)
     assert_resumes(halfpixel, 2, *manifest)
+
+
+@pytest.mark.parametrize("other", [picture(0, 9), picture(0, 8)[..., 0]], ids=["size", "grey"])
+def test_without_a_manifest_each_header_counts(halfpixel, other):
+    run(halfpixel)
+    save("o/2.png", other)
+    # Neither the oldest nor the newest, which are made again to try the settings.
+    now = os.stat("o/2.png").st_mtime_ns
+    for number in range(COUNT):
+        os.utime(f"o/{number}.png", ns=(0, now + number))
+    assert_resumes(halfpixel, 1)
+
+
+@with_and_without_manifest
+def test_a_changed_preprocessor_file_is_followed(halfpixel, manifest):
+    for mean, written in [(0.5, COUNT), (0.5, 0), (0.25, COUNT)]:
+        config = {"image_processor_type": "ViTImageProcessor", "size": 8, "image_mean": [mean] * 3}
+        Path("preprocessor_config.json").write_text(json.dumps(config))
+        words = ["p", "-o", "o/{stem}.npy", "--preprocessor", ".", "--skip-existing", *manifest]
+        assert halfpixel.json("resize", *words)["written"] == written
 
 
 @with_and_without_manifest
@@ -121,7 +142,7 @@ def test_a_failure_fails_again(halfpixel, manifest):
 def test_a_finished_file_is_not_read_and_keeps_its_line(halfpixel):
     run(halfpixel, *MANIFEST, "--mode", "linear")
     before = Path("m.jsonl").read_bytes()
-    flags = ["--skip-existing", "--mode", "linear"]
+    flags = ["--skip-existing", "--mode", "LINEAR", "--max-bytes", "1K"]
     assert run(halfpixel, *MANIFEST, *flags)["skipped"] == COUNT
     halfpixel("resize", "p/3.png", "-o", "o/", "--size", "8x8", *MANIFEST, *flags)
     assert Path("m.jsonl").read_bytes() == before
