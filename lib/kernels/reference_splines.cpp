@@ -28,7 +28,9 @@ double forward_start(std::span<const double> line, Boundary boundary) {
   const double far = std::pow(pole, static_cast<double>(half_period));
   first += far * line[last];
   for (std::size_t k = 1; k < half_period; ++k, power *= pole) {
-    first += power * (line[k] + (far * line[last - k]));
+    // SciPy 1.17 sums in the first sample's place, which the last term then reads.
+    const bool reads_sum = k == last && boundary == Boundary::reflect_in_place;
+    first += power * (line[k] + (far * (reads_sum ? first : line[last - k])));
   }
   const double periods = 1 - (far * far);
   return boundary == Boundary::mirror ? first / periods : (first * (pole / periods)) + line[0];
@@ -38,7 +40,7 @@ void start_backward(std::span<double> line, Boundary boundary) {
   double& last = line.back();
   if (boundary == Boundary::mirror) {
     last = ((pole * line[line.size() - 2]) + last) * pole / ((pole * pole) - 1);
-  } else if (boundary == Boundary::reflect) {
+  } else if (boundary != Boundary::periodic) {
     last *= pole / (pole - 1);
   } else {
     double power = pole;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <optional>
 
 #include "core/limits.hpp"
@@ -140,28 +139,6 @@ bool starts_off(const Zoom& zoom, const ZoomAxis& axis) {
          axis.input <= 16;
 }
 
-/// SciPy 1.17 sums the prefilter's start in the first sample's place, so that the last term reads
-/// the sum so far for that sample. These taps move the first sample to the same effect.
-Taps moved_start(std::int64_t length) {
-  constexpr double pole = std::numbers::sqrt3 - 2;
-  const double far = std::pow(pole, static_cast<double>(length));
-  std::vector<double> sum_so_far(length);
-  double power = 1;
-  for (std::int64_t k = 0; k + 1 < length; ++k, power *= pole) {
-    sum_so_far[k] += power;
-    sum_so_far[length - 1 - k] += power * far;
-  }
-  Taps taps;
-  taps.add(0, 1);
-  for (std::int64_t k = 1; k < length; ++k) taps.add(k, sum_so_far[k] * far * far / (1 + pole));
-  taps.close_output();
-  for (std::int64_t k = 1; k < length; ++k) {
-    taps.add(k, 1);
-    taps.close_output();
-  }
-  return taps;
-}
-
 void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes) {
   const std::int64_t padding = padding_of(zoom);
   for (const ZoomAxis& axis : axes) {
@@ -183,10 +160,9 @@ void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAx
   Boundary boundary = zoom.mode == "grid-wrap" ? Boundary::periodic : Boundary::mirror;
   if (zoom.mode == "reflect" || zoom.mode == "nearest") boundary = Boundary::reflect;
   for (const ZoomAxis& axis : axes) {
-    if (!starts_off(zoom, axis)) continue;
-    add_float_pass(recipe, zoom, axis.axis, moved_start(axis.input), DType::float64);
+    const bool in_place = starts_off(zoom, axis);
+    recipe.add(SplinePrefilter{axis.axis, in_place ? Boundary::reflect_in_place : boundary});
   }
-  for (const ZoomAxis& axis : axes) recipe.add(SplinePrefilter{axis.axis, boundary});
 }
 
 /// Integer ties fall as SciPy's one sum over all axes makes them.
