@@ -5,7 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/report_flag.hpp"
 #include "core/text.hpp"
-#include "golden/check.hpp"
+#include "golden/golden.hpp"
 #include "halfpixel/plan.hpp"
 #include "report/figures.hpp"
 #include "report/verify_report.hpp"
@@ -18,6 +18,7 @@ using golden::Verification;
 using Json = nlohmann::ordered_json;
 
 constexpr std::size_t failures_in_table = 20;
+constexpr int label_width = 34;
 
 Json to_json(const Tally& tally) {
   constexpr std::array units{"levels", "relative", "float16_ulps"};
@@ -34,9 +35,7 @@ Json to_json(const Verification& verification) {
   Json result = to_json(verification.total);
   result["instruction_set"] = instruction_set();
   for (const auto& [name, framework] : verification.frameworks) {
-    Json entry{{"name", name},
-               {"evidence", name_of(framework.evidence)},
-               {"versions", framework.versions}};
+    Json entry{{"name", name}, {"evidence", framework.evidence}, {"versions", framework.versions}};
     entry.update(to_json(framework.total));
     for (const auto& [mode, tally] : framework.modes) entry["modes"][mode] = to_json(tally);
     result["frameworks"].push_back(entry);
@@ -51,7 +50,7 @@ Json to_json(const Verification& verification) {
 
 void print_row(std::string_view label, const std::array<std::string, 4>& counts,
                std::string_view error) {
-  std::cout << std::left << std::setw(22) << label << std::right;
+  std::cout << std::left << std::setw(label_width) << label << std::right;
   for (const std::string& count : counts) std::cout << std::setw(9) << count;
   std::cout << "  " << error << '\n';
 }
@@ -67,8 +66,8 @@ void print_row(std::string_view label, const Tally& tally) {
 void print_table(const Verification& verification) {
   print_row("", {"passed", "failed", "refused", "modelled"}, "largest error");
   for (const auto& [name, framework] : verification.frameworks) {
-    std::cout << name << " (" << name_of(framework.evidence) << ": "
-              << join(framework.versions, ", ") << ")\n";
+    std::cout << name << " (" << framework.evidence << ": " << join(framework.versions, ", ")
+              << ")\n";
     for (const auto& [mode, tally] : framework.modes) print_row("  " + mode, tally);
   }
   std::cout << "\nA float's error is a share of the input's largest magnitude.\n";
@@ -115,7 +114,7 @@ Command verify_command() {
       "Check this build against what the real frameworks returned",
       {"verify", "verify --framework pillow --json", "verify my-goldens/ --report goldens.html"},
       {{"FOLDER", "", "Goldens from scripts/record, or one file of them (default: those shipped)"},
-       {"framework", "NAME", "Check only this framework"},
+       {"framework", "NAME", "Check only this framework, or a set of chains such as presets"},
        report_flag(),
        overwrite_flag(),
        threads_flag()},

@@ -11,7 +11,8 @@
 #include "core/nesting.hpp"
 #include "core/text.hpp"
 #include "files/walk.hpp"
-#include "halfpixel/options.hpp"
+#include "plan/catalog.hpp"
+#include "plan/parse.hpp"
 
 namespace halfpixel::golden {
 namespace {
@@ -83,16 +84,43 @@ Tensor read_output(const Json& entry, std::ifstream& outputs) {
   return output;
 }
 
+OptionValues flags_in(const Json& group) {
+  OptionValues flags;
+  for (const auto& [flag, value] : group.items()) {
+    if (flag != "steps" && flag != "preprocessor") flags[flag] = value;
+  }
+  return flags;
+}
+
+std::string flags_text(const Json& request) {
+  std::vector<std::string> parts;
+  for (const auto& [flag, value] : request.items()) {
+    if (flag == "steps") continue;
+    parts.push_back(
+        concat("--", flag, " ", value.is_string() ? value.get<std::string>() : value.dump()));
+  }
+  std::vector<std::string> groups;
+  for (const Json& group : request.value("steps", Json())) groups.push_back(flags_text(group));
+  if (!groups.empty()) parts.push_back(join(groups, " --then "));
+  return join(parts, " ");
+}
+
+Request read_request(const Json& request) {
+  RequestText text{flags_in(request)};
+  for (const Json& group : request.value("steps", Json())) text.steps.push_back(flags_in(group));
+  return parse_request(text);
+}
+
 Case read_case(const Json& entry, std::ifstream& outputs) {
-  Case golden;
-  for (const auto& [flag, value] : entry.at("request").items()) {
-    golden.flags.emplace_back(flag, value.get<std::string>());
-    // The profile is parsed when the case runs, since its framework may reject a mode or a key.
-    if (flag == "like") {
-      golden.request.like = value;
-    } else {
-      set_option(golden.request, flag, golden.flags.back().second);
-    }
+  Case golden{.flags = flags_text(entry.at("request")), .label = entry.value("label", "")};
+  try {
+    golden.request = read_request(entry.at("request"));
+  } catch (const Error& error) {
+    golden.problem = error.what();
+  }
+  if (golden.label.empty()) {
+    const std::string& like = golden.request.like;
+    golden.label = like.empty() ? "other" : profile_info(like).mode.label;
   }
   golden.input = read_input(entry.at("input"));
   if (entry.contains("rejected")) {
@@ -100,6 +128,9 @@ Case read_case(const Json& entry, std::ifstream& outputs) {
   } else {
     golden.output = read_output(entry.at("output"), outputs);
   }
+  const Json further = entry.value("further", Json::object());
+  for (const auto& [name, array] : further.items())
+    golden.further[name] = read_output(array, outputs);
   return golden;
 }
 
@@ -108,14 +139,8 @@ Recording read_document(const Json& document, const fs::path& path) {
   if (document.at("format") != known_format) {
     fail("its format is ", document.at("format").dump(), "; this build reads ", known_format);
   }
-  const Json& library = document.at("library");
-  const bool recorded = document.at("evidence") == name_of(Evidence::recorded);
-  Recording recording{path,
-                      document.at("framework"),
-                      recorded ? Evidence::recorded : Evidence::documented,
-                      library.at("version"),
-                      library.at("build"),
-                      document.at("device")};
+  Recording recording{path, document.at("framework"), document.at("evidence") == "recorded",
+                      document.at("library").at("version")};
   std::ifstream outputs(fs::path(path).replace_extension(".bin"), std::ios::binary);
   for (const Json& entry : document.at("cases")) {
     recording.cases.push_back(read_case(entry, outputs));
@@ -155,6 +180,21 @@ Recording read_recording(const fs::path& path) {
   } catch (const Error& error) {
     fail(path.string(), ": ", error.what());
   }
+}
+
+Verification verify(const fs::path& place, std::string_view framework, int threads) {
+  // scripts/record gives each framework and each set of chains a folder, which spares reading the
+  // others.
+  std::string only = lower_case(framework);
+  const bool has_folder = !only.empty() && fs::is_directory(place / only);
+  if (!only.empty() && !has_folder) only = framework_info(only).name;
+  Verification all;
+  for (const auto& path : find_recordings(has_folder ? place / only : place)) {
+    const Recording recording = read_recording(path);
+    if (only.empty() || recording.framework == only) all.add(recording, threads);
+  }
+  if (all.frameworks.empty()) fail(place.string(), " holds no goldens of ", only);
+  return all;
 }
 
 }  // namespace halfpixel::golden

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "analysis/compare/contenders.hpp"
-#include "golden/check.hpp"
+#include "golden/golden.hpp"
 
 namespace halfpixel::report {
 

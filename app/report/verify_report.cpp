@@ -19,9 +19,9 @@ Table count_table(std::string title, std::string second_key) {
 }
 
 void add_row(Table& table, const std::string& framework, const std::string& second,
-             Evidence evidence, const golden::Tally& tally) {
-  table.rows.push_back({framework, second, name_of(evidence), tally.passed, tally.failed,
-                        tally.refused, tally.modelled, golden::largest_error_text(tally)});
+             std::string_view evidence, const golden::Tally& tally) {
+  table.rows.push_back({framework, second, evidence, tally.passed, tally.failed, tally.refused,
+                        tally.modelled, golden::largest_error_text(tally)});
 }
 
 }  // namespace

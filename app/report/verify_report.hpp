@@ -1,6 +1,6 @@
 #pragma once
 
-#include "golden/check.hpp"
+#include "analysis/verify/tally.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::report {

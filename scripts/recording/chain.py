@@ -14,8 +14,11 @@ Flags = dict[str, Any]
 
 @dataclass(kw_only=True)
 class Chain(Case):
+    # Long flags of `halfpixel resize`; None leaves one out. `steps` is a list of such groups, and
+    # `preprocessor` a file's settings.
     flags: Flags
-    # Calls the real library on the input.
+    # Calls the real library on the input. Where it returns a dict of arrays, the first is the
+    # output, and the others keep their names.
     call: Callable[[Array], Any]
 
     def request(self, framework: str) -> dict[str, Any]:
@@ -23,7 +26,13 @@ class Chain(Case):
 
 
 def _spell_flags(flags: Flags) -> dict[str, Any]:
-    return {flag: spell(value, ",") for flag, value in flags.items() if value is not None}
+    spelled: dict[str, Any] = {}
+    for flag, value in flags.items():
+        if flag == "steps":
+            spelled[flag] = [_spell_flags(group) for group in value]
+        elif value is not None:
+            spelled[flag] = value if flag == "preprocessor" else spell(value, ",")
+    return spelled
 
 
 def chain(
@@ -55,7 +64,8 @@ class ChainRecorder(Recorder):
     rejections = ()
 
     def library(self) -> Library:
-        names = [each.partition("==")[0] for each in self.variant.requirements]
+        wanted = (*self.variant.bare, *self.variant.requirements)
+        names = [each.partition("==")[0] for each in wanted if "==" in each]
         first, *others = (f"{name} {version(name)}" for name in names)
         return Library(first, ", ".join(others), self.variant.settings["call"])
 

@@ -71,7 +71,9 @@ def record(arguments: argparse.Namespace, output: Path) -> None:
         )
         return
     for variant in variants[:1] if arguments.python else variants:
-        python = arguments.python or prepare_environment(variant.environment, variant.requirements)
+        python = arguments.python or prepare_environment(
+            variant.environment, variant.requirements, variant.bare
+        )
         choices = ["--worker", "--variant", variant.name, "--output", str(output)]
         subprocess.run([python, SCRIPT, *sys.argv[1:], *choices], check=True)
 

@@ -22,15 +22,19 @@ def environment_folder(name: str) -> Path:
     return cache / "halfpixel" / "envs" / name
 
 
-def prepare_environment(name: str, requirements: Sequence[str]) -> Path:
+def prepare_environment(name: str, requirements: Sequence[str], bare: Sequence[str] = ()) -> Path:
     """Returns a Python that has NumPy and each `package==version`, installing what is missing."""
     folder = environment_folder(name)
     python = folder / "bin" / "python"
-    wanted = ["numpy", *requirements]
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    _install(python, ["numpy", *requirements])
+    _install(python, bare, "--no-deps", "--no-build-isolation")
+    return python
+
+
+def _install(python: Path, wanted: Sequence[str], *flags: str) -> None:
     probe = subprocess.run([python, "-c", _IS_SATISFIED, *wanted], capture_output=True, check=False)
     if probe.returncode != 0:
-        print(f"Installing {' '.join(wanted)} into {folder}", file=sys.stderr)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *wanted], check=True)
-    return python
+        print(f"Installing {' '.join(wanted)} into {python.parents[1]}", file=sys.stderr)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *flags, *wanted], check=True)

@@ -21,6 +21,7 @@ class Variant:
     cases: int = 200  # How many to draw; 0 where there are only fixed cases.
     evidence: str = "recorded"  # Or "documented": the real framework is not what runs.
     settings: dict[str, Any] = field(default_factory=dict)  # For the recorder's own use.
+    bare: tuple[str, ...] = ()  # Installed after the requirements, without its own dependencies.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import platform
 import re
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,14 @@ def describe_input(case: Case) -> dict[str, Any]:
     return {"dtype": case.dtype, "shape": case.shape, **values}
 
 
+def store(result: Any, outputs: bytearray) -> dict[str, Any]:
+    """Appends an array to `outputs`, and describes it."""
+    y, offset = np.asarray(result), len(outputs)
+    stored = np.dtype("uint8") if y.dtype == bool else y.dtype.newbyteorder("<")
+    outputs += y.astype(stored).tobytes()
+    return {"dtype": y.dtype.name, "shape": y.shape, "offset": offset}
+
+
 def record_variant(recorder: Recorder, path: Path, seed: int, count: int | None) -> None:
     framework, variant = path.parent.name, recorder.variant
     draw = Draw(f"{framework} {variant.name} {seed}", large=seed != 0)
@@ -50,11 +59,12 @@ def record_variant(recorder: Recorder, path: Path, seed: int, count: int | None)
         if isinstance(result, Rejected):
             entry["rejected"] = FOLDERS.sub("", result.reason)[:200]
             rejected += 1
+        elif isinstance(result, Mapping):
+            first, *others = result
+            entry["output"] = store(result[first], outputs)
+            entry["further"] = {name: store(result[name], outputs) for name in others}
         else:
-            y = np.asarray(result)
-            entry["output"] = {"dtype": y.dtype.name, "shape": y.shape, "offset": len(outputs)}
-            stored = np.dtype("uint8") if y.dtype == bool else y.dtype.newbyteorder("<")
-            outputs += y.astype(stored).tobytes()
+            entry["output"] = store(result, outputs)
         if case.label:
             entry["label"] = case.label
         if case.source:

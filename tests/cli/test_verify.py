@@ -11,6 +11,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 GOLDEN = ROOT / "golden"
+# In these, the framework reads out of bounds or corrupts its output.
+WITHOUT_RIGHT_ANSWER = {
+    ("onnxruntime", "cubic"): 1,
+    ("onnxruntime", "linear"): 1,
+    ("onnxruntime-webgl", "linear"): 18,
+}
 
 
 def copy_golden(name):
@@ -32,6 +38,13 @@ def test_every_mode_of_every_framework_passes_its_goldens(halfpixel):
     assert result["failed"] == 0
     assert result["passed"] + result["refused"] == shipped
     checked = {framework["name"]: framework for framework in result["frameworks"]}
+    refused = {
+        (name, mode): counts["refused"]
+        for name, framework in checked.items()
+        for mode, counts in framework["modes"].items()
+        if counts["refused"]
+    }
+    assert refused == WITHOUT_RIGHT_ANSWER
     for framework in halfpixel.json("list")["frameworks"]:
         for mode in framework["modes"]:
             counts = checked[framework["name"]]["modes"][mode]
@@ -111,6 +124,34 @@ def test_both_sides_must_reject_the_same_requests(halfpixel):
     assert second["reason"].startswith("rejects what the framework accepts")
 
 
+@pytest.mark.parametrize(
+    ("flags", "reason"),
+    [
+        ({"layout": "NCDHW"}, "not in the framework's name"),
+        ({"mode": "linear"}, "not in the framework's name"),
+        ({"like": "pillow:bicubik"}, "cannot read the request"),
+    ],
+)
+def test_an_error_of_our_own_is_no_rejection(halfpixel, flags, reason):
+    document, _ = copy_golden("pillow/13")
+    rejected = next(case for case in document["cases"] if "rejected" in case)
+    rejected["request"] |= flags
+    save(document | {"cases": [rejected]})
+    [failure] = halfpixel.json("verify", "mine", status=1)["failures"]
+    assert reason in failure["reason"]
+
+
+def test_a_chain_fails_with_its_steps_in_another_order(halfpixel):
+    document, _ = copy_golden("steps/pillow")
+    case = next(case for case in document["cases"] if case["label"] == "pillow: two_resizes")
+    save(document | {"cases": [case]})
+    assert list(halfpixel.json("verify", "mine")["frameworks"][0]["modes"]) == [case["label"]]
+    case["request"]["steps"].reverse()
+    save(document | {"cases": [case]})
+    [failure] = halfpixel.json("verify", "mine", status=1)["failures"]
+    assert " --then " in failure["request"]
+
+
 def test_no_right_answer_is_counted_apart(halfpixel):
     document, _ = copy_golden("opencv/4.6")
     case = document["cases"][0]
@@ -123,6 +164,8 @@ def test_no_right_answer_is_counted_apart(halfpixel):
 def test_one_framework(halfpixel):
     result = halfpixel.json("verify", "--framework", "Pillow")
     assert [framework["name"] for framework in result["frameworks"]] == ["pillow"]
+    result = halfpixel.json("verify", "--framework", "steps")
+    assert [framework["name"] for framework in result["frameworks"]] == ["steps"]
     assert "pillow" in halfpixel.refuses("verify", "--framework", "pilow")
     assert "no goldens of opencv" in halfpixel.refuses(
         "verify", GOLDEN / "pillow", "--framework", "opencv"

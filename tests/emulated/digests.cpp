@@ -6,7 +6,7 @@
 #include <map>
 
 #include "core/text.hpp"
-#include "golden/check.hpp"
+#include "golden/golden.hpp"
 #include "support/tensors.hpp"
 
 namespace halfpixel::test {
@@ -46,7 +46,7 @@ bool goldens_pass(KernelCounts& counts) {
       const golden::Outcome outcome = golden::check(golden, 1);
       tally.add(outcome);
       if (outcome.verdict == golden::Outcome::Verdict::failed) report(name + ": " + outcome.reason);
-      if (outcome.accuracy) print_digest(name, golden.request, golden.input, counts);
+      if (outcome.compared) print_digest(name, golden.request, golden.input, counts);
     }
   }
   report(concat("goldens on ", instruction_set(), ": ", tally.passed, " passed, ", tally.failed,

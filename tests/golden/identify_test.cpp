@@ -31,7 +31,7 @@ void for_each_golden(const std::filesystem::path& folder, int stride, Visit visi
   test::Random random(6);
   for (const auto& path : golden::find_recordings(folder)) {
     const golden::Recording recording = golden::read_recording(path);
-    if (recording.evidence == Evidence::documented) continue;
+    if (!recording.is_recorded) continue;
     // The other recordings hold whole chains.
     const auto is_its = [&](const Framework* known) { return known->name == recording.framework; };
     if (std::ranges::none_of(frameworks(), is_its)) continue;
@@ -87,10 +87,8 @@ double identified_share(const std::filesystem::path& folder, int stride, bool se
       ++identified;
       return;
     }
-    std::string flags;
-    for (const auto& [name, value] : one.flags) flags += concat(" --", name, " ", value);
     std::cerr << concat("missed (", name_of(result.verdict), "): ", one.input.dtype(), " ",
-                        one.input.shape(), flags, "\n");
+                        one.input.shape(), " ", one.flags, "\n");
   });
   std::cerr << identified << " of " << cases << " identified\n";
   return identified / cases;
