@@ -71,7 +71,7 @@ Recipe recipe_of(const Call& call) {
   const Store store{call.input.dtype == DType::float16 ? DType::float16 : DType::float32};
   for (const CallAxis& axis : call.axes) {
     if (axis.output == axis.input) continue;
-    if (axis.output == 0) call.refuse("cannot make an empty axis");
+    if (axis.output == 0) call.refuse("leaves nothing of an axis of length ", axis.input);
     recipe.maps[axis.axis] =
         AxisMap::half_pixel(static_cast<double>(axis.input) / static_cast<double>(axis.output));
     if (is_nearest) {

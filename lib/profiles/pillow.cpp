@@ -87,7 +87,7 @@ Box box_of(const Call& call) {
     const auto length = static_cast<double>(axis.input);
     // A factor gives the length as in ImageOps.scale.
     const auto output = call.by_scale ? std::llrint(axis.scale * length) : axis.output;
-    if (output < 1) call.refuse("needs a height and width above 0");
+    if (output < 1) call.refuse("leaves nothing of an axis of length ", axis.input);
     const std::vector<double>& box = call.resize.box;
     if (box.empty()) return Span{axis.axis, axis.input, output, 0, length};
     const Span part{axis.axis, axis.input, output, box[corner], box[corner + 2]};

@@ -43,7 +43,7 @@ Recipe recipe_of(const Call& call) {
   }
   check_mode(call);
   for (const CallAxis& axis : {plane.height, plane.width}) {
-    if (axis.output == 0) call.refuse("cannot make an empty axis");
+    if (axis.output == 0) call.refuse("leaves nothing of an axis of length ", axis.input);
     job.axes.push_back({axis.axis, axis.input, axis.output});
   }
 

@@ -21,7 +21,8 @@ struct Samples : CallAxis {
 
 Samples samples_of(const Call& call, const RoiAxis& roi) {
   Samples samples{call.axes[roi.axis]};
-  if (samples.output == 0) fail("the output would be empty");
+  if (samples.output == 0)
+    fail("the output would be empty: nothing is left of the length ", samples.input);
   const std::string& transform = call.profile().value(transform_key);
   const bool cropped = transform == "tf_crop_and_resize";
   const bool aligned = transform == "align_corners";
