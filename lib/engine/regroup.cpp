@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/early_crops.hpp"
+#include "engine/reorder.hpp"
 #include "recipe/separable.hpp"
 
 namespace halfpixel {
@@ -118,6 +118,7 @@ Recipe regrouped(const Recipe& recipe) {
     next += static_cast<std::int64_t>(taken);
   }
   crop_early(result);
+  transpose_late(result);
   return result;
 }
 

@@ -25,16 +25,19 @@ class Survey {
 
   /// The first and the last row are their own neighbours.
   void add_row(const std::byte* above, const std::byte* row, const std::byte* below) {
-    constexpr std::int64_t chunk = 32;
     values_.insert(key(row));
-    for (std::int64_t first = 0; first < width_ && !is_noisy(); first += chunk) {
-      const std::int64_t count = std::min(chunk, width_ - first);
+    const auto is_flat = [&](std::int64_t first, std::int64_t count) {
       const std::byte* const start = row + (first * size_);
       const std::int64_t with_next = std::min(count, width_ - first - 1);
-      const bool is_flat = std::memcmp(start, start + size_, with_next * size_) == 0 &&
-                           std::memcmp(start, below + (first * size_), count * size_) == 0;
+      return std::memcmp(start, start + size_, with_next * size_) == 0 &&
+             std::memcmp(start, below + (first * size_), count * size_) == 0;
+    };
+    const std::int64_t chunk = is_flat(0, width_) ? width_ : 32;
+    for (std::int64_t first = 0; first < width_ && !is_noisy(); first += chunk) {
+      const std::int64_t count = std::min(chunk, width_ - first);
       pixels_ += count;
-      for (std::int64_t x = first; x < first + count && !is_flat; ++x) {
+      if (is_flat(first, count)) continue;
+      for (std::int64_t x = first; x < first + count; ++x) {
         const std::byte* const here = row + (x * size_);
         add_column(above + (x * size_), here, below + (x * size_));
         if (x + 1 < width_) add_step(x == 0 ? here : here - size_, here, x);
@@ -46,7 +49,8 @@ class Survey {
 
   /// A photograph shows itself within a few hundred pixels.
   [[nodiscard]] bool is_noisy() const {
-    return (lone_ >= 256 && 4 * lone_ > pixels_) || values_.size() > most_labels;
+    return (lone_ >= 48 && 2 * lone_ > pixels_) || (lone_ >= 256 && 4 * lone_ > pixels_) ||
+           values_.size() > most_labels;
   }
 
   [[nodiscard]] bool has_seen_enough() const {

@@ -139,6 +139,7 @@ TEST_CASE("two resizes store no whole image between them") {
            {"size=700x650 like=pillow", "size=100x90 like=opencv:linear"},
            {"pad=700x700 fill=1,2,3", "size=336x336 like=pillow divide=255 out-layout=CHW"},
            {"size=1000x1000 color=gray", "flip=vertical size=50x50 mode=linear"},
+           {"rotate=90", "size=100x90 like=pillow"},
            {"size=700x650", "border=70 pad-mode=reflect"}}) {
     const std::string options = concat(first, " then ", second);
     CAPTURE(options);

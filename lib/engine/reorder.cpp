@@ -1,4 +1,4 @@
-#include "engine/early_crops.hpp"
+#include "engine/reorder.hpp"
 
 #include <algorithm>
 
@@ -119,7 +119,39 @@ void add_crop(Steps& steps, Gather crop, const TensorType& input) {
   for (Step& step : later) steps.push_back(std::move(step));
 }
 
+/// Whether the kernels for a step take it along any axis.
+bool suits_any_axis(const Step& step) {
+  if (const auto* filter = std::get_if<Filter>(&step))
+    return !filter->tail && filter->arithmetic.sum != Sum::high_halves;
+  return std::holds_alternative<Gather>(step) || std::holds_alternative<Convert>(step);
+}
+
 }  // namespace
+
+void transpose_late(Recipe& recipe) {
+  Steps& steps = recipe.steps;
+  const auto bytes = [](const TensorType& type) {
+    return element_count(type.shape) * size_of(type.dtype);
+  };
+  for (std::size_t place = steps.size(); place-- > 0;) {
+    const auto* const view = std::get_if<Rearrange>(&steps[place]);
+    if (view == nullptr || std::ranges::count(view->order, no_axis) > 0) continue;
+    TensorType type = type_after(std::span(steps).first(place + 1), recipe.input);
+    std::int64_t least = bytes(type);
+    std::size_t best = place;
+    for (std::size_t next = place + 1; next < steps.size() && suits_any_axis(steps[next]); ++next) {
+      type = type_after(steps[next], type);
+      if (bytes(type) < least) best = next;
+      least = std::min(least, bytes(type));
+    }
+    const std::vector<int> order = view->order;
+    for (std::size_t next = place; next < best; ++next) {
+      renumber_axes(steps[next + 1], order);
+      steps[next] = std::move(steps[next + 1]);
+    }
+    steps[best] = Rearrange{order};
+  }
+}
 
 void crop_early(Recipe& recipe) {
   Steps steps;
