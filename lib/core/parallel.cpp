@@ -2,7 +2,9 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <exception>
 #include <fstream>
 #include <sstream>
@@ -39,6 +41,21 @@ bool is_forked() {
   return forked;
 }
 
+/// OpenMP ends the process when it cannot start a thread, so no more are asked for than could help
+/// and than fit in half of a capped address space.
+int count_safe_threads() {
+  // A stack, and the arena that glibc reserves for the thread's allocations.
+  constexpr rlim_t bytes_per_thread = 72 << 20;
+  constexpr rlim_t threads_per_core = 4;
+  rlim_t most = threads_per_core * omp_get_num_procs();
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit limit{};
+    if (::getrlimit(resource, &limit) == 0)
+      most = std::min(most, std::max<rlim_t>(limit.rlim_cur / 2 / bytes_per_thread, 1));
+  }
+  return static_cast<int>(most);
+}
+
 }  // namespace
 
 int available_threads(int requested) {
@@ -47,9 +64,10 @@ int available_threads(int requested) {
     fail("--threads must be between 0 (every core) and ", most_threads, ", not ", requested);
   }
   if (omp_in_parallel() != 0) return 1;
-  if (requested != 0) return requested;
+  static const int safe_threads = count_safe_threads();
+  if (requested != 0) return std::min(requested, safe_threads);
   // A forked process is as a rule one worker of many, which share the cores already.
-  return is_forked() ? 1 : omp_get_max_threads();
+  return is_forked() ? 1 : std::min(omp_get_max_threads(), safe_threads);
 }
 
 void run_in_parallel(int parts, const std::function<void(Share)>& work) {

@@ -96,3 +96,19 @@ def test_deep_json_is_refused(halfpixel, words):
 def test_a_long_npy_header_is_refused(halfpixel):
     Path("long.npy").write_bytes(b"\x93NUMPY\2\0\xff\xff\xff\xff{")
     assert "header is over 65536" in capped_refusal(halfpixel, "resize long.npy -o out.npy")
+
+
+@pytest.mark.skipif(SANITIZED, reason="AddressSanitizer reserves terabytes")
+@pytest.mark.parametrize("files", [1, 300])
+def test_more_threads_than_fit_the_address_space_are_not_started(halfpixel, files):
+    Path("many").mkdir()
+    for k in range(files):
+        np.save(f"many/{k}.npy", np.ones((3000, 3000) if k == 0 else (9, 9), np.int32))
+    words = "resize many -o out/ --scale 0.9 --mode cubic --threads 512"
+    subprocess.run(
+        [halfpixel.path, *words.split()],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30)),
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        check=True,
+    )
+    assert (np.load("out/0.npy") == 1).all()
