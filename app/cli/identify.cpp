@@ -57,23 +57,55 @@ std::vector<PathPair> paired_paths(const std::string& input, const std::string& 
 }
 
 struct LoadedPair {
+  std::string input_path;
   io::Content input;
   io::Content output;
   std::optional<Tensor> unturned;
 };
 
+bool are_equal(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() && a.dtype() == b.dtype() &&
+         std::memcmp(a.data(), b.data(), a.byte_size()) == 0;
+}
+
 LoadedPair load(const PathPair& paths, io::ReadOptions options) {
-  LoadedPair pair{io::read_file(paths.first, options),
+  LoadedPair pair{paths.first, io::read_file(paths.first, options),
                   io::read_file(paths.second, {.max_bytes = options.max_bytes})};
   if (!pair.input.is_image() || !fs::is_regular_file(paths.first)) return pair;
   options.orient = false;
   Tensor stored = io::read_file(paths.first, options).tensor;
-  const Tensor& upright = pair.input.tensor;
-  if (stored.shape() != upright.shape() ||
-      std::memcmp(stored.data(), upright.data(), stored.byte_size()) != 0) {
-    pair.unturned = std::move(stored);
-  }
+  if (!are_equal(stored, pair.input.tensor)) pair.unturned = std::move(stored);
   return pair;
+}
+
+/// Whether `resize` would start from the samples that were searched, with these options.
+bool reads_alike(const LoadedPair& pair, const io::ReadOptions& options) {
+  if (pair.input.format == io::Format::npy) return true;
+  if (!fs::is_regular_file(pair.input_path)) return false;
+  const io::Content other = io::read_file(pair.input_path, options);
+  const bool is_unturned = options.orient == false && pair.unturned;
+  return !other.bilevel &&
+         are_equal(other.tensor, is_unturned ? *pair.unturned : pair.input.tensor);
+}
+
+/// A match's `--like` brings its own reader, so the one used is named wherever that matters.
+void name_reader(std::vector<Match>& matches, const std::vector<LoadedPair>& pairs,
+                 const io::ReadOptions& used) {
+  std::map<std::pair<std::string_view, bool>, bool> alike;
+  for (Match& match : matches) {
+    const std::string_view reader = default_reader(lower(match.request));
+    if (reader == used.reader) continue;
+    const bool is_unturned = std::ranges::count(match.args, "--no-orient") != 0;
+    const auto [known, is_new] = alike.try_emplace({reader, is_unturned});
+    if (is_new) {
+      const io::ReadOptions options{std::string(reader),
+                                    is_unturned ? std::optional(false) : std::nullopt,
+                                    io::Form::unmixed, used.max_bytes};
+      known->second = std::ranges::all_of(
+          pairs, [&](const LoadedPair& pair) { return reads_alike(pair, options); });
+    }
+    if (!known->second) match.args.insert(match.args.end(), {"--reader", used.reader});
+  }
 }
 
 void print_exact(const Identification& result) {
@@ -151,7 +183,7 @@ int run(const Arguments& arguments) {
     loaded.push_back(load(paths, read_options(arguments)));
   }
   std::vector<ResizePair> pairs;
-  for (const auto& [input, output, unturned] : loaded) {
+  for (const auto& [path, input, output, unturned] : loaded) {
     pairs.push_back({input.tensor.view(), output.tensor.view()});
     if (unturned) pairs.back().unturned = unturned->view();
   }
@@ -161,7 +193,8 @@ int run(const Arguments& arguments) {
   }
   options.threads = arguments.threads();
 
-  const Identification result = identify(pairs, options);
+  Identification result = identify(pairs, options);
+  name_reader(result.matches, loaded, read_options(arguments));
   if (arguments.json()) {
     std::cout << json::to_json(result).dump(2) << '\n';
   } else if (result.verdict == Verdict::exact) {

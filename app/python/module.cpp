@@ -12,6 +12,7 @@
 #include "plan/parse.hpp"
 #include "python/analysis.hpp"
 #include "python/buffer.hpp"
+#include "python/pictures.hpp"
 
 namespace halfpixel::python {
 namespace {
@@ -101,6 +102,7 @@ void define(nb::module_& module) {
   module.def("option_names", option_names);
   module.def("instruction_set", instruction_set);
   define_analysis(module);
+  define_pictures(module);
 }
 
 }  // namespace

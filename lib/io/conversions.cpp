@@ -32,6 +32,11 @@ void with_count(std::int64_t count, const auto& work) {
 
 double white_of(DType dtype) { return is_float(dtype) ? 1 : range_of(dtype).highest; }
 
+/// For a conversion after which other samples may have its value.
+void leave_nodata_behind(Metadata& metadata) {
+  if (std::exchange(metadata.nodata, {})) metadata.left_behind.emplace_back("the no-data value");
+}
+
 std::array<Rgba, 256> every_color(const Palette& palette) {
   std::array<Rgba, 256> colors;
   colors.fill({0, 0, 0, 255});
@@ -107,6 +112,7 @@ void Conversions::stretch(DType dtype) {
     table[level] = static_cast<Word>(std::rint(static_cast<double>(level) / maxval * white));
   }
   for (Word& level : header.transparent) level = table[level];
+  if (header.nodata) header.nodata = std::rint(*header.nodata / maxval * white);
   with_sample(header.dtype, [&]<class From>(From) {
     with_sample(dtype, [&]<class To>(To) {
       add(dtype, channels(),
@@ -123,6 +129,7 @@ void Conversions::narrow(ReadingRules::Narrowing how) {
   using enum ReadingRules::Narrowing;
   const DType dtype = header.dtype;
   header.transparent.clear();
+  leave_nodata_behind(header);
   add(DType::uint8, channels(),
       [=, count = channels()](const std::byte* from, std::byte* to, std::int64_t pixels) {
         const auto* const words = reinterpret_cast<const Word*>(from);
@@ -223,6 +230,7 @@ void Conversions::expand_palette() {
   }
   header.samples = Samples::levels;
   header.palette.reset();
+  leave_nodata_behind(header);
 }
 
 void Conversions::take_palette_levels() {

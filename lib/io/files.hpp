@@ -31,6 +31,8 @@ struct ReadOptions {
   std::optional<bool> orient;
   Form form = Form::plain;
   std::int64_t max_bytes = default_max_bytes;
+  /// White must be the type's highest value, as --depth takes it to be, even in a 12-bit file.
+  bool needs_white = false;
 };
 
 /// Reads an image or an array, in the format that its first bytes show.

@@ -65,6 +65,7 @@ struct InputFile::State {
         rules(rules_of(options.reader, format)) {
     // Labels are the file's own numbers, whoever reads them.
     if (options.form == Form::labels) rules.decoding = {};
+    rules.decoding.stretches_samples = options.needs_white;
     decoder = format->open(source, {rules.decoding, options.max_bytes});
     const Orientation stored = decoder->header().orientation;
     if (stored.turns() && options.orient.value_or(heeds(rules.turning, stored))) turn = stored;

@@ -32,6 +32,10 @@ bool is_nearest(const Pipeline& pipeline) {
   });
 }
 
+bool sets_depth(const Pipeline& pipeline) {
+  return std::ranges::any_of(pipeline.all<step::Retype>(), &step::Retype::is_depth);
+}
+
 bool has_color_fill(const Request& request) {
   return request.fill.size() > 1 || std::ranges::any_of(request.steps, has_color_fill);
 }
@@ -239,9 +243,8 @@ class Planning {
       fail("--color would take the last channel for alpha, and the file does not say that it is");
     }
     if (input_.nodata && !can_be(*input_.nodata, input_.dtype)) input_.nodata.reset();
-    // No framework knows of the tag, and a palette's no-data is an index.
-    if (input_.nodata && !pipeline_.input.nodata && !follows_a_profile(pipeline_) &&
-        !file_.header().palette) {
+    // No framework knows of the tag.
+    if (input_.nodata && !pipeline_.input.nodata && !follows_a_profile(pipeline_)) {
       request_.nodata = *input_.nodata;
     }
   }
@@ -249,8 +252,7 @@ class Planning {
   /// A reader's int32 has no white for --depth, and few formats hold it.
   [[nodiscard]] bool needs_16_bits_back() const {
     return input_.dtype == DType::int32 && file_.stored_dtype() == DType::uint16 &&
-           (!holds_dtype(format_, DType::int32) ||
-            std::ranges::any_of(pipeline_.all<step::Retype>(), &step::Retype::is_depth));
+           (!holds_dtype(format_, DType::int32) || sets_depth(pipeline_));
   }
 
   /// Takes the steps that run before the samples are `finished` out of the request.
@@ -332,10 +334,11 @@ class Planning {
     if (!keeps_values || output.dtype != input_.dtype) output.transparent.clear();
     if (const std::optional<NoData> nodata = plan.output_nodata()) {
       output.nodata = nodata->value;
-    } else if (!keeps_values ||
-               (file_.header().palette && !output.palette && !pipeline_.input.wants_indices)) {
+    } else if (!keeps_values) {
       output.nodata.reset();
     }
+    // A value that the user gave needs no line.
+    if (pipeline_.input.nodata && !format_->holds.georeference) output.nodata.reset();
     const std::vector<std::string> lost =
         fit_metadata(format_, output.palette ? 3 : channels_of(output.shape), output);
     for (const std::string& part : lost)
@@ -368,6 +371,7 @@ ReadOptions read_options_for(const FileRequest& asked) {
   if (const std::optional<Color> color = first_conversion(pipeline)) {
     options.form = color == Color::gray ? Form::for_gray : Form::for_color;
   }
+  options.needs_white = sets_depth(pipeline);
   if (pipeline.input.wants_indices) options.form = Form::labels;
   return options;
 }

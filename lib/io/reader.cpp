@@ -34,9 +34,10 @@ class Reading {
 
   void apply() {
     if (header_.samples == Samples::indices && !settle_palette()) return;
-    settle_key();
     settle_bands();
-    settle_depth();
+    const Narrowing how = narrowing();
+    settle_key();
+    settle_depth(how);
     if (header_.samples == Samples::inks && !settle_inks()) return;
     settle_alpha();
     settle_channels();
@@ -107,8 +108,7 @@ class Reading {
                                                                                : how;
   }
 
-  void settle_depth() {
-    const Narrowing how = narrowing();
+  void settle_depth(Narrowing how) {
     if (how == Narrowing::truncated || how == Narrowing::rounded || how == Narrowing::unit) {
       losses_.push_back(concat("clips ", header_.dtype, " to 8 bits"));
     } else if (how != Narrowing::none) {

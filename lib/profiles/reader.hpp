@@ -21,6 +21,8 @@ struct Decoding {
   bool makes_gray = false;
   /// Samples of 5, 6 or 9 to 15 bits are shifted to the top of their type.
   bool shifts_samples = false;
+  /// Samples of 9 to 15 bits are stretched to 16.
+  bool stretches_samples = false;
   /// Raw Netpbm samples stay as they are, and plain ones are stretched by truncation.
   bool ignores_maxval = false;
   /// The bits that a BMP or TGA pixel has to spare are alpha, whatever the header says.

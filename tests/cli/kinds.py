@@ -66,6 +66,7 @@ def png_files():
         "palette_8_bits.png": encoded(MANY_COLORS, "PNG"),
         "palette_alpha.png": encoded(MANY_COLORS, "PNG", transparency=bytes(range(0, 256, 2))),
         "gray_key.png": png(GRAY, 8, chunks=png_chunk(b"tRNS", b"\0\xff")),
+        "gray_key_16.png": png(WIDE[1], 16, chunks=png_chunk(b"tRNS", bytes(2))),
         "rgb_key.png": png(RGB, 8, chunks=png_chunk(b"tRNS", bytes(6))),
         "rgb_key_16.png": png(WIDE[3], 16, chunks=png_chunk(b"tRNS", bytes(6))),
         "gamma.png": png(RGB, 8, chunks=gamma),

@@ -210,6 +210,13 @@ def test_a_gif_grows_to_hold_its_frame(halfpixel, screen):
     assert_same(read(halfpixel, "in"), as_pillow(data, "RGBA")[1])
 
 
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_depth_knows_the_white_of_a_tiff(halfpixel, bits):
+    white = 2**bits - 1
+    Path("in").write_bytes(tiff(np.uint16([[0, white // 5, white]]), bits=bits))
+    assert_same(read(halfpixel, "in", "--depth", 8), np.uint8([[0, 51, 255]]))
+
+
 def test_a_tiff_may_have_a_mask(halfpixel):
     mask = Image.fromarray(BITS)
     mask.encoderinfo = {"tiffinfo": {254: 4}}

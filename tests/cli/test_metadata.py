@@ -127,6 +127,15 @@ def test_the_flag_and_a_framework_overrule_the_tag(halfpixel):
         assert tags_of("out.tif")[NODATA] == text
 
 
+def test_a_palette_keeps_its_no_data_only_with_its_labels(halfpixel):
+    tags = {262: [3], 320: [257 * k for k in range(256)] * 3, NODATA: "255"}
+    Path("in.tif").write_bytes(tiff(noise(1), tags=tags))
+    halfpixel("resize", "in.tif", "-o", "out.tif", "--scale", 2)
+    assert tags_of("out.tif")[NODATA] == "255"
+    assert "no-data" in halfpixel("resize", "in.tif", "-o", "out.tif", "--color=rgb").stderr
+    assert NODATA not in tags_of("out.tif")
+
+
 def test_a_band_keeps_its_unit_but_not_its_statistics(halfpixel):
     scale = '<Item name="SCALE" sample="0" role="scale">0.1</Item>'
     xml = f'<GDALMetadata><Item name="STATISTICS_MEAN" sample="0">5</Item>{scale}</GDALMetadata>'

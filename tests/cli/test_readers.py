@@ -197,3 +197,24 @@ def test_the_diagnosing_commands_take_a_reader(halfpixel):
         "all",
     )
     assert_same(np.load("all/cubic/tf-bicubic.npy"), np.load("out.npy"))
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [
+        ("turned_6.jpg", "--like pillow --reader native"),
+        ("turned_6.jpg", "--like pillow"),
+        ("palette.png", "--like pillow --reader native"),
+        ("1_bit.png", "--like pillow --reader native"),
+        ("444.jpg", "--like tf:bicubic --reader native"),
+        ("3_channels.png", "--like pillow"),
+    ],
+)
+def test_what_identify_prints_gives_the_output_again(halfpixel, name, flags):
+    expected = read(halfpixel, FILES / name, "--size", "13x7", *flags.split())
+    np.save("expected.npy", expected)
+    for match in halfpixel.json("identify", FILES / name, "expected.npy")["matches"][:3]:
+        assert ("--reader" in match["args"]) <= ("--reader" in flags)
+        np.testing.assert_allclose(
+            read(halfpixel, FILES / name, *match["args"]), expected, atol=1e-3
+        )

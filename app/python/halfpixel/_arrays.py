@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 # In Pillow's other modes, such as P and CMYK, the array is not the colours.
-_PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F"}
+PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F"}
 
 
 def is_picture(x: object) -> bool:
@@ -34,7 +34,7 @@ def _view(x: Any) -> Array:
             return np.from_dlpack(x.resolve_neg() if _is_torch(x) else x)
         except (BufferError, RuntimeError) as error:
             raise ValueError(f"cannot read this tensor from the CPU: {error}") from error
-    if is_picture(x) and x.mode not in _PLAIN_MODES:
+    if is_picture(x) and x.mode not in PLAIN_MODES:
         raise ValueError(
             f"the image has mode {x.mode}; pass image.convert('RGB') for its colours, "
             "or numpy.asarray(image) for its values"

@@ -76,6 +76,7 @@ class Options(Step, total=False):
 
     steps: Sequence[Step] | None
     preprocessor: str | os.PathLike[str] | None
+    reader: str | None
     max_bytes: int | str | None
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from . import _core
 from ._arrays import Array, is_picture, readable, writable
 from ._options import Flags, Options, byte_limit, flags_of
+from ._pictures import Pictures
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -15,7 +16,13 @@ class Resizer:
 
     def __init__(self, *, threads: int = 0, **options: Unpack[Options]) -> None:
         max_bytes = byte_limit(options.pop("max_bytes", None))
-        self.__setstate__((*flags_of(options), threads, max_bytes))
+        reader = options.pop("reader", None)
+        if reader is None and options.get("preprocessor") is not None:
+            reader = "transformers"
+        flags, steps = flags_of(options)
+        if reader is not None:
+            flags["reader"] = reader
+        self.__setstate__((flags, steps, threads, max_bytes))
 
     def __call__(self, x: object, *, out: object = None) -> Array:
         """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given."""
@@ -23,19 +30,27 @@ class Resizer:
 
     def mapping(self, x: object) -> dict[str, dict[str, dict[str, Any]]]:
         """Where coordinates in `x` go: `mapping["forward"]["x"]` has a `scale` and an `offset`."""
-        return self._requests[is_picture(x)].mapping(readable(x), self._max_bytes)
+        request, array = self._opened(x)
+        return request.mapping(array, self._max_bytes)
+
+    def _opened(self, x: object) -> tuple[_core.Request, Array]:
+        return self._pictures(x) if is_picture(x) else (self._request, readable(x))
 
     def _run(self, x: object, out: object, threads: int) -> Array:
         target = None if out is None else writable(out)
-        return self._requests[is_picture(x)].run(readable(x), target, threads, self._max_bytes)
+        request, array = self._opened(x)
+        return request.run(array, target, threads, self._max_bytes)
 
     def __getstate__(self) -> tuple[Flags, list[Flags], int, int]:
         return self._flags, self._steps, self._threads, self._max_bytes
 
     def __setstate__(self, state: tuple[Flags, list[Flags], int, int]) -> None:
         self._flags, self._steps, self._threads, self._max_bytes = state
-        self._requests = [_core.request(self._flags, self._steps, image) for image in (False, True)]
-        self._requests[0].check(self._max_bytes)
+        flags = dict(self._flags)
+        reader = flags.pop("reader", None)
+        self._request = _core.request(flags, self._steps, False)
+        self._request.check(self._max_bytes)
+        self._pictures = Pictures(_core.request(flags, self._steps, True), reader)
 
     def __repr__(self) -> str:
         def keywords(flags: Flags) -> dict[str, object]:

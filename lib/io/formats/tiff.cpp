@@ -177,7 +177,13 @@ class TiffDecoder final : public Decoder {
                             first_extra(tiff_, layout_, 1) == EXTRASAMPLE_UNSPECIFIED;
     if (drops_band) header_.left_behind.emplace_back("the channel beside the palette's");
     declare(dtype, layout_.height, layout_.width, drops_band ? 1 : layout_.channels, options);
-    if (options.shifts_samples && layout_.bits > 8 && layout_.bits < 16) shift_ = 16 - layout_.bits;
+    if (layout_.bits > 8 && layout_.bits < 16) {
+      if (options.stretches_samples) {
+        header_.maxval = (1U << layout_.bits) - 1;
+      } else if (options.shifts_samples) {
+        shift_ = 16 - layout_.bits;
+      }
+    }
 
     block_width_ = tiled_ ? tiff_.field<Long>(TIFFTAG_TILEWIDTH, 0) : layout_.width;
     block_rows_ =

@@ -1,0 +1,78 @@
+"""Takes a Pillow image to an array as a reader would. docs/python.md has the rules."""
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import PLAIN_MODES, Array, readable
+
+READERS = ("native", "pillow", "transformers")
+_WIDE_MODES = {"I", "I;16", "I;16L", "I;16B", "F"}
+_ORIENTATION = 0x112
+
+
+def _in_colour(image: Any) -> Any:
+    if image.mode == "La":
+        return image.convert("LA")
+    has_alpha = (
+        image.mode in ("PA", "RGBa")
+        or "transparency" in image.info
+        or (image.mode == "P" and image.palette.mode == "RGBA")
+    )
+    return image.convert("RGBA" if has_alpha else "RGB")
+
+
+def _as_load_image(image: Any) -> Any:
+    if image.getexif().get(_ORIENTATION, 1) != 1:
+        image = import_module("PIL.ImageOps").exif_transpose(image)
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _with_alpha(array: Array, key: Any) -> Array:
+    """Makes the pixels of one colour transparent."""
+    shown = (np.atleast_3d(array) != key).any(axis=2)
+    return np.dstack([array, shown.astype(array.dtype) * np.iinfo(array.dtype).max])
+
+
+class Pictures:
+    """Gives each image the array and the request that its mode calls for."""
+
+    def __init__(self, request: _core.Request, reader: str | None) -> None:
+        if reader not in (None, *READERS):
+            raise ValueError(
+                f"reader is one of {', '.join(READERS)}, not {reader!r}: "
+                "no other can be followed once Pillow has opened the file"
+            )
+        self._request = request
+        self._needs = _core.picture_needs(request)
+        self._reader = reader or self._needs["reader"]
+
+    def __call__(self, image: Any) -> tuple[_core.Request, Array]:
+        needs = self._needs
+        if needs["wants_indices"] and image.mode == "P":
+            return _core.for_picking(self._request), np.asarray(image)
+        if self._reader == "transformers":
+            return self._request, readable(_as_load_image(image))
+        if image.mode == "1" and not (needs["keeps_values"] or needs["wants_indices"]):
+            image, is_picked = image.convert("L"), True
+        else:
+            is_picked = image.mode in ("1", "P")
+        if self._reader != "pillow" or needs["converts"]:
+            return self._request, self._converted(image)
+        if needs["resizes_as_stored"] and is_picked:
+            return _core.for_picking(self._request), np.asarray(image)
+        if needs["resizes_as_stored"] and image.mode not in PLAIN_MODES:
+            return _core.for_bands(self._request), np.asarray(image)
+        return self._request, readable(image)
+
+    def _converted(self, image: Any) -> Array:
+        needs = self._needs
+        clips = self._reader == "pillow" and needs["spreads_gray"] and image.mode in _WIDE_MODES
+        if clips or (needs["converts"] and image.mode not in PLAIN_MODES):
+            return readable(_in_colour(image))
+        key = None if needs["wants_indices"] else image.info.get("transparency")
+        if key is None or image.mode not in ("1", "L", "RGB", "I;16"):
+            return readable(image)
+        return _with_alpha(readable(image.convert("L") if image.mode == "1" else image), key)
