@@ -25,8 +25,12 @@ std::string finding(const Translation& translation) {
     return concat(text, " and samples move by up to ",
                   counted(significant(example->max_shift, 2), "source pixel"));
   }
-  if (translation.max_abs == 0 && translation.verdict == Verdict::identical) {
-    return "every element is equal";
+  if (translation.max_abs == 0) {
+    if (translation.verdict == Verdict::rounding) {
+      return "the same weights in other arithmetic; no value differed in the trials, but some may";
+    }
+    return is_float(translation.dtype) ? "no value differed in the trials"
+                                       : "every element is equal";
   }
   return concat(
       translation.verdict == Verdict::rounding ? "the same weights in other arithmetic; " : "",
@@ -53,7 +57,7 @@ void print(const std::vector<Translation>& table) {
   for (const Translation& row : table) {
     std::string text = row.profile.empty() ? row.notes.front() : row.profile;
     if (!row.agrees.empty()) text += concat("  (agrees ", join(row.agrees, "; "), ")");
-    if (row.verdict == Verdict::rounding)
+    if (row.verdict == Verdict::rounding && row.max_abs > 0)
       text += concat("  (up to ", significant(row.max_abs, 2), ")");
     std::cout << std::left << std::setw(19) << row.framework << std::setw(11)
               << name_of(row.verdict) << text << '\n';

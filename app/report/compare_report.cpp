@@ -28,19 +28,15 @@ std::string some_of(std::vector<std::string> names) {
 }
 
 std::string headline(const ModeComparison& mode, DType input) {
-  std::size_t calls = 0;
-  std::set<std::size_t> groups;
-  for (const Result& result : mode.results) {
-    if (!result.contender.is_framework()) continue;
-    ++calls;
-    groups.insert(result.group);
-  }
+  const auto calls = std::ranges::count_if(
+      mode.results, [](const Result& result) { return result.contender.is_framework(); });
+  const std::size_t groups = framework_groups(mode);
   const std::string_view name = compare::name_of(mode.family);
   if (calls < 2)
     return concat(calls == 0 ? "No" : "Only one", " framework takes this ", name, " resize.");
-  if (groups.size() == 1) return concat("All ", calls, " framework calls for ", name, " agree.");
+  if (groups == 1) return concat("All ", calls, " framework calls for ", name, " agree.");
   const double spread = spread_of(mode);
-  return concat(calls, " framework calls for ", name, " give ", groups.size(), " different results",
+  return concat(calls, " framework calls for ", name, " give ", groups, " different results",
                 spread == 0
                     ? ""
                     : concat(", up to ", is_float(input) ? brief(spread) : counted(spread, "level"),
@@ -164,6 +160,14 @@ Json to_json(const ModeComparison& mode, const GoldenCounts& goldens) {
 }
 
 }  // namespace
+
+std::size_t framework_groups(const ModeComparison& mode) {
+  std::set<std::size_t> groups;
+  for (const Result& result : mode.results) {
+    if (result.contender.is_framework()) groups.insert(result.group);
+  }
+  return groups.size();
+}
 
 double spread_of(const ModeComparison& mode) {
   double spread = 0;

@@ -38,6 +38,7 @@ void add_file(ModeSummary& summary, const std::string& name, const compare::Mode
     }
   }
   summary.baselines.insert(mode.results[0].contender.label);
+  summary.disputed += framework_groups(mode) > 1 ? 1 : 0;
   auto& worst = summary.worst_files;
   const auto place = worst.emplace(-spread_of(mode), name).first;
   if (place == worst.begin()) summary.scene = mode.scene;
@@ -143,12 +144,16 @@ Document ResizeReport::summary(int threads) const {
                                       compare::name_of(first.family), " resize.")};
   if (!first.worst_files.empty()) {
     const auto& [negated, file] = *first.worst_files.begin();
-    document.finding =
-        negated == 0
-            ? concat("The frameworks' values for ", compare::name_of(first.family),
-                     " agree on every file.")
-            : concat("For ", compare::name_of(first.family), ", the frameworks differ by up to ",
-                     brief(-negated), ", most of all on ", file, ".");
+    const std::string_view name = compare::name_of(first.family);
+    if (first.disputed == 0) {
+      document.finding = concat("The frameworks' values for ", name, " agree on every file.");
+    } else if (negated == 0) {
+      document.finding = concat("For ", name, ", the frameworks differ in shape or in NaN on ",
+                                counted(static_cast<double>(first.disputed), "file"), ".");
+    } else {
+      document.finding = concat("For ", name, ", the frameworks differ by up to ", brief(-negated),
+                                ", most of all on ", file, ".");
+    }
   }
   if (file_.shows_pictures())
     document.notes.emplace_back("The pictures show each mode's worst file.");

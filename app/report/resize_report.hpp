@@ -38,6 +38,8 @@ class ResizeReport {
     Family family{};
     /// How many files were themselves resized in this mode.
     std::int64_t requested = 0;
+    /// On how many the frameworks do not all agree.
+    std::int64_t disputed = 0;
     std::map<std::string, Row> rows;
     /// A few files, each after its spread negated, so that the worst comes first.
     std::set<std::pair<double, std::string>> worst_files;

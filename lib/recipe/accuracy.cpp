@@ -8,30 +8,11 @@
 namespace halfpixel {
 namespace {
 
-constexpr double float_bound = 4e-6;
-
 bool only_picks_samples(const Recipe& recipe) {
   return std::ranges::all_of(recipe.steps, [](const Step& step) {
     const auto* convert = std::get_if<Convert>(&step);
     return std::holds_alternative<Gather>(step) || (convert != nullptr && convert->factor == 1);
   });
-}
-
-/// How much the output's scale exceeds the input's, as where 0..255 becomes 0..1.
-double gain_of(const Recipe& recipe) {
-  double gain = 1;
-  for (const Step& step : recipe.steps) {
-    if (const auto* convert = std::get_if<Convert>(&step)) gain *= std::abs(convert->factor);
-    if (const auto* normalize = std::get_if<Normalize>(&step)) {
-      const auto size = [](float deviation) { return std::abs(deviation); };
-      gain /= size(normalize->divisor * std::ranges::min(normalize->deviation, {}, size));
-    }
-  }
-  return gain;
-}
-
-double float16_last_place(double value) {
-  return std::ldexp(1.0, std::ilogb(std::max(std::abs(value), 0x1p-14)) - 10);
 }
 
 /// The promise for a result of some type, and the size of its unit in the result's values.
@@ -66,6 +47,22 @@ double largest_of(const View& input) {
 
 }  // namespace
 
+double gain_of(const Recipe& recipe) {
+  double gain = 1;
+  for (const Step& step : recipe.steps) {
+    if (const auto* convert = std::get_if<Convert>(&step)) gain *= std::abs(convert->factor);
+    if (const auto* normalize = std::get_if<Normalize>(&step)) {
+      const auto size = [](float deviation) { return std::abs(deviation); };
+      gain /= size(normalize->divisor * std::ranges::min(normalize->deviation, {}, size));
+    }
+  }
+  return gain;
+}
+
+double float16_last_place(double value) {
+  return std::ldexp(1.0, std::ilogb(std::max(std::abs(value), 0x1p-14)) - 10);
+}
+
 double largest_magnitude(const View& input) {
   if (input.dtype == DType::uint8) return largest_of<std::uint8_t>(input);
   if (input.dtype == DType::float32) return largest_of<float>(input);
@@ -94,14 +91,19 @@ Accuracy measure_accuracy(const Recipe& recipe, double magnitude, const Tensor& 
       std::memcmp(result.data(), expected.data(), expected.byte_size()) == 0) {
     return accuracy;
   }
+  // Doubles would round large neighbours together.
+  const bool in_int64 = result.dtype() == DType::int64 && expected.dtype() == DType::int64;
   for (std::int64_t at = 0; at < expected.size(); ++at) {
     const double ours = load_element(result.data(), result.dtype(), at);
     const double theirs = load_element(expected.data(), expected.dtype(), at);
-    if (ours == theirs || (std::isnan(ours) && std::isnan(theirs))) continue;
+    const bool same = in_int64
+                          ? result.data<std::int64_t>()[at] == expected.data<std::int64_t>()[at]
+                          : ours == theirs || (std::isnan(ours) && std::isnan(theirs));
+    if (same) continue;
     if (accuracy.unit == ErrorUnit::last_place && std::isfinite(theirs)) {
       unit = float16_last_place(theirs);
     }
-    double difference = std::abs(ours - theirs);
+    double difference = std::max(std::abs(ours - theirs), in_int64 ? 1.0 : 0.0);
     if (std::isnan(difference)) difference = std::numeric_limits<double>::infinity();
     ++accuracy.mismatched;
     accuracy.max_abs = std::max(accuracy.max_abs, difference);

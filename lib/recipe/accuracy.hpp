@@ -7,6 +7,9 @@
 
 namespace halfpixel {
 
+/// For float32 and float64, as a share of the input's magnitude.
+inline constexpr double float_bound = 4e-6;
+
 /// What an error is counted in.
 enum class ErrorUnit : std::uint8_t {
   levels,     ///< Integers.
@@ -34,6 +37,11 @@ Accuracy measure_accuracy(const Recipe& recipe, const Tensor& input, const Tenso
 /// The same, for many results of one input, whose `largest_magnitude` is known.
 Accuracy measure_accuracy(const Recipe& recipe, double magnitude, const Tensor& result,
                           const Tensor& expected);
+
+/// How much the output's scale exceeds the input's, as where 0..255 becomes 0..1.
+double gain_of(const Recipe& recipe);
+
+double float16_last_place(double value);
 
 /// Among the finite elements of a dense array.
 double largest_magnitude(const View& input);

@@ -8,12 +8,15 @@
 
 #include "analysis/compare/distances.hpp"
 #include "analysis/diff/arrangement.hpp"
+#include "analysis/measure/closeness.hpp"
 #include "analysis/measure/fingerprint.hpp"
 #include "analysis/measure/metrics.hpp"
+#include "analysis/measure/ordinary.hpp"
 #include "core/for_each.hpp"
 #include "core/limits.hpp"
 #include "halfpixel/plan.hpp"
 #include "plan/resolve.hpp"
+#include "recipe/accuracy.hpp"
 
 namespace halfpixel::compare {
 namespace {
@@ -27,9 +30,15 @@ struct Subject {
   /// Empty where the request fits no layout; `layout` is then a guess.
   std::string named_layout;
   std::string layout;
+  /// Of all its values, and of the ordinary ones.
   double magnitude = 255;
+  double ordinary_magnitude = 255;
   LiveOpenCv opencv;
   int threads = 0;
+
+  [[nodiscard]] std::string layout_for(const Tensor& result) const {
+    return result.shape().size() == layout.size() ? layout : likely_layout(result.shape());
+  }
 };
 
 /// One contender on its way to a result.
@@ -121,6 +130,17 @@ void compute_all(std::vector<Run>& runs, const Subject& subject) {
   }
 }
 
+/// `apart` is their largest difference.
+bool agree(const Tensor& a, const Tensor& b, double apart, const Subject& subject) {
+  if (apart == 0) return true;
+  // Most pairs are told apart without a look at their elements.
+  const bool halves = a.dtype() == DType::float16 && b.dtype() == DType::float16;
+  const double most =
+      halves ? float16_last_place(subject.magnitude) : float_bound * subject.magnitude;
+  if (!is_float(a.dtype()) || !is_float(b.dtype()) || !(apart <= most)) return false;
+  return closeness(a.view(), b.view(), subject.layout_for(a), subject.ordinary_magnitude).agrees;
+}
+
 /// Gives each run its diff and its group. The baseline is the first. Returns each group's values.
 std::vector<const Tensor*> group_runs(const std::vector<Run*>& runs, const Subject& subject,
                                       Distances& between_groups) {
@@ -149,8 +169,7 @@ std::vector<const Tensor*> group_runs(const std::vector<Run*>& runs, const Subje
   std::vector<std::size_t> leaders;
   for (const std::size_t k : order) {
     const auto agrees = [&](std::size_t other) {
-      return apart[k][other] <=
-             promised_error(tensors[k]->dtype(), tensors[other]->dtype(), subject.magnitude);
+      return agree(*tensors[other], *tensors[k], apart[k][other], subject);
     };
     distinct[k]->result.group = std::ranges::find_if(leaders, agrees) - leaders.begin();
     if (distinct[k]->result.group == leaders.size()) leaders.push_back(k);
@@ -186,9 +205,7 @@ ModeValues values_of(const std::vector<const Tensor*>& groups, const Subject& su
                      double share) {
   ModeValues result{subject.name, subject.input.shape[subject.layout.find('W')], {}, share};
   for (const Tensor* values : groups) {
-    const bool usual = values->shape().size() == subject.layout.size();
-    result.pictures.push_back(
-        {values->view(), usual ? subject.layout : likely_layout(values->shape())});
+    result.pictures.push_back({values->view(), subject.layout_for(*values)});
   }
   return result;
 }
@@ -259,8 +276,8 @@ Comparison run_comparison(const std::string& name, const View& input, const Requ
   for (const CallAxis& axis : call.axes) output_bytes *= static_cast<double>(axis.output);
   subject.layout = likely_layout(subject.input.shape, subject.named_layout);
   if (dtype != DType::uint8) {
-    const auto [lowest, highest] = finite_range({subject.input, subject.layout});
-    subject.magnitude = std::max(-lowest, highest);
+    subject.magnitude = magnitude_of(finite_range({subject.input, subject.layout}));
+    subject.ordinary_magnitude = magnitude_of(ordinary_range(subject.input));
   }
 
   const std::vector<Family> modes = modes_of(settings.choices, dtype);

@@ -6,6 +6,7 @@
 
 #include "analysis/measure/planes.hpp"
 #include "core/parallel.hpp"
+#include "halfpixel/diff.hpp"
 
 namespace halfpixel::compare {
 namespace {
@@ -43,6 +44,7 @@ Distances largest_differences(std::span<const Tensor* const> tensors, int thread
   const auto alike = [&](std::size_t i, std::size_t j) {
     return tensors[i]->shape() == tensors[j]->shape();
   };
+  const auto is_wide = [&](std::size_t i) { return tensors[i]->dtype() == DType::int64; };
 
   Distances all(count, std::vector<double>(count));
   std::vector<Distances> shares(available_threads(threads), all);
@@ -63,6 +65,10 @@ Distances largest_differences(std::span<const Tensor* const> tensors, int thread
     for (std::size_t j = 0; j < i; ++j) {
       for (const Distances& share : shares) all[i][j] = std::max(all[i][j], share[i][j]);
       if (!alike(i, j)) all[i][j] = std::numeric_limits<double>::quiet_NaN();
+      // The doubles above round large neighbours together.
+      if (all[i][j] == 0 && (is_wide(i) || is_wide(j))) {
+        all[i][j] = measure(tensors[i]->view(), tensors[j]->view()).max_abs;
+      }
       all[j][i] = all[i][j];
     }
   }

@@ -6,7 +6,8 @@
 
 #include "analysis/diff/arrangement.hpp"
 #include "analysis/diff/causes.hpp"
-#include "analysis/measure/metrics.hpp"
+#include "analysis/measure/closeness.hpp"
+#include "analysis/measure/ordinary.hpp"
 #include "analysis/measure/wording.hpp"
 
 namespace halfpixel {
@@ -55,10 +56,8 @@ void diagnose(const View& a, const View& b, const std::string& layout, Diff& res
 
   const Planes first(a, layout);
   const Planes second(b, layout);
-  const auto [lowest, highest] = finite_range(first);
-  const double magnitude = std::max(-lowest, highest);
-  const double promised = promised_error(a.dtype, b.dtype, magnitude);
-  if (metrics.max_abs <= promised) {
+  const auto [ordinary, promised, agrees, largest, worst] = closeness(a, b, layout);
+  if (agrees) {
     result.finding = {
         Cause::identical,
         concat("The values agree to float accuracy, within ", brief(metrics.max_abs), "."),
@@ -68,9 +67,9 @@ void diagnose(const View& a, const View& b, const std::string& layout, Diff& res
   }
 
   const std::vector<GridPair> pairs = telling_planes(first, second);
-  const double quantum = quantum_of(first, second, pairs.front(), magnitude);
+  const double quantum = quantum_of(first, second, pairs.front(), magnitude_of(ordinary));
   const double surely_rounding = std::max(1.25 * quantum, 4 * promised);
-  if (metrics.max_abs <= surely_rounding) {
+  if (worst <= surely_rounding) {
     result.finding = rounding_finding(metrics);
     return;
   }
@@ -83,9 +82,8 @@ void diagnose(const View& a, const View& b, const std::string& layout, Diff& res
 
   // Two passes may each round, and float32 coordinates are coarse on long axes.
   const bool has_floats = is_float(a.dtype) || is_float(b.dtype) || size_of(a.dtype) > 1;
-  const double perhaps_rounding =
-      std::max(2.01 * quantum, has_floats ? 3e-4 * (highest - lowest) : 0);
-  const Grid largest = largest_distances(first, second);
+  const double perhaps_rounding = std::max(
+      2.01 * quantum, has_floats ? rounding_share * (ordinary.highest - ordinary.lowest) : 0);
   const auto outliers = std::ranges::count_if(
       largest.values, [&](double distance) { return distance > surely_rounding; });
   const bool rare = quantum == 0 || 100 * outliers < std::ssize(largest.values);
@@ -94,7 +92,7 @@ void diagnose(const View& a, const View& b, const std::string& layout, Diff& res
   const auto shift = one_sided && fit.share < 0.98 ? std::nullopt : find_shift(fit);
   const bool moved = shift && fit.share >= 0.25;
   if (!moved && conclude(find_border(largest, surely_rounding))) return;
-  if (!moved && metrics.max_abs <= perhaps_rounding && rare) {
+  if (!moved && worst <= perhaps_rounding && rare) {
     result.finding = rounding_finding(metrics);
     return;
   }

@@ -145,7 +145,7 @@ class Identifier {
   std::vector<const Scene*> likely_scenes() {
     const Example* smooth =
         std::ranges::min(like_the_lead(), {}, [](const Example* one) { return roughness(*one); });
-    scouted_ = scout(whole_, smooth->pair, lead_.pair, options_.threads);
+    scouted_ = scout(whole_, smooth->pair, lead_.pair, options_);
     std::vector<const Scene*> scenes;
     bool has_whole = false;
     for (const auto& [scene, unexplained] : scouted_) {
@@ -410,7 +410,14 @@ Identification identify(std::span<const ResizePair> pairs, const IdentifyOptions
                .mode = Mode::nearest,
                .image = options.image},
               {input.dtype, input.shape});
-  return Identifier(examples, options).run();
+  const std::vector<Example> calm = without_spikes(examples);
+  if (calm.empty()) return Identifier(examples, options).run();
+  Identification result = Identifier(calm, options).run();
+  if (result.verdict == Identification::Verdict::exact) return result;
+  // A spline carries a spike further than the NaN that stands for it. Short of an exact match, the
+  // spikes would only make every method look close.
+  Identification whole = Identifier(examples, options).run();
+  return whole.verdict == Identification::Verdict::exact ? whole : result;
 }
 
 Identification identify(const View& input, const View& output, const IdentifyOptions& options) {

@@ -120,7 +120,7 @@ std::optional<Attempt> with_fitted_fill(const Search& search, const Example& lea
       return attempt;
     };
     const Fit found = fit([&](double value) { return search.errors_of(filled_with(value)); }, 0,
-                          is_float(start.dtype) ? 1 : std::clamp(lead.magnitude, 1.0, 100.0));
+                          is_float(start.dtype) ? 1 : std::clamp(lead.claim.magnitude, 1.0, 100.0));
     if (found.squared_error < least) {
       least = found.squared_error;
       best = filled_with(found.value);

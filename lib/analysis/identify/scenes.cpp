@@ -74,6 +74,29 @@ Scene shape_scene(const Shape& input, const Shape& output, const std::string& la
   return scene;
 }
 
+/// For a scene whose axes begin with the input's.
+std::vector<RoiAxis> region_of(const Scene& scene, const View& input,
+                               const IdentifyOptions& options) {
+  std::vector<RoiAxis> region(scene.resized.size());
+  const int x = scene.axis_of('W');
+  const int y = scene.axis_of('H');
+  if (y == no_axis) return region;
+  if (const auto& box = options.box; !box.empty()) {
+    const auto width = static_cast<double>(input.shape[x]);
+    const auto height = static_cast<double>(input.shape[y]);
+    region[x] = {x, box[0] / width, box[2] / width};
+    region[y] = {y, box[1] / height, box[3] / height};
+  }
+  // Starts, then ends: for the height and the width, or for every axis.
+  const std::size_t count = options.roi.size() / 2;
+  for (const int axis : {y, x}) {
+    if (count != 2 && count != region.size()) break;
+    const std::size_t place = count == 2 ? static_cast<std::size_t>(axis == x) : axis;
+    region[axis] = {axis, options.roi[place], options.roi[count + place]};
+  }
+  return region;
+}
+
 /// Pictures have few channels and a height; volumes and signals are the rarer readings.
 int oddness(const Scene& scene, const Shape& input) {
   const int channel_axis = scene.axis_of('C');
@@ -106,6 +129,7 @@ void add_whole_scenes(const View& input, const Shape& output, const IdentifyOpti
   if (input.shape.size() == output.size() && std::ranges::none_of(found, keeps_color)) {
     found.push_back(shape_scene(input.shape, output, options.layout));
   }
+  for (Scene& scene : found) scene.region = region_of(scene, input, options);
   std::ranges::stable_sort(found, {}, [&](const Scene& scene) {
     const bool rearranges = !std::ranges::is_sorted(scene.output_axes);
     return std::tuple(scene.color != Color::keep, oddness(scene, input.shape), rearranges);
@@ -133,8 +157,9 @@ std::int64_t flat_lines(const Scene& scene, const View& output, int axis, bool f
 
 class Framer {
  public:
-  Framer(const Scene& whole, const ResizePair& pair)
+  Framer(const Scene& whole, const ResizePair& pair, const IdentifyOptions& options)
       : whole_(whole),
+        box_(options.box),
         x_(whole.axis_of('W')),
         y_(whole.axis_of('H')),
         from_{whole.input_of(pair).shape[x_], whole.input_of(pair).shape[y_]},
@@ -162,7 +187,7 @@ class Framer {
   using Flag = Flags::value_type;
 
   [[nodiscard]] Size size_for(const Flag& geometry) const {
-    const Request request = with_flags({}, {geometry});
+    const Request request = with_flags({.box = box_}, {geometry});
     const Call call = resolve(request, {DType::uint8, {from_.height, from_.width}});
     return {call.axes[1].output, call.axes[0].output};
   }
@@ -207,6 +232,8 @@ class Framer {
   }
 
   const Scene& whole_;
+  /// Rules that keep the aspect ratio use its own.
+  const std::vector<double>& box_;
   int x_;
   int y_;
   Size from_;
@@ -254,8 +281,9 @@ std::vector<Scene> whole_scenes(const ResizePair& pair, const IdentifyOptions& o
   return scenes;
 }
 
-std::vector<Scene> framed_scenes(const Scene& whole, const ResizePair& pair) {
-  return Framer(whole, pair).scenes();
+std::vector<Scene> framed_scenes(const Scene& whole, const ResizePair& pair,
+                                 const IdentifyOptions& options) {
+  return Framer(whole, pair, options).scenes();
 }
 
 }  // namespace halfpixel::diagnosis

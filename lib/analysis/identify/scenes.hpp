@@ -5,6 +5,7 @@
 #include "analysis/measure/methods.hpp"
 #include "halfpixel/identify.hpp"
 #include "kernels/reference.hpp"
+#include "profiles/call.hpp"
 
 namespace halfpixel::diagnosis {
 
@@ -26,6 +27,9 @@ struct Scene {
   Shape resized;
   Shape first;
 
+  /// For each axis, the part of the input that `--roi` or `--box` picks, from 0 to 1.
+  std::vector<RoiAxis> region;
+
   Flags geometry;
   /// Layout, colour and output layout.
   Flags surroundings;
@@ -45,6 +49,7 @@ struct Scene {
 std::vector<Scene> whole_scenes(const ResizePair& pair, const IdentifyOptions& options);
 
 /// The centre crops and letterboxes that could replace a whole scene of height and width.
-std::vector<Scene> framed_scenes(const Scene& whole, const ResizePair& pair);
+std::vector<Scene> framed_scenes(const Scene& whole, const ResizePair& pair,
+                                 const IdentifyOptions& options);
 
 }  // namespace halfpixel::diagnosis

@@ -31,9 +31,14 @@ Taps scout_taps(const Scene& scene, int axis, std::int64_t length, const Indices
                 Style style) {
   const auto from = static_cast<double>(length);
   const auto to = static_cast<double>(scene.resized[axis]);
-  AxisMap map = AxisMap::half_pixel(from / to);
-  if (style.grid == first_pixels) map.start = 0;
-  if (style.grid == corners) map = {(from - 1) / std::max(to - 1, 1.0), 0};
+  // Far outside the input there is nothing to see.
+  const double start = std::clamp(scene.region[axis].start, -100.0, 100.0);
+  const double share = std::clamp(scene.region[axis].end, -100.0, 100.0) - start;
+  AxisMap map = AxisMap::half_pixel(share * from / to);
+  map.start = (style.grid == first_pixels ? 0 : map.start) + (start * from);
+  if (style.grid == corners) {
+    map = {share * (from - 1) / std::max(to - 1, 1.0), start * (from - 1)};
+  }
   // Beyond this, a wider filter costs more than it tells.
   const double radius = style.reach == wide ? std::clamp(map.step, 1.0, 12.0) : 1;
   Taps taps;
@@ -128,7 +133,7 @@ void keep_best(std::vector<ScoutedScene>& scenes, std::size_t count, int threads
 }  // namespace
 
 std::vector<ScoutedScene> scout(const std::vector<Scene>& whole, const ResizePair& smooth,
-                                const ResizePair& rough, int threads) {
+                                const ResizePair& rough, const IdentifyOptions& options) {
   const auto best_of = [](const Scene& scene, const ResizePair& pair, std::int64_t side,
                           std::span<const Style> styles) {
     double least = 1;
@@ -143,13 +148,13 @@ std::vector<ScoutedScene> scout(const std::vector<Scene>& whole, const ResizePai
     // A reading with many channels is a picture's axes mixed up, unless it is the first.
     const int c = scene.axis_of('C');
     if (scenes.size() > 1 && c != no_axis && scene.resized[c] > 4) continue;
-    for (Scene& other : framed_scenes(scene, rough)) framed.push_back({std::move(other)});
+    for (Scene& other : framed_scenes(scene, rough, options)) framed.push_back({std::move(other)});
   }
-  keep_best(framed, 24, threads, [&](const Scene& scene) {
+  keep_best(framed, 24, options.threads, [&](const Scene& scene) {
     return best_of(scene, smooth, 7, std::span(every_style).first(3));
   });
   scenes.insert(scenes.end(), framed.begin(), framed.end());
-  keep_best(scenes, scenes.size(), threads, [&](const Scene& scene) {
+  keep_best(scenes, scenes.size(), options.threads, [&](const Scene& scene) {
     const double score = best_of(scene, rough, 21, every_style);
     return &smooth == &rough ? score : (score + best_of(scene, smooth, 21, every_style)) / 2;
   });

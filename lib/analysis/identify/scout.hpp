@@ -14,6 +14,6 @@ struct ScoutedScene {
 /// The few scenes that deserve a full search, best first. A `smooth` pair finds the neighbourhood
 /// and a `rough` one the pixel; they may be the same.
 std::vector<ScoutedScene> scout(const std::vector<Scene>& whole, const ResizePair& smooth,
-                                const ResizePair& rough, int threads);
+                                const ResizePair& rough, const IdentifyOptions& options);
 
 }  // namespace halfpixel::diagnosis

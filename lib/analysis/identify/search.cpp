@@ -11,6 +11,7 @@
 #include "core/strided.hpp"
 #include "core/text.hpp"
 #include "halfpixel/plan.hpp"
+#include "recipe/accuracy.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -25,7 +26,7 @@ double contrast_at(const Scene& scene, const View& output, const Shape& position
     contrast += std::abs(load_element(here + output.strides[axis], output.dtype, 0) -
                          load_element(here, output.dtype, 0));
   }
-  return contrast;
+  return std::isnan(contrast) ? -1 : contrast;
 }
 
 /// The lines through `count` pixels of high contrast, where methods differ most. With `ends`, also
@@ -105,23 +106,7 @@ bool reads_fill(const Recipe& recipe) {
   });
 }
 
-/// A modelled bound allows for a rare level. A result that is off all over is another resize.
-bool keeps_promise(const Accuracy& accuracy, const Recipe& recipe, const Tensor& result,
-                   const Tensor& expected) {
-  if (accuracy.breaches > 0) return false;
-  if (recipe.modelled_bound.value_or(0) < 1 || expected.size() < 100) return true;
-  const double level = allowed_error(recipe, white_of(recipe.input.dtype)) / *recipe.modelled_bound;
-  return residual_between(result, expected).rms <= 0.2 * level * *recipe.modelled_bound;
-}
-
 }  // namespace
-
-Example::Example(const ResizePair& given) : input(given.input), output(given.output) {
-  pair = {input.view(), output.view()};
-  if (given.unturned) pair.unturned = unturned.emplace(*given.unturned).view();
-  range = finite_range(input);
-  magnitude = std::max(-range.lowest, range.highest);
-}
 
 Search::Search(const std::vector<Example>& examples, const Example& lead,
                const IdentifyOptions& options)
@@ -180,8 +165,7 @@ bool Search::run_whole(const Attempt& attempt, Visit visit) const {
     try {
       const Plan plan(request, input.shape, input.dtype);
       return plan.output_shape() == example.output.shape() &&
-             plan.output_dtype() == example.output.dtype() &&
-             visit(plan.recipe(), plan.run(input, 1), example);
+             plan.output_dtype() == example.output.dtype() && visit(plan, example);
     } catch (const Error&) {
       return false;
     }
@@ -194,7 +178,7 @@ bool Search::confirm(Attempt& attempt) const {
   const Samples& samples = samples_.at(attempt.scene);
   // The engine may regroup float sums, so an excerpt can lie a little further off than a run.
   const double allowed =
-      allowed_error(*recipe, lead_.magnitude) * (is_float(recipe->output.dtype) ? 1.5 : 1);
+      allowed_error(*recipe, lead_.claim.magnitude) * (is_float(recipe->output.dtype) ? 1.5 : 1);
   try {
     for (const Sample* sample : {&samples.few, &samples.more}) {
       if (residual_between(excerpt(attempt, *recipe, *sample), sample->target).largest > allowed)
@@ -205,10 +189,11 @@ bool Search::confirm(Attempt& attempt) const {
     return false;
   }
   attempt.residual = {};
-  return run_whole(attempt, [&](const Recipe& run, const Tensor& result, const Example& example) {
-    const Accuracy accuracy = measure_accuracy(run, example.magnitude, result, example.output);
-    attempt.residual.largest = std::max(attempt.residual.largest, accuracy.max_abs);
-    return keeps_promise(accuracy, run, result, example.output);
+  return run_whole(attempt, [&](const Plan& plan, const Example& example) {
+    const Example& given = example.given();
+    const auto error = error_within_promise(plan, attempt.scene->input_of(given.pair), given.claim);
+    attempt.residual.largest = std::max(attempt.residual.largest, error.value_or(0));
+    return error.has_value();
   });
 }
 
@@ -220,7 +205,7 @@ bool Search::judge(Attempt& attempt, const Recipe& recipe) const {
   attempt.residual = residual_between(result, sample.target);
 
   // What the promise allows the resize, and what the output's type loses after it.
-  const double allowed = 1.5 * allowed_error(recipe, lead_.magnitude);
+  const double allowed = 1.5 * allowed_error(recipe, lead_.claim.magnitude);
   const double relative = dtype == DType::float16 ? 2e-3 : 1e-6;
   const double lost = is_float(dtype) ? relative * largest_magnitude(sample.target.view())
                                       : (dtype == attempt.dtype ? 0 : 1);
@@ -401,8 +386,12 @@ std::vector<double> Search::errors_of(const Attempt& attempt) const {
 
 bool Search::measure(Attempt& attempt) const {
   Residual& total = attempt.residual = {};
-  return run_whole(attempt, [&](const Recipe&, const Tensor& result, const Example& example) {
-    const Residual residual = residual_between(result, example.output);
+  return run_whole(attempt, [&](const Plan& plan, const Example& example) {
+    const auto residual_on = [&](const Example& one) {
+      return residual_between(plan.run(attempt.scene->input_of(one.pair), 1), one.output);
+    };
+    Residual residual = residual_on(example);
+    if (example.original != nullptr) residual.largest = residual_on(*example.original).largest;
     total.largest = std::max(total.largest, residual.largest);
     total.rms =
         std::hypot(total.rms, residual.rms / std::sqrt(static_cast<double>(examples_.size())));

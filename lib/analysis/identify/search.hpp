@@ -4,27 +4,11 @@
 #include <map>
 #include <mutex>
 
+#include "analysis/identify/example.hpp"
 #include "analysis/identify/levels.hpp"
 #include "analysis/identify/scenes.hpp"
-#include "recipe/accuracy.hpp"
 
 namespace halfpixel::diagnosis {
-
-/// A pair in dense memory, with what every check of it needs.
-struct Example {
-  explicit Example(const ResizePair& given);
-
-  [[nodiscard]] bool is_small() const { return input.size() <= most_for_small_input; }
-
-  Tensor input;
-  Tensor output;
-  std::optional<Tensor> unturned;
-  /// Views of the above.
-  ResizePair pair;
-  /// Of the input.
-  ValueRange range{};
-  double magnitude = 0;
-};
 
 /// A whole pipeline, and how it fared.
 struct Attempt {
@@ -92,7 +76,7 @@ class Search {
   /// Returns whether it is exact, in which case it gains its ending.
   bool judge(Attempt& attempt, const Recipe& recipe) const;
   bool confirm(Attempt& attempt) const;
-  /// Calls `visit` with the recipe, its result and the example, until it returns false.
+  /// Calls `visit` with the plan and each example, until it returns false.
   template <class Visit>
   bool run_whole(const Attempt& attempt, Visit visit) const;
 

@@ -118,6 +118,12 @@ std::uint64_t mixed(std::uint64_t hash, double number) {
   return hash ^ (hash >> 29U);
 }
 
+std::uint64_t fingerprint(const Step& step) {
+  Hasher hasher;
+  hasher.add_all(step);
+  return hasher.hash();
+}
+
 std::uint64_t fingerprint(const Recipe& recipe) {
   Hasher hasher;
   hasher.add_all(recipe.input.dtype, recipe.input.shape, recipe.steps, recipe.modelled_bound);

@@ -72,28 +72,10 @@ double structural_similarity(const GridPair& pair, double data_range) {
   return total / static_cast<double>((height - ssim_window + 1) * (width - ssim_window + 1));
 }
 
-/// |b - a|. Where a side is not finite, it is zero if the two are alike and infinite if not.
-Grid distances(const Planes& a, const Planes& b, std::int64_t plane, const GridPair& pair) {
-  Grid result = pair.b;
-  for (std::size_t k = 0; k < result.values.size(); ++k) {
-    const double x = pair.a.values[k];
-    const double y = pair.b.values[k];
-    double distance = std::abs(y - x);
-    if (std::isnan(distance)) distance = x == y || (std::isnan(x) && std::isnan(y)) ? 0 : infinity;
-    result.values[k] = distance;
-  }
-  if (a.dtype() == DType::int64 && b.dtype() == DType::int64) {
-    // Doubles would round large neighbours together.
-    const Tensor first(a.plane(plane));
-    const Tensor second(b.plane(plane));
-    for (std::int64_t k = 0; k < first.size(); ++k) {
-      const auto [low, high] =
-          std::minmax(first.data<std::int64_t>()[k], second.data<std::int64_t>()[k]);
-      result.values[k] =
-          static_cast<double>(static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low));
-    }
-  }
-  return result;
+/// Long doubles hold every int64, where doubles would round large neighbours together.
+long double exact_element(const Tensor& tensor, std::int64_t at) {
+  if (tensor.dtype() == DType::int64) return tensor.data<std::int64_t>()[at];
+  return tensor.at(at);
 }
 
 void divide_sums(Errors& errors, std::int64_t count) {
@@ -103,11 +85,32 @@ void divide_sums(Errors& errors, std::int64_t count) {
 
 }  // namespace
 
-ValueRange finite_range(const Planes& planes) {
+Grid distances(const Planes& a, const Planes& b, std::int64_t plane, const GridPair& pair) {
+  Grid result = pair.b;
+  for (std::size_t k = 0; k < result.values.size(); ++k) {
+    const double x = pair.a.values[k];
+    const double y = pair.b.values[k];
+    double distance = std::abs(y - x);
+    if (std::isnan(distance)) distance = x == y || (std::isnan(x) && std::isnan(y)) ? 0 : infinity;
+    result.values[k] = distance;
+  }
+  if (a.dtype() == DType::int64 || b.dtype() == DType::int64) {
+    const Tensor first(a.plane(plane));
+    const Tensor second(b.plane(plane));
+    for (std::int64_t k = 0; k < first.size(); ++k) {
+      if (!std::isfinite(result.values[k])) continue;
+      result.values[k] =
+          static_cast<double>(std::abs(exact_element(second, k) - exact_element(first, k)));
+    }
+  }
+  return result;
+}
+
+ValueRange finite_range(const Planes& planes, ValueRange within) {
   ValueRange range{infinity, -infinity};
   for (std::int64_t plane = 0; plane < planes.count(); ++plane) {
     for (const double value : planes.grid(plane).values) {
-      if (std::isfinite(value)) {
+      if (value >= within.lowest && value <= within.highest && std::isfinite(value)) {
         range = {std::min(range.lowest, value), std::max(range.highest, value)};
       }
     }
@@ -123,12 +126,6 @@ Grid largest_distances(const Planes& a, const Planes& b) {
                            [](double x, double y) { return std::max(x, y); });
   }
   return largest;
-}
-
-double promised_error(DType a, DType b, double magnitude) {
-  if (!is_float(a) || !is_float(b)) return 0;
-  const bool halves = a == DType::float16 && b == DType::float16;
-  return halves && magnitude > 0 ? std::ldexp(1.0, std::ilogb(magnitude) - 10) : 4e-6 * magnitude;
 }
 
 Metrics measure(const View& a, const View& b, const DiffOptions& options) {

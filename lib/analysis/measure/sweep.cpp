@@ -8,12 +8,29 @@
 #include "analysis/measure/weights.hpp"
 #include "core/text.hpp"
 #include "halfpixel/plan.hpp"
+#include "profiles/profile.hpp"
 #include "recipe/accuracy.hpp"
+#include "recipe/separable.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
 
 using Verdict = Translation::Verdict;
+
+/// Noise, with all the digits of its type.
+Tensor trial_input(const TensorType& type, std::uint64_t seed) {
+  Tensor input = noise(type.dtype, type.shape, seed);
+  if (type.dtype == DType::float64) {
+    for (double& value : std::span(input.data<double>(), input.size())) value *= 1 - 1e-9;
+  }
+  return input;
+}
+
+/// A specification leaves the last bit to each implementation.
+bool has_known_rounding(const Recipe& recipe) {
+  return recipe.profile.empty() ||
+         Profile(recipe.profile).mode_entry().evidence != Evidence::documented;
+}
 
 std::string size_text(const Shape& shape, const std::string& layout) {
   Shape lengths;
@@ -104,6 +121,7 @@ Difference Yardstick::compare_weights(const Recipe& other) const {
     const Taps theirs = axis_weights(other, axis);
     for (std::int64_t output = 0; output < ours.outputs(); ++output) {
       const double distance = weight_distance(ours[output], theirs[output]);
+      difference.worst_distance = std::max(difference.worst_distance, distance);
       if (distance <= same_weights) continue;
       difference.verdict = Verdict::different;
       difference.distance += distance / static_cast<double>(ours.outputs());
@@ -114,7 +132,39 @@ Difference Yardstick::compare_weights(const Recipe& other) const {
       }
     }
   }
+  if (difference.verdict == Verdict::identical && !rounds_like(other)) {
+    difference.verdict = Verdict::rounding;
+  }
   return difference;
+}
+
+bool Yardstick::rounds_like(const Recipe& other) const {
+  const auto overshoots = [](const Taps& taps) { return bounds_of(taps).gain > 1 + 1e-5; };
+  if (has_step<Clip>(recipe_) != has_step<Clip>(other) && std::ranges::any_of(weights_, overshoots)) {
+    return false;
+  }
+  // Floats have a tolerance, which a trial can test.
+  if (is_float(recipe_.input.dtype)) return true;
+  if (is_float(recipe_.output.dtype) && is_float(other.output.dtype)) return true;
+  if (!print_) print_ = arithmetic_print(recipe_);
+  if (print_->hash != arithmetic_print(other).hash) return false;
+  return !print_->rounds || other.profile == recipe_.profile ||
+         (has_known_rounding(recipe_) && has_known_rounding(other));
+}
+
+double Yardstick::search_difference(const Recipe& other) const {
+  const Plan ours(recipe_);
+  const Plan theirs(other);
+  const std::int64_t work =
+      element_count(recipe_.output.shape) + element_count(recipe_.input.shape);
+  double largest = 0;
+  for (auto run = std::min<std::int64_t>(2'000'000 / work, 1000); run > 0 && largest == 0; --run) {
+    const Tensor input = trial_input(recipe_.input, run);
+    largest = measure_accuracy(other, input, theirs.run(input.view(), threads_),
+                               ours.run(input.view(), threads_))
+                  .max_abs;
+  }
+  return largest;
 }
 
 Difference Yardstick::compare(const Recipe& other, bool always_runs) {
@@ -134,7 +184,7 @@ void Yardstick::compare_values(const Recipe& other, Difference& difference) {
     const std::int64_t work = outputs + element_count(recipe_.input.shape);
     const Plan plan(recipe_);
     for (std::int64_t run = std::clamp<std::int64_t>(4000 / work, 1, 16); run > 0; --run) {
-      Tensor input = noise(recipe_.input.dtype, recipe_.input.shape, run);
+      Tensor input = trial_input(recipe_.input, run);
       Tensor output = plan.run(input.view(), threads_);
       runs_.emplace_back(std::move(input), std::move(output));
     }
@@ -146,7 +196,7 @@ void Yardstick::compare_values(const Recipe& other, Difference& difference) {
   const auto [lowest, highest] = test_range(recipe_.input.dtype);
   const double bound =
       std::max(recipe_.modelled_bound.value_or(0), other.modelled_bound.value_or(0));
-  const bool is_loose = bound > 4e-6 && other.profile != recipe_.profile;
+  const bool is_loose = bound > float_bound && other.profile != recipe_.profile;
 
   for (const auto& [input, expected] : runs_) {
     const Accuracy accuracy =

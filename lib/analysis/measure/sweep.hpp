@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/measure/rounding.hpp"
 #include "halfpixel/translate.hpp"
 #include "recipe/recipe.hpp"
 
@@ -40,6 +41,8 @@ struct Difference {
   /// The mean `weight_distance` of the outputs, summed over the axes.
   double distance = 0;
   double max_shift = 0;
+  /// The largest of any one output.
+  double worst_distance = 0;
   /// These two are measured on noise.
   double max_abs = 0;
   double share_off = 0;
@@ -52,17 +55,22 @@ class Yardstick {
 
   [[nodiscard]] const Recipe& recipe() const { return recipe_; }
 
-  /// Says `identical` for the same weights.
+  /// Says `identical` for the same weights, unless integers would be rounded in another way.
   [[nodiscard]] Difference compare_weights(const Recipe& other) const;
   /// Also runs both, unless the weights differ and `always_runs` is false.
   Difference compare(const Recipe& other, bool always_runs = false);
+  /// The largest difference over far more noise than `compare` runs, for one that is rare.
+  [[nodiscard]] double search_difference(const Recipe& other) const;
 
  private:
+  [[nodiscard]] bool rounds_like(const Recipe& other) const;
   void compare_values(const Recipe& other, Difference& difference);
 
   Recipe recipe_;
   int threads_;
   std::vector<Taps> weights_;
+  /// Worked out when it is first needed.
+  mutable std::optional<ArithmeticPrint> print_;
   /// Noise, and what the recipe makes of it.
   std::vector<std::pair<Tensor, Tensor>> runs_;
   /// By fingerprint.

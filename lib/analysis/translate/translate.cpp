@@ -256,6 +256,9 @@ class Translator {
       return;
     }
     result_.max_abs = difference.max_abs;
+    if (difference.verdict == Verdict::rounding && difference.max_abs == 0) {
+      result_.max_abs = given.source.search_difference(recipe_for(trial, given).value());
+    }
     for (Case& on : std::span(cases_).subspan(1)) {
       const auto recipe = recipe_for(trial, on);
       if (!recipe || on.source.compare(*recipe).verdict != Verdict::different) continue;
@@ -302,8 +305,12 @@ class Translator {
           refused.push_back(&on);
           continue;
         }
-        const Difference difference =
-            cases == &dense ? on.source.compare_weights(*recipe) : on.source.compare(*recipe);
+        // The many small sizes are run only where their weights could cost the verdict.
+        Difference difference = on.source.compare_weights(*recipe);
+        if (cases != &dense ||
+            (result_.verdict == Verdict::identical && difference.worst_distance > 1e-6)) {
+          difference = on.source.compare(*recipe);
+        }
         result_.verdict = std::max(result_.verdict, difference.verdict);
         agrees.emplace_back(on.change, difference.verdict != Verdict::different);
         if (agrees.back().second) result_.max_abs = std::max(result_.max_abs, difference.max_abs);

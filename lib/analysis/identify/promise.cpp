@@ -1,0 +1,162 @@
+#include "analysis/identify/promise.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <ranges>
+
+#include "analysis/measure/ordinary.hpp"
+#include "analysis/measure/weights.hpp"
+#include "recipe/accuracy.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+/// The samples behind each element of a recipe's result.
+class Sources {
+ public:
+  Sources(const Recipe& recipe, const View& input)
+      : recipe_(recipe), input_(input) {}
+
+  /// Whether one behind the element at a flat index is at least this large.
+  bool reach(std::int64_t at, double size) {
+    for (int axis = std::ssize(weights_); axis < input_.rank(); ++axis) {
+      weights_.push_back(axis_weights(recipe_, axis));
+    }
+    position_.fill(0);
+    const Shape& shape = recipe_.output.shape;
+    for (std::size_t k = shape.size(); k-- > 0; at /= shape[k]) {
+      if (const int axis = recipe_.origins[k]; axis != no_axis) position_.at(axis) = at % shape[k];
+    }
+    return reach(0, static_cast<const std::byte*>(input_.data), size);
+  }
+
+ private:
+  [[nodiscard]] bool reach(int axis, const std::byte* from, double size) const {
+    if (axis == input_.rank()) {
+      const double sample = std::abs(load_element(from, input_.dtype, 0));
+      return sample >= size && std::isfinite(sample);
+    }
+    return std::ranges::any_of(weights_[axis][position_.at(axis)], [&](const Tap& tap) {
+      // A small weight may be wrong in all its digits, but the far end of a spline adds nothing.
+      const double part = std::min(1.0, 1e4 * std::abs(tap.weight));
+      return tap.index != Gather::outside &&
+             reach(axis + 1, from + (tap.index * input_.strides[axis]), size / part);
+    });
+  }
+
+  const Recipe& recipe_;
+  View input_;
+  /// For each axis, from the first call on.
+  std::vector<Taps> weights_;
+  std::array<std::int64_t, max_rank> position_{};
+};
+
+class Promise {
+ public:
+  /// The recipe's bound, if it has one, is a share and not a count of levels.
+  Promise(const Recipe& recipe, const View& input, const Claim& claim)
+      : claim_(claim),
+        sources_(recipe, input),
+        in_last_places_(claim.output.dtype == DType::float16 && !recipe.modelled_bound),
+        normalizes_(has_step<Normalize>(recipe)),
+        gain_(gain_of(recipe)),
+        allowed_(allowed_error(recipe, 1) *
+                 (recipe.modelled_bound || in_last_places_ ? 1 : claim.share / float_bound)) {}
+
+  /// How far off an element is. Nothing if that is too far.
+  std::optional<double> error_at(const Tensor& result, std::int64_t at) {
+    const View& output = claim_.output;
+    if (output.dtype == DType::int64) {
+      const bool same = result.data<std::int64_t>()[at] == load_as<std::int64_t>(output.data, at);
+      return same ? std::optional(0.0) : std::nullopt;
+    }
+    const double ours = load_element(result.data(), output.dtype, at);
+    const double theirs = load_element(output.data, output.dtype, at);
+    if (ours == theirs || (std::isnan(ours) && std::isnan(theirs))) return 0;
+    const double error = std::abs(ours - theirs);
+    if (allowed_ == 0 || !std::isfinite(error)) return std::nullopt;
+    if (in_last_places_) {
+      return error <= float16_last_place(theirs) ? std::optional(error) : std::nullopt;
+    }
+    // A fitted mean and deviation are only as exact as the whole picture could tell.
+    const double size = error / allowed_;
+    const double known = normalizes_ ? claim_.ordinary_magnitude : std::abs(ours) / gain_;
+    return size <= known || sources_.reach(at, size) ? std::optional(error) : std::nullopt;
+  }
+
+ private:
+  const Claim& claim_;
+  Sources sources_;
+  bool in_last_places_;
+  bool normalizes_;
+  double gain_;
+  /// For samples of magnitude 1.
+  double allowed_;
+};
+
+/// The result with each sum moved a little before it is rounded to an integer.
+Tensor leaning(Recipe recipe, const View& input, double lean) {
+  for (Step& step : std::views::reverse(recipe.steps)) {
+    auto* const filter = std::get_if<Filter>(&step);
+    if (filter == nullptr) continue;
+    filter->arithmetic.bias += lean;
+    break;
+  }
+  return Plan(std::move(recipe)).run(input, 1);
+}
+
+/// Closed code that is modelled to a level may round a near tie the other way, and no other value.
+std::optional<double> error_at_ties(Recipe recipe, const View& input, const Tensor& result,
+                                    const Claim& claim) {
+  recipe.modelled_bound.reset();
+  Promise promise(recipe, input, claim);
+  const double lean = std::min(float_bound * claim.magnitude, 0.3);
+  std::vector<Tensor> others;
+  std::int64_t ties = 0;
+  double largest = 0;
+  for (std::int64_t at = 0; at < result.size(); ++at) {
+    if (const auto error = promise.error_at(result, at)) {
+      largest = std::max(largest, *error);
+      continue;
+    }
+    // A result that is off all over is another resize.
+    if (result.size() >= 100 && 25 * ++ties > result.size()) return std::nullopt;
+    if (others.empty()) {
+      for (const double sign : {-1, 1}) others.push_back(leaning(recipe, input, sign * lean));
+    }
+    if (!promise.error_at(others[0], at) && !promise.error_at(others[1], at)) return std::nullopt;
+    largest = std::max(
+        largest, std::abs(result.at(at) - load_element(claim.output.data, result.dtype(), at)));
+  }
+  return largest;
+}
+
+}  // namespace
+
+Claim::Claim(const Tensor& input, ValueRange range, const Tensor& given_output)
+    : output(given_output.view()), magnitude(magnitude_of(range)) {
+  if (!is_float(output.dtype)) return;
+  const ValueRange ordinary = size_of(input.dtype()) == 1 ? range : ordinary_range(input.view());
+  ordinary_magnitude = magnitude_of(ordinary);
+  share = float_share(ordinary, needs_float64(sample(output)));
+}
+
+std::optional<double> error_within_promise(const Plan& plan, const View& input,
+                                           const Claim& claim) {
+  const Recipe& recipe = plan.recipe();
+  const Tensor result = plan.run(input, 1);
+  if (std::memcmp(result.data(), claim.output.data, result.byte_size()) == 0) return 0;
+  if (recipe.modelled_bound.value_or(0) >= 1) return error_at_ties(recipe, input, result, claim);
+  Promise promise(recipe, input, claim);
+  double largest = 0;
+  for (std::int64_t at = 0; at < result.size(); ++at) {
+    const auto error = promise.error_at(result, at);
+    if (!error) return std::nullopt;
+    largest = std::max(largest, *error);
+  }
+  return largest;
+}
+
+}  // namespace halfpixel::diagnosis
