@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "analysis/compare/focus.hpp"
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
+#include "pipeline/pipeline.hpp"
 #include "plan/catalog.hpp"
 #include "report/compare_report.hpp"
 #include "report/compare_settings.hpp"
@@ -26,7 +28,7 @@ void check_results(const files::Guard& guard, const fs::path& folder, const Requ
                    DType dtype, const compare::Settings& settings) {
   for (const Family family : compare::modes_of(settings.choices, dtype)) {
     for (const compare::Contender& contender : compare::contenders(
-             family, compare::geometry_of(request), settings.choices, dtype, settings.opencv)) {
+             family, compare::shared_geometry(request), settings.choices, dtype, settings.opencv)) {
       if (contender.source == compare::Contender::Source::reference) continue;
       for (const char* extension : {".png", ".npy"})
         guard.check_not_input(result_path(folder, family, contender) + extension);
@@ -98,7 +100,7 @@ compare::Choices choices_of(const Arguments& arguments) {
 
 int run(const Arguments& arguments) {
   Request request = arguments.request();
-  if (compare::geometry_of(request) == Request{.layout = request.layout}) {
+  if (!lower(request).resamples()) {
     fail("compare needs a geometry, such as --size 224x224");
   }
   compare::Choices choices = choices_of(arguments);

@@ -12,6 +12,7 @@
 #include "core/for_each.hpp"
 #include "files/names.hpp"
 #include "files/walk.hpp"
+#include "plan/layout.hpp"
 #include "report/diff_report.hpp"
 #include "report/heatmap.hpp"
 #include "report/scene.hpp"

@@ -62,6 +62,11 @@ void print(const std::vector<Translation>& table) {
     std::cout << std::left << std::setw(19) << row.framework << std::setw(11)
               << name_of(row.verdict) << text << '\n';
   }
+  for (const Translation& row : table) {
+    const std::string_view caveat = framework_info(row.framework).caveat;
+    if (!row.profile.empty() && !caveat.empty())
+      std::cout << '\n' << row.framework << ": " << caveat << ".\n";
+  }
   std::cout << "\n--to FRAMEWORK gives the code, a counterexample and what was swept.\n";
 }
 

@@ -191,7 +191,7 @@ std::vector<std::string> reading_notes(bool has_other_steps) {
       "A transform row is halfpixel's own filter with that coordinate transform and no "
       "antialiasing."};
   if (has_other_steps)
-    notes.emplace_back("Only the resize is compared, without the steps after it.");
+    notes.emplace_back("Only the first resize is compared, without the steps after it.");
   return notes;
 }
 

@@ -8,6 +8,7 @@
 #include "analysis/measure/planes.hpp"
 #include "analysis/measure/wording.hpp"
 #include "json/diff.hpp"
+#include "plan/layout.hpp"
 #include "report/figures.hpp"
 #include "report/scene.hpp"
 

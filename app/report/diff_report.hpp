@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "halfpixel/diff.hpp"
-#include "recipe/steps.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::report {

@@ -26,7 +26,8 @@ FrameworkInfo info_of(const Framework& framework) {
       .evidence = name_of(std::ranges::min(framework.modes, {}, &FrameworkMode::evidence).evidence),
       .default_profile = Profile(framework.name).text(),
       .takes_roi = framework.takes_roi,
-      .takes_box = framework.takes_box};
+      .takes_box = framework.takes_box,
+      .caveat = framework.caveat};
   for (const FrameworkMode& mode : framework.modes) info.modes.push_back(info_of(mode));
   for (const Key& key : framework.keys) info.keys.push_back(info_of(key));
   return info;

@@ -34,6 +34,8 @@ struct FrameworkInfo {
   std::vector<Key> keys;
   bool takes_roi = false;
   bool takes_box = false;
+  /// What someone who ports a resize to it should know. Mostly empty.
+  std::string_view caveat;
 
   [[nodiscard]] std::vector<std::string_view> mode_labels() const;
 };

@@ -73,6 +73,27 @@ std::string layout_of(const Shape& shape, std::string_view stated, bool image,
        "; say which with --layout");
 }
 
+std::string likely_layout(const Shape& shape, std::string_view stated) {
+  if (!stated.empty()) return layout_of(shape, stated);
+  if (shape.size() < 2) return std::string(shape.size(), 'W');
+  const auto readings = layouts_of_rank(shape.size());
+  if (readings.size() < 2) return std::string(shape.size() - 2, 'N') + "HW";
+  const std::string_view first = readings[0];
+  const std::string_view last = readings[1];
+  const auto has_channels_last = [&] {
+    if (has_few_channels(first, shape)) return shape.size() == 3 && has_few_channels(last, shape);
+    if (elongation(first, shape) == 1) return false;
+    return elongation(last, shape) == 1 || shape.back() < shape[first.find('C')];
+  };
+  return std::string(has_channels_last() ? last : first);
+}
+
+int oddness_of(std::string_view layout, const Shape& shape) {
+  if (layout == "DHW") return 3;
+  if (layout == "NCW") return 1;
+  return layout.find('C') < shape.size() && !has_few_channels(layout, shape) ? 2 : 0;
+}
+
 std::string layout_keeping(const Shape& shape, const std::vector<int>& changing_axes) {
   auto readings = layouts_of_rank(shape.size());
   std::erase_if(readings, [&](std::string_view layout) {

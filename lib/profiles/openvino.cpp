@@ -234,6 +234,9 @@ const Framework& openvino_framework() {
       .keys = keys(),
       .recipe = recipe_of,
       .code = code_of,
+      .caveat =
+          "this holds for an Interpolate node built by hand, as in the code; a model "
+          "imported from ONNX loses its antialiasing there",
   };
   return framework;
 }

@@ -1,5 +1,8 @@
 """`exact`, `identical`, `equal` and "agrees" are never said of results that differ."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 import pictures
 import pytest
@@ -169,7 +172,7 @@ def test_a_summary_does_not_say_that_other_shapes_agree(halfpixel):
         np.save(name, np.zeros((25, 25), np.float32))
     flags = "--scale", "0.31", "--mode", "linear", "--report", "r.md"
     halfpixel("resize", "a.npy", "b.npy", "-o", "out/", *flags)
-    assert "differ in shape" in halfpixel.folder.joinpath("r.md").read_text()
+    assert "differ in shape" in Path("r.md").read_text()
 
 
 def random_box(random, width, height):
@@ -217,3 +220,48 @@ def test_identical_integers_need_the_same_arithmetic(
 def test_a_rare_difference_is_searched_for(halfpixel):
     sizes = "--from-size", "64x64", "--size", "32x32", "--dtype", "uint8"
     assert halfpixel.json("translate", "pillow:bicubic", "--to", "torch", *sizes)["max_abs"] >= 1
+
+
+def test_openvino_comes_with_its_caveat(halfpixel):
+    sizes = "--from-size", "64x64", "--size", "24x24"
+    answer = halfpixel.json(
+        "translate", "torch:bilinear,antialias=true", "--to", "openvino", *sizes
+    )
+    assert answer["verdict"] == "identical"
+    assert any("by hand" in note and "ONNX" in note for note in answer["notes"])
+
+
+def test_translate_follows_the_rules_for_sizes(halfpixel):
+    words = "translate", "torch:bilinear", "--to", "opencv"
+    for rule, size in [
+        (("--multiple-of", "16"), "96x64"),
+        (("--fit", "400x400", "--no-enlarge"), "100x60"),
+        (("--scale", "0.505", "--size-rounding", "ceil"), "51x31"),
+    ]:
+        assert halfpixel.json(*words, "--from-size", "100x60", *rule)["code_sizes"]["size"] == size
+        assert "--from-size" in halfpixel.refuses(*words, *rule)
+    assert "--no-enlarge" in halfpixel.refuses(*words, "--no-enlarge")
+
+
+def test_compare_follows_the_rules_for_sizes(halfpixel):
+    np.save("x.npy", np.random.default_rng(14).random((60, 100), np.float32))
+    words = "compare", "x.npy", "--modes", "linear", "--frameworks", "torch"
+    results = halfpixel.json(*words, "--scale", "0.5", "--multiple-of", "16")["modes"][0]["results"]
+    assert results[0]["evidence"] == "live"
+    assert {tuple(result["shape"]) for result in results} == {(32, 48)}
+
+
+@pytest.mark.lengthy
+def test_a_report_is_about_the_first_resize_of_a_list(halfpixel):
+    x = pictures.to_bytes(pictures.photo(np.random.default_rng(15), 40, 60))
+    np.save("x.npy", x)
+    np.save("ready.npy", x[:, 10:50, ::-1][::-1])
+    resize = "--like", "pillow:hamming", "--short-edge", "16"
+    halfpixel("resize", "ready.npy", "-o", "y.npy", *resize, "--report", "alone.json")
+    halfpixel(
+        "resize", "x.npy", "-o", "z.npy", "--color", "bgr", "--crop", "square", "--report", "list.json",
+        "--then", "--flip", "vertical", *resize, "--then", "--scale", "2",
+    )  # fmt: skip
+    alone, listed = (json.loads(Path(name).read_text()) for name in ("alone.json", "list.json"))
+    assert listed["modes"] == alone["modes"]
+    assert any(result["requested"] for result in listed["modes"][0]["results"])

@@ -53,6 +53,12 @@ def test_identify_needs_a_pair_or_a_shape(arguments):
         halfpixel.identify(*arguments)
 
 
+@pytest.mark.parametrize("keywords", [{"crop": "4x4"}, {"nodata": 0}, {"flip": "vertical"}])
+def test_translate_refuses_other_steps_by_name(keywords):
+    with pytest.raises(ValueError, match=next(iter(keywords))):
+        halfpixel.translate("torch:bilinear", to="opencv", **keywords)
+
+
 def test_translate():
     profile = "torch:bilinear,align_corners=true"
     sizes = {"from_size": "9x9", "size": "33x33"}

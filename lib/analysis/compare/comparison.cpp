@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "analysis/compare/distances.hpp"
+#include "analysis/compare/focus.hpp"
 #include "analysis/diff/arrangement.hpp"
 #include "analysis/measure/closeness.hpp"
 #include "analysis/measure/fingerprint.hpp"
@@ -15,6 +16,8 @@
 #include "core/for_each.hpp"
 #include "core/limits.hpp"
 #include "halfpixel/plan.hpp"
+#include "plan/layout.hpp"
+#include "plan/make_recipe.hpp"
 #include "plan/resolve.hpp"
 #include "recipe/accuracy.hpp"
 
@@ -251,23 +254,21 @@ ModeComparison compare_mode(Family family, const std::vector<Contender>& all,
 Comparison run_comparison(const std::string& name, const View& input, const Request& request,
                           const Settings& settings) {
   Comparison comparison{name, {input.dtype, input.shape}};
-  comparison.has_other_steps = request.crop || request.pad || request.divide ||
-                               !request.mean.empty() || !request.std.empty() || request.dtype ||
-                               request.depth;
-  Request geometry = compare::geometry_of(request);
+  Focus focus = focus_of(request);
+  comparison.has_other_steps = focus.has_steps_after;
+  Request geometry = shared_geometry(request);
+  // A framework's own layout, where the request relies on it, holds for every contender.
+  geometry.layout = subject_of(lower(request), comparison.input_type).layout;
   Subject subject{
       .name = name, .input = input, .opencv = settings.opencv, .threads = settings.threads};
   Tensor prepared;
-  if (request.color != Color::keep || request.cast) {
-    prepared = resize(input,
-                      {.layout = request.layout,
-                       .color = request.color,
-                       .background = request.background,
-                       .cast = request.cast,
-                       .image = request.image},
-                      settings.threads);
+  if (!focus.before.steps.empty()) {
+    focus.before.input.layout = geometry.layout;
+    const Plan plan(make_recipe(focus.before, comparison.input_type));
+    prepared = plan.run(input, settings.threads);
     subject.input = prepared.view();
-    if (subject.input.rank() != input.rank()) geometry.layout.clear();
+    geometry.layout = plan.output_layout();
+    geometry.nodata = plan.output_nodata();
   }
   const DType dtype = subject.input.dtype;
   const Call call = resolve(geometry, {dtype, subject.input.shape});

@@ -8,7 +8,6 @@
 #include "halfpixel/diff.hpp"
 #include "halfpixel/limits.hpp"
 #include "halfpixel/mapping.hpp"
-#include "recipe/steps.hpp"
 
 namespace halfpixel::compare {
 
@@ -52,7 +51,7 @@ struct ModeComparison {
 struct Comparison {
   std::string input;
   TensorType input_type;
-  /// The request has steps around the resize, which the comparison leaves out or shares.
+  /// The request has steps after the resize, which the comparison leaves out.
   bool has_other_steps = false;
   std::vector<ModeComparison> modes;
 };
@@ -84,7 +83,8 @@ struct Settings {
   std::function<std::string(const ModeComparison&, const ModeValues&)> pack_scene;
 };
 
-/// Uses the request's geometry, colour and cast. Throws Error if they do not fit the input.
+/// Uses the geometry of the request's first resize, and the steps before it. Throws Error if they
+/// do not fit the input.
 Comparison run_comparison(const std::string& name, const View& input, const Request& request,
                           const Settings& settings);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/compare/focus.hpp"
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
 #include "profiles/native.hpp"
@@ -21,9 +22,18 @@ constexpr std::array<std::string_view, 6> opencv_modes{"nearest", "linear",   "c
 constexpr std::array native_modes{Mode::nearest, Mode::linear, Mode::cubic, Mode::area,
                                   Mode::lanczos3};
 
-Family family_of(const Request& request, DType input) {
+/// The resize of a request, with the mode that a native one comes to.
+Request method_of(const Request& request, DType input) {
+  Request method = focus_of(request).resize;
+  if (method.like.empty() && !method.mode) {
+    method.mode = method.labels ? Mode::nearest : default_mode(input);
+  }
+  return method;
+}
+
+Family family_of(const Request& request) {
   if (!request.like.empty()) return Profile(request.like).mode_entry().family;
-  const Mode mode = request.mode.value_or(default_mode(input));
+  const Mode mode = request.mode.value();
   if (mode == Mode::box) return Family::area;
   if (mode == Mode::lanczos5) return Family::lanczos;
   return static_cast<Family>(std::ranges::find(native_modes, mode) - native_modes.begin());
@@ -38,15 +48,15 @@ Contender profile_contender(Request request, const std::string& text) {
   return {Source::profile, request.like, label, {"--like", request.like}, request};
 }
 
-Contender native_contender(Request request, const Request& method, DType input) {
-  request.mode = method.mode.value_or(default_mode(input));
+Contender native_contender(Request request, const Request& method) {
+  request.mode = method.mode;
   request.coord = method.coord;
   request.offsets = method.offsets;
   request.nearest = method.nearest;
   request.cubic_a = method.cubic_a;
   request.edge = method.edge;
-  Contender contender{Source::native, concat("native:", name_of(*request.mode))};
-  contender.args = {"--mode", std::string(name_of(*request.mode))};
+  Contender contender{Source::native, concat("native:", name_of(method.mode.value()))};
+  contender.args = {"--mode", std::string(name_of(method.mode.value()))};
   const auto add = [&](std::string_view flag, std::string_view value) {
     contender.name += concat(",", flag, "=", value);
     contender.args.insert(contender.args.end(), {concat("--", flag), std::string(value)});
@@ -70,14 +80,14 @@ Contender native_contender(Request request, const Request& method, DType input) 
 
 /// The native default, then each transform. Those are not antialiased, like OpenCV, so that they
 /// show the effect of the transform alone.
-void add_native(std::vector<Contender>& all, Mode mode, const Request& geometry, DType input) {
-  all.push_back(native_contender(geometry, {.mode = mode}, input));
+void add_native(std::vector<Contender>& all, Mode mode, const Request& geometry) {
+  all.push_back(native_contender(geometry, {.mode = mode}));
   const auto coords = std::ranges::find(request_options(), "coord", &Option::name)->choices;
   for (const std::string_view coord : coords) {
     Request method{.mode = mode};
     set_option(method, "coord", coord);
     if (mode != Mode::nearest && mode != Mode::area) method.antialias = false;
-    Contender& contender = all.emplace_back(native_contender(geometry, method, input));
+    Contender& contender = all.emplace_back(native_contender(geometry, method));
     contender.name = concat("transform:", coord);
     contender.label = contender.name;
     contender.transform = coord;
@@ -128,20 +138,12 @@ std::string_view Contender::evidence() const {
   }
 }
 
-Request geometry_of(const Request& request) {
-  Request geometry;
-  const auto keep = [&](auto... members) { ((geometry.*members = request.*members), ...); };
-  keep(&Request::size, &Request::shape, &Request::scale, &Request::axes, &Request::short_edge,
-       &Request::max_edge, &Request::max_edge_rule, &Request::fit, &Request::cover,
-       &Request::layout, &Request::roi, &Request::box, &Request::image);
-  return geometry;
-}
-
 std::vector<Family> modes_of(const Choices& choices, DType input) {
   using enum Family;
   std::vector<Family> wanted;
   wanted.reserve(choices.requested.size());
-  for (const Request& request : choices.requested) wanted.push_back(family_of(request, input));
+  for (const Request& request : choices.requested)
+    wanted.push_back(family_of(method_of(request, input)));
   const auto baseline = baseline_profile(choices);
   if (!choices.modes.empty()) {
     wanted.insert(wanted.begin(), choices.modes.begin(), choices.modes.end());
@@ -182,14 +184,15 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
   }
   if (family != Family::other) {
     const std::size_t first = all.size();
-    add_native(all, native_modes.at(position), geometry, input);
+    add_native(all, native_modes.at(position), geometry);
     all[first].is_baseline = choices.baseline == "native";
   }
-  for (const Request& request : choices.requested) {
-    if (family_of(request, input) != family) continue;
+  for (const Request& given : choices.requested) {
+    const Request request = method_of(given, input);
+    if (family_of(request) != family) continue;
     Request shared = geometry;
     shared.fill = request.fill;
-    entered(all, request.like.empty() ? native_contender(shared, request, input)
+    entered(all, request.like.empty() ? native_contender(shared, request)
                                       : profile_contender(shared, request.like))
         .is_requested = true;
   }

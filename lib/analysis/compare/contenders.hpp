@@ -60,9 +60,6 @@ struct Contender {
   [[nodiscard]] bool is_framework() const { return source <= Source::profile; }
 };
 
-/// The part of a request that every contender shares.
-Request geometry_of(const Request& request);
-
 /// The modes to compare, the most telling first. Throws if the baseline names nothing.
 std::vector<Family> modes_of(const Choices& choices, DType input);
 

@@ -6,6 +6,7 @@ namespace halfpixel::compare {
 
 PictureCall picture_call(const Request& request, const View& input) {
   const Call call = resolve(request, {input.dtype, input.shape});
+  if (call.missing) fail("the linked OpenCV cannot leave out --nodata");
   const auto [height, width, channel_axis, channels] = call.plane();
   PictureCall result{.height_axis = height.axis,
                      .width_axis = width.axis,

@@ -7,6 +7,7 @@
 #include "analysis/measure/planes.hpp"
 #include "analysis/measure/samples.hpp"
 #include "core/text.hpp"
+#include "plan/layout.hpp"
 
 namespace halfpixel {
 namespace {

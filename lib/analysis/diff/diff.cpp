@@ -9,6 +9,7 @@
 #include "analysis/measure/closeness.hpp"
 #include "analysis/measure/ordinary.hpp"
 #include "analysis/measure/wording.hpp"
+#include "plan/layout.hpp"
 
 namespace halfpixel {
 namespace {

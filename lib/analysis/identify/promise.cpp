@@ -16,8 +16,7 @@ namespace {
 /// The samples behind each element of a recipe's result.
 class Sources {
  public:
-  Sources(const Recipe& recipe, const View& input)
-      : recipe_(recipe), input_(input) {}
+  Sources(const Recipe& recipe, const View& input) : recipe_(recipe), input_(input) {}
 
   /// Whether one behind the element at a flat index is at least this large.
   bool reach(std::int64_t at, double size) {

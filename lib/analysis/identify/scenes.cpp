@@ -6,6 +6,7 @@
 #include <set>
 
 #include "halfpixel/options.hpp"
+#include "pipeline/windows.hpp"
 #include "plan/layout.hpp"
 #include "plan/resolve.hpp"
 
@@ -87,23 +88,17 @@ std::vector<RoiAxis> region_of(const Scene& scene, const View& input,
     region[x] = {x, box[0] / width, box[2] / width};
     region[y] = {y, box[1] / height, box[3] / height};
   }
-  // Starts, then ends: for the height and the width, or for every axis.
-  const std::size_t count = options.roi.size() / 2;
-  for (const int axis : {y, x}) {
-    if (count != 2 && count != region.size()) break;
-    const std::size_t place = count == 2 ? static_cast<std::size_t>(axis == x) : axis;
-    region[axis] = {axis, options.roi[place], options.roi[count + place]};
+  if (options.roi.empty()) return region;
+  try {
+    const Request request{.layout = scene.layout, .roi = options.roi};
+    for (const RoiAxis& part : resolve(request, {input.dtype, scene.resized}).roi) {
+      region[part.axis] = part;
+    }
+  } catch (const Error&) {
+    // It does not fit this reading of the shapes, which every method then refuses.
+    return region;
   }
   return region;
-}
-
-/// Pictures have few channels and a height; volumes and signals are the rarer readings.
-int oddness(const Scene& scene, const Shape& input) {
-  const int channel_axis = scene.axis_of('C');
-  const bool many_channels =
-      channel_axis != no_axis && channel_axis < std::ssize(input) && input[channel_axis] > 4;
-  if (scene.layout == "DHW") return 3;
-  return scene.layout == "NCW" ? 1 : many_channels ? 2 : 0;
 }
 
 void add_whole_scenes(const View& input, const Shape& output, const IdentifyOptions& options,
@@ -132,7 +127,8 @@ void add_whole_scenes(const View& input, const Shape& output, const IdentifyOpti
   for (Scene& scene : found) scene.region = region_of(scene, input, options);
   std::ranges::stable_sort(found, {}, [&](const Scene& scene) {
     const bool rearranges = !std::ranges::is_sorted(scene.output_axes);
-    return std::tuple(scene.color != Color::keep, oddness(scene, input.shape), rearranges);
+    return std::tuple(scene.color != Color::keep, oddness_of(scene.layout, input.shape),
+                      rearranges);
   });
   scenes.insert(scenes.end(), found.begin(), found.end());
 }
@@ -159,12 +155,16 @@ class Framer {
  public:
   Framer(const Scene& whole, const ResizePair& pair, const IdentifyOptions& options)
       : whole_(whole),
-        box_(options.box),
         x_(whole.axis_of('W')),
         y_(whole.axis_of('H')),
         from_{whole.input_of(pair).shape[x_], whole.input_of(pair).shape[y_]},
         to_{whole.resized[x_], whole.resized[y_]},
-        output_(whole.output_of(pair)) {}
+        output_(whole.output_of(pair)),
+        region_{.box = options.box} {
+    if (options.roi.empty()) return;
+    const auto& [rows, columns] = std::pair(whole.region[y_], whole.region[x_]);
+    region_.roi = {rows.start, columns.start, rows.end, columns.end};
+  }
 
   std::vector<Scene> scenes() && {
     add_letterboxes();
@@ -187,32 +187,31 @@ class Framer {
   using Flag = Flags::value_type;
 
   [[nodiscard]] Size size_for(const Flag& geometry) const {
-    const Request request = with_flags({.box = box_}, {geometry});
+    const Request request = with_flags(region_, {geometry});
     const Call call = resolve(request, {DType::uint8, {from_.height, from_.width}});
     return {call.axes[1].output, call.axes[0].output};
   }
 
-  void add(Size size, Size first, Flags geometry) {
-    if (size == to_ || !seen_.insert({size.width, size.height, first.width, first.height}).second) {
+  void add(Size size, Corner first, Flags geometry) {
+    if (size == to_ || !seen_.insert({size.width, size.height, first.x, first.y}).second) {
       return;
     }
     Scene& scene = scenes_.emplace_back(whole_);
     scene.resized[x_] = size.width;
     scene.resized[y_] = size.height;
-    scene.first[x_] = first.width;
-    scene.first[y_] = first.height;
+    scene.first[x_] = first.x;
+    scene.first[y_] = first.y;
     scene.geometry = std::move(geometry);
   }
 
   void add_crops(const Flag& geometry) {
     const Size size = size_for(geometry);
-    const Size excess{size.width - to_.width, size.height - to_.height};
-    if (excess.width < 0 || excess.height < 0) return;
-    const auto even_half = [](std::int64_t length) {
-      return (length / 2) + (length % 4 == 3 ? 1 : 0);
+    if (size.width < to_.width || size.height < to_.height) return;
+    const auto first = [&](CropRounding rounding) {
+      return window_of(step::Crop{to_}, size, rounding).first;
     };
-    const Size low{excess.width / 2, excess.height / 2};
-    const Size even{even_half(excess.width), even_half(excess.height)};
+    const Corner low = first(CropRounding::floor);
+    const Corner even = first(CropRounding::half_even);
     const Flags crop{geometry, {"crop", size_text(to_)}};
     add(size, low, low == even ? crop : crop + Flags{{"crop-rounding", "floor"}});
     add(size, even, crop + Flags{{"crop-rounding", "half_even"}});
@@ -226,19 +225,19 @@ class Framer {
     if (inner == to_) return;
     for (const Flag& geometry : {Flag{"fit", size_text(to_)}, Flag{"size", size_text(inner)}}) {
       const Size size = size_for(geometry);
-      add(size, {(size.width - to_.width) / 2, (size.height - to_.height) / 2},
-          {geometry, {"pad", size_text(to_)}});
+      if (size.width > to_.width || size.height > to_.height) continue;
+      add(size, window_of(step::Pad{to_}, size).first, {geometry, {"pad", size_text(to_)}});
     }
   }
 
   const Scene& whole_;
-  /// Rules that keep the aspect ratio use its own.
-  const std::vector<double>& box_;
   int x_;
   int y_;
   Size from_;
   Size to_;
   View output_;
+  /// Rules that keep the aspect ratio use that of the region.
+  Request region_;
   std::set<Shape> seen_;
   std::vector<Scene> scenes_;
 };

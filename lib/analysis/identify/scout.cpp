@@ -6,6 +6,7 @@
 
 #include "analysis/identify/levels.hpp"
 #include "core/for_each.hpp"
+#include "plan/layout.hpp"
 #include "recipe/filters.hpp"
 
 namespace halfpixel::diagnosis {
@@ -146,8 +147,7 @@ std::vector<ScoutedScene> scout(const std::vector<Scene>& whole, const ResizePai
     if (scene.resized_axes.size() != 2 || scene.axis_of('H') == no_axis) continue;
     scenes.push_back({scene});
     // A reading with many channels is a picture's axes mixed up, unless it is the first.
-    const int c = scene.axis_of('C');
-    if (scenes.size() > 1 && c != no_axis && scene.resized[c] > 4) continue;
+    if (scenes.size() > 1 && oddness_of(scene.layout, scene.resized) > 0) continue;
     for (Scene& other : framed_scenes(scene, rough, options)) framed.push_back({std::move(other)});
   }
   keep_best(framed, 24, options.threads, [&](const Scene& scene) {

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "halfpixel/diff.hpp"
+#include "plan/layout.hpp"
 
 namespace halfpixel {
 namespace {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/measure/metrics.hpp"
+#include "plan/layout.hpp"
 #include "recipe/accuracy.hpp"
 
 namespace halfpixel {

@@ -6,18 +6,9 @@
 
 #include "core/element.hpp"
 #include "core/strided.hpp"
-#include "plan/layout.hpp"
 
 namespace halfpixel {
 namespace {
-
-/// `first` and `last` are the two places that channels may take.
-bool has_channels_last(const Shape& shape, std::size_t first) {
-  const std::size_t last = shape.size() - 1;
-  if (shape[last] <= 4 && (shape[first] > 4 || first == 0)) return true;
-  if (shape[first] <= 4 || shape[last] == shape[last - 1]) return false;
-  return shape[last - 2] == shape[last - 1] || shape[last] < shape[first];
-}
 
 template <DType Type>
 void read_rows(const View& plane, double* values) {
@@ -30,18 +21,6 @@ void read_rows(const View& plane, double* values) {
 }
 
 }  // namespace
-
-std::string likely_layout(const Shape& shape, std::string_view named) {
-  if (!named.empty()) return layout_of(shape, named);
-  switch (shape.size()) {
-    case 0: return "";
-    case 1: return "W";
-    case 3: return has_channels_last(shape, 0) ? "HWC" : "CHW";
-    case 4: return has_channels_last(shape, 1) ? "NHWC" : "NCHW";
-    case 5: return has_channels_last(shape, 1) ? "NDHWC" : "NCDHW";
-    default: return std::string(shape.size() - 2, 'N') + "HW";
-  }
-}
 
 Planes::Planes(const View& view, std::string_view layout) : view_(view) {
   constexpr std::string_view own_axes = "CHW";

@@ -25,10 +25,6 @@ struct GridPair {
   Grid b;
 };
 
-/// `named`, checked against the shape, or else the likeliest letters. Unlike a resize, an analysis
-/// loses little by a wrong guess, so no shape is refused.
-std::string likely_layout(const Shape& shape, std::string_view named = {});
-
 class Planes {
  public:
   /// Axes other than C, H and W count slices. The view's memory must outlive this.

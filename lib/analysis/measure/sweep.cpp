@@ -35,7 +35,7 @@ bool has_known_rounding(const Recipe& recipe) {
 std::string size_text(const Shape& shape, const std::string& layout) {
   Shape lengths;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
-    if (layout.empty() || (layout[axis] != 'N' && layout[axis] != 'C')) {
+    if (layout.empty() || is_spatial(layout[axis])) {
       lengths.push_back(shape[axis]);
     }
   }
@@ -79,7 +79,7 @@ std::vector<SizeChange> dense_sweep(std::int64_t longest) {
 Shape Form::shape_of(Size size) const {
   Shape shape;
   for (const char letter : layout) {
-    if (letter == 'N') shape.push_back(1);
+    if (letter == 'N' || letter == 'T') shape.push_back(1);
     if (letter == 'C') shape.push_back(channels);
     if (letter == 'D') shape.push_back(std::min({size.width, size.height, std::int64_t{5}}));
     if (letter == 'H') shape.push_back(size.height);
@@ -140,7 +140,8 @@ Difference Yardstick::compare_weights(const Recipe& other) const {
 
 bool Yardstick::rounds_like(const Recipe& other) const {
   const auto overshoots = [](const Taps& taps) { return bounds_of(taps).gain > 1 + 1e-5; };
-  if (has_step<Clip>(recipe_) != has_step<Clip>(other) && std::ranges::any_of(weights_, overshoots)) {
+  if (has_step<Clip>(recipe_) != has_step<Clip>(other) &&
+      std::ranges::any_of(weights_, overshoots)) {
     return false;
   }
   // Floats have a tolerance, which a trial can test.

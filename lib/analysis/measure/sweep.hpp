@@ -23,6 +23,8 @@ const std::vector<SizeChange>& core_sweep();
 /// Covers every pair of lengths up to `longest`.
 std::vector<SizeChange> dense_sweep(std::int64_t longest);
 
+inline bool is_spatial(char letter) { return letter == 'D' || letter == 'H' || letter == 'W'; }
+
 /// How a size becomes a shape.
 struct Form {
   std::string layout;

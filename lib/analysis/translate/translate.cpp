@@ -9,6 +9,7 @@
 #include "analysis/measure/weights.hpp"
 #include "analysis/translate/agreement.hpp"
 #include "core/for_each.hpp"
+#include "halfpixel/options.hpp"
 #include "plan/make_recipe.hpp"
 #include "plan/resolve.hpp"
 
@@ -58,7 +59,7 @@ Request request_for(const Trial& trial, const Case& on) {
 
   std::vector<double> scales;
   for (std::size_t axis = 0; axis < source.layout.size(); ++axis) {
-    if (source.layout[axis] == 'N' || source.layout[axis] == 'C') continue;
+    if (!is_spatial(source.layout[axis])) continue;
     scales.push_back(std::min<double>(1 / source.maps[axis].step, FLT_MAX));
   }
   request.like += concat(",", trial.scale_key, "=", join(scales, ":"));
@@ -89,9 +90,10 @@ class Translator {
  public:
   Translator(const TranslateSource& source, const Framework& target, int threads)
       : source_(source), target_(target), threads_(threads) {
-    const Request& request = source.request;
-    const bool is_relative =
-        !request.scale.empty() || request.short_edge || request.fit || request.cover;
+    const Geometry geometry = geometry_of(source.request);
+    const bool is_relative = !std::holds_alternative<SameSize>(geometry) &&
+                             !std::holds_alternative<GivenSize>(geometry) &&
+                             !std::holds_alternative<ListedLengths>(geometry);
     for (const Method& method : methods_of(&target)) {
       trials_.push_back({&method});
       if (is_relative) trials_.push_back({.method = &method, .by_shape = true});
@@ -231,6 +233,7 @@ class Translator {
       result_.notes.push_back(concat(target_.name, " returns ", returned(target), ", where ",
                                      result_.source, " returns ", returned(source)));
     }
+    if (!target_.caveat.empty()) result_.notes.emplace_back(target_.caveat);
     if (has_step<Clip>(source) != has_step<Clip>(target)) {
       result_.notes.push_back(concat("only ",
                                      has_step<Clip>(source) ? result_.source : result_.profile,
@@ -363,11 +366,21 @@ void check(const TranslateSource& source) {
     fail("--from-size and --from-shape each describe the input; give one");
   }
   const Request& request = source.request;
+  if (!request.steps.empty()) fail("translate ports one resize, and takes no list of steps");
+  bool has_region_or_size = false;
+  for (const Option& option : request_options()) {
+    if (option.get(request).empty()) continue;
+    if (option.group == Option::Group::preprocessing || option.name == "nodata") {
+      fail("translate ports a resize alone, and takes no --", option.name);
+    }
+    if (option.group == Option::Group::geometry && option.name != "layout")
+      has_region_or_size = true;
+  }
   const bool has_input = source.from_size || !source.from_shape.empty();
-  const bool has_geometry = request.size || !request.shape.empty() || !request.scale.empty() ||
-                            request.short_edge || request.fit || request.cover;
+  const bool has_geometry = !std::holds_alternative<SameSize>(geometry_of(request)) ||
+                            size_rules_of(request).set_a_size();
   if (has_input && !has_geometry) fail("the input's size needs a geometry, such as --size WxH");
-  if (!has_input && (has_geometry || !request.roi.empty() || !request.box.empty())) {
+  if (!has_input && has_region_or_size) {
     fail("a geometry needs the input's size: give --from-size WxH or --from-shape");
   }
 }
