@@ -16,7 +16,8 @@ namespace {
 /// The samples behind each element of a recipe's result.
 class Sources {
  public:
-  Sources(const Recipe& recipe, const View& input) : recipe_(recipe), input_(input) {}
+  Sources(const Recipe& recipe, const View& input, double ordinary)
+      : recipe_(recipe), input_(input), ordinary_(ordinary) {}
 
   /// Whether one behind the element at a flat index is at least this large.
   bool reach(std::int64_t at, double size) {
@@ -28,25 +29,27 @@ class Sources {
     for (std::size_t k = shape.size(); k-- > 0; at /= shape[k]) {
       if (const int axis = recipe_.origins[k]; axis != no_axis) position_.at(axis) = at % shape[k];
     }
-    return reach(0, static_cast<const std::byte*>(input_.data), size);
+    return reach(0, static_cast<const std::byte*>(input_.data), size, 1);
   }
 
  private:
-  [[nodiscard]] bool reach(int axis, const std::byte* from, double size) const {
+  /// `part` is how much of a spike counts, by its weights along the earlier axes.
+  [[nodiscard]] bool reach(int axis, const std::byte* from, double size, double part) const {
     if (axis == input_.rank()) {
       const double sample = std::abs(load_element(from, input_.dtype, 0));
-      return sample >= size && std::isfinite(sample);
+      return std::isfinite(sample) && std::max(std::min(sample, ordinary_), sample * part) >= size;
     }
     return std::ranges::any_of(weights_[axis][position_.at(axis)], [&](const Tap& tap) {
       // A small weight may be wrong in all its digits, but the far end of a spline adds nothing.
-      const double part = std::min(1.0, 1e4 * std::abs(tap.weight));
       return tap.index != Gather::outside &&
-             reach(axis + 1, from + (tap.index * input_.strides[axis]), size / part);
+             reach(axis + 1, from + (tap.index * input_.strides[axis]), size,
+                   part * std::min(1.0, 1e4 * std::abs(tap.weight)));
     });
   }
 
   const Recipe& recipe_;
   View input_;
+  double ordinary_;
   /// For each axis, from the first call on.
   std::vector<Taps> weights_;
   std::array<std::int64_t, max_rank> position_{};
@@ -57,7 +60,7 @@ class Promise {
   /// The recipe's bound, if it has one, is a share and not a count of levels.
   Promise(const Recipe& recipe, const View& input, const Claim& claim)
       : claim_(claim),
-        sources_(recipe, input),
+        sources_(recipe, input, claim.ordinary_magnitude),
         in_last_places_(claim.output.dtype == DType::float16 && !recipe.modelled_bound),
         normalizes_(has_step<Normalize>(recipe)),
         gain_(gain_of(recipe)),
