@@ -113,6 +113,14 @@ void Conversions::stretch(DType dtype) {
   }
   for (Word& level : header.transparent) level = table[level];
   if (header.nodata) header.nodata = std::rint(*header.nodata / maxval * white);
+  if (header.dtype == DType::uint8 && channels() == 1 && 255 % maxval == 0) {
+    add(dtype, 1,
+        [factor = 255 / maxval](const std::byte* from, std::byte* to, std::int64_t pixels) {
+          std::transform(from, from + pixels, to,
+                         [factor](std::byte level) { return std::byte(Byte(level) * factor); });
+        });
+    return;
+  }
   with_sample(header.dtype, [&]<class From>(From) {
     with_sample(dtype, [&]<class To>(To) {
       add(dtype, channels(),

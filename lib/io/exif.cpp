@@ -1,5 +1,6 @@
 #include "io/exif.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "io/bytes.hpp"
@@ -20,9 +21,14 @@ std::optional<Cursor> find_tag(std::string_view block, unsigned tag) {
   return std::nullopt;
 }
 
+std::string_view without_prefix(std::string_view exif) {
+  while (exif.starts_with("Exif") && exif.size() >= 6) exif.remove_prefix(6);
+  return exif;
+}
+
 std::optional<unsigned> orientation_in_exif(std::string_view exif) {
   constexpr unsigned long_type = 4;
-  while (exif.starts_with("Exif") && exif.size() >= 6) exif.remove_prefix(6);
+  exif = without_prefix(exif);
   if (exif.empty()) return std::nullopt;
   try {
     auto entry = find_tag(exif, orientation_tag);
@@ -51,6 +57,32 @@ unsigned orientation_in_xmp(std::string_view xmp) {
 Orientation exif_orientation(std::string_view exif, std::string_view xmp) {
   const std::optional<unsigned> tag = orientation_in_exif(exif);
   return tag ? Orientation{*tag} : Orientation{orientation_in_xmp(xmp), true};
+}
+
+std::optional<Resolution> exif_resolution(std::string_view exif) {
+  constexpr unsigned across_tag = 0x11a;
+  constexpr unsigned down_tag = 0x11b;
+  constexpr unsigned unit_tag = 0x128;
+  exif = without_prefix(exif);
+  if (exif.empty()) return std::nullopt;
+  const auto value_of = [&](unsigned tag) {
+    std::optional<Cursor> entry = find_tag(exif, tag);
+    if (entry) entry->take(6);
+    return entry;
+  };
+  const auto fraction = [&](unsigned tag) -> double {
+    std::optional<Cursor> at = value_of(tag);
+    if (!at) return 0;
+    const double numerator = at->seek(at->number(4)).number(4);
+    return numerator / std::max(at->number(4), 1U);
+  };
+  try {
+    std::optional<Cursor> unit = value_of(unit_tag);
+    return Resolution::in_tiff_unit(fraction(across_tag), fraction(down_tag),
+                                    unit ? unit->number(2) : 2);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::string exif_block(Orientation orientation) {

@@ -11,6 +11,8 @@ namespace halfpixel::io {
 /// Where the block is damaged or lacks the tag, XMP's copy of it counts, as in Pillow.
 Orientation exif_orientation(std::string_view exif, std::string_view xmp = {});
 
+std::optional<Resolution> exif_resolution(std::string_view exif);
+
 /// An EXIF block that holds nothing else.
 std::string exif_block(Orientation orientation);
 

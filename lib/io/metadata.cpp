@@ -64,8 +64,13 @@ void move_grid(Mapping::Axes motion, Georeference& place) {
 }  // namespace
 
 std::optional<Resolution> Resolution::of(double x, double y, double inches) {
-  if (!(x > 0 && y > 0 && std::isfinite(x * y)) || (inches == 0 && x == y)) return std::nullopt;
+  if (x <= 0 || y <= 0 || !std::isfinite(x * y) || (inches == 0 && x == y)) return std::nullopt;
   return inches == 0 ? Resolution{x, y} : Resolution{x / inches, y / inches, true};
+}
+
+std::optional<Resolution> Resolution::in_tiff_unit(double x, double y, unsigned unit) {
+  if (unit == 3) return of(x, y, inches_per_metre / 100);
+  return of(x, y, unit == 2 ? 1 : 0);
 }
 
 void follow(const Mapping::Axes& motion, Metadata& metadata) {

@@ -40,6 +40,8 @@ struct Resolution {
 
   /// Nothing if the numbers say nothing. `inches` is the length of their unit, or zero.
   static std::optional<Resolution> of(double x, double y, double inches);
+  /// 1 is no unit, 2 the inch and 3 the centimetre.
+  static std::optional<Resolution> in_tiff_unit(double x, double y, unsigned unit);
 };
 
 /// GeoTIFF's tags. A grid has a scale and one tie point, or a matrix, or only tie points.

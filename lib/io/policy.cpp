@@ -270,7 +270,7 @@ class Planning {
   }
 
   Plan plan_for_format() {
-    const Plan plan = cached_plan(request_, input_.shape, input_.dtype);
+    Plan plan = cached_plan(request_, input_.shape, input_.dtype);
     if (format_->holds.arrays) return plan;
     const Request before = request_;
     ask_for_image(plan);
@@ -288,7 +288,8 @@ class Planning {
     if (shape.size() > 2 && !layout.empty() && layout != "HWC") {
       if (pipeline_.has<step::Arrange>())
         fail(name_of(format_), " cannot hold the layout ", layout, "; write .npy");
-      if (layout != "CHW" && !((layout == "NCHW" || layout == "NHWC") && shape[0] == 1)) {
+      const bool is_batch_of_one = (layout == "NCHW" || layout == "NHWC") && shape[0] == 1;
+      if (layout != "CHW" && !is_batch_of_one) {
         fail(name_of(format_), " cannot hold ", layout, " ", shape, "; write .npy");
       }
       request_.out_layout = "HWC";

@@ -167,6 +167,15 @@ def test_square_pixels_stay_square(halfpixel, target):
         assert across == down
 
 
+def test_a_jpeg_may_have_its_resolution_in_exif(halfpixel):
+    exif = Image.Exif()
+    exif.update({282: 80.0, 283: 40.5, 296: 3})
+    save("in.jpg", noise(), exif=exif)
+    halfpixel("resize", "in.jpg", "-o", "out.png")
+    with Image.open("out.png") as image:
+        assert image.info["dpi"] == pytest.approx((80 * 2.54, 40.5 * 2.54))
+
+
 def gamma(value):
     return png(noise(), 8, chunks=png_chunk(b"gAMA", value.to_bytes(4, "big")))
 

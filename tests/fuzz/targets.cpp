@@ -9,11 +9,13 @@
 #include <stdexcept>
 
 #include "batch/job_file.hpp"
+#include "core/text.hpp"
 #include "golden/golden.hpp"
 #include "io/exif.hpp"
 #include "io/files.hpp"
 #include "models/preprocessor.hpp"
 #include "plan/reading.hpp"
+#include "profiles/profile.hpp"
 
 namespace halfpixel::fuzz {
 namespace {
@@ -43,6 +45,7 @@ void netpbm(Text bytes) {
 
 void exif(Text bytes) {
   io::upright(Tensor(DType::uint8, {2, 3, 3}), io::exif_orientation(bytes));
+  io::exif_resolution(bytes);
   io::lists_several_views(bytes);
 }
 

@@ -128,7 +128,15 @@ void read_runs(Cursor& at, const BmpHeader& header, std::uint8_t* indices) {
 
 void read_row(std::string_view row, const BmpHeader& header, int channels, bool shifts,
               std::uint8_t* to) {
-  if (header.bits <= 8) {
+  if (header.bits == 8) {
+    std::ranges::copy(row, to);
+    return;
+  }
+  if (header.bits == 24 && header.compression == none) {
+    for (std::size_t k = 0; k < row.size(); k += 3) std::reverse_copy(&row[k], &row[k] + 3, to + k);
+    return;
+  }
+  if (header.bits < 8) {
     for (std::int64_t x = 0; x < header.width; ++x)
       to[x] = packed_sample(row.data(), x, header.bits);
     return;

@@ -81,10 +81,9 @@ void read_markers(Jpeg<jpeg_decompress_struct>& reader, Header& image) {
   }
   image.orientation = exif_orientation(exif, xmp);
   const jpeg_decompress_struct& state = reader.state;
-  const std::array<double, 3> inches{0, 1, Resolution::inches_per_metre / 100};
-  if (state.density_unit < inches.size()) {
-    image.resolution = Resolution::of(state.X_density, state.Y_density, inches[state.density_unit]);
-  }
+  image.resolution =
+      Resolution::in_tiff_unit(state.X_density, state.Y_density, state.density_unit + 1);
+  if (!image.resolution) image.resolution = exif_resolution(exif);
   JOCTET* icc = nullptr;
   unsigned size = 0;
   reader.escape.guard([&] { jpeg_read_icc_profile(&reader.state, &icc, &size); });

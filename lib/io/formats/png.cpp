@@ -81,7 +81,7 @@ bool read_chunks(std::string_view file, Header& image) {
   std::string_view exif_chunk;
   std::string_view xmp_chunk;
   std::string_view name;
-  for (; name != "IEND" && !(has_pixels && at.rest().size() < empty_chunk_size); at.take(4)) {
+  for (; name != "IEND" && (!has_pixels || at.rest().size() >= empty_chunk_size); at.take(4)) {
     const std::string_view chunk = at.take(std::size_t{4} + at.number(4));
     name = chunk.substr(0, 4);
     if (name == "fdAT") refuse_frames("an animated PNG");

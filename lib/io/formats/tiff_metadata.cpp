@@ -112,11 +112,9 @@ void read_metadata(const Tiff& tiff, Metadata& metadata) {
   const char* icc = nullptr;
   if (TIFFGetField(tiff, TIFFTAG_ICCPROFILE, &icc_size, &icc) != 0)
     metadata.color_space.icc.assign(icc, icc_size);
-  const int unit = tiff.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-  const double inches = unit == RESUNIT_CENTIMETER ? Resolution::inches_per_metre / 100 : 1;
-  metadata.resolution =
-      Resolution::of(tiff.field<float>(TIFFTAG_XRESOLUTION, 0),
-                     tiff.field<float>(TIFFTAG_YRESOLUTION, 0), unit == RESUNIT_NONE ? 0 : inches);
+  metadata.resolution = Resolution::in_tiff_unit(
+      tiff.field<float>(TIFFTAG_XRESOLUTION, 0), tiff.field<float>(TIFFTAG_YRESOLUTION, 0),
+      tiff.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH));
   read_geotiff(tiff, metadata);
 }
 
