@@ -82,6 +82,25 @@ def test_a_crop_and_levels_are_found_beside_missing_data(halfpixel):
     assert {"pillow:bicubic,version=13", "--crop", "400", "50"} <= set(best["args"])
 
 
+def test_a_crop_into_missing_data_is_not_close_to_noise(halfpixel):
+    x = marked(16, spike, 0, (180, 320))
+    x[40:, 60:] = -3.4e38
+    noise = np.random.default_rng(17).random((56, 56), np.float32)
+    assert identify(halfpixel, x, noise, "--frameworks", "torch", status=1)["verdict"] == "none"
+
+
+def test_a_spline_is_found_around_a_spike_and_only_on_the_same_data(halfpixel):
+    def zoomed(x):
+        """In float64, as SciPy does. Every other output lies on a sample, where weights cancel."""
+        np.save("wide.npy", np.float64(x))
+        halfpixel("resize", "wide.npy", "-o", "z.npy", "--like", "scipy", "--size", "59x49")
+        return np.float32(np.load("z.npy"))
+
+    x, other = (marked(seed, spike, 1e9, (25, 30)) for seed in (18, 19))
+    assert identify(halfpixel, x, zoomed(x), "--frameworks", "scipy")["verdict"] == "exact"
+    identify(halfpixel, x, zoomed(other), "--frameworks", "scipy", status=1)
+
+
 def test_one_wrong_element_beside_a_spike_is_not_exact(halfpixel):
     x = marked(4, spike, 1e9)
     y = by_pillow(x).copy()

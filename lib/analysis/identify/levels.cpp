@@ -32,12 +32,23 @@ void for_each_sample(const Tensor& result, const Tensor& target, AxisSplit lines
 Residual residual_of(const Tensor& result, const Tensor& target, const Levels& levels,
                      AxisSplit lines) {
   Residual residual;
+  std::int64_t count = 0;
   for_each_sample(result, target, lines, [&](double x, double y, std::int64_t line) {
     const double error = std::abs((levels.lines[line].gain * x) + levels.lines[line].offset - y);
     residual.largest = std::max(residual.largest, error);
     residual.rms += error * error;
+    ++count;
   });
-  residual.rms = std::sqrt(residual.rms / static_cast<double>(target.size()));
+  std::int64_t due = count;
+  if (count < target.size()) {
+    due = 0;
+    for_each_sample(target, target, {}, [&](auto...) { ++due; });
+  }
+  // A result is not near for being mostly NaN.
+  residual.rms =
+      2 * count < due
+          ? HUGE_VAL
+          : std::sqrt(residual.rms / static_cast<double>(std::max<std::int64_t>(count, 1)));
   return residual;
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <numbers>
 #include <ranges>
 
 #include "analysis/measure/ordinary.hpp"
@@ -13,6 +14,40 @@
 namespace halfpixel::diagnosis {
 namespace {
 
+/// Each coefficient of a spline holds a little of every sample. The sum of coefficients loses
+/// digits to those, even where their weights cancel.
+Taps spline_parts(Recipe recipe, int axis, SplinePrefilter::Boundary boundary) {
+  // From here on, the largest float32 adds less than 1e-7.
+  constexpr std::int64_t reach = 80;
+  std::erase_if(recipe.steps,
+                [](const Step& step) { return std::holds_alternative<SplinePrefilter>(step); });
+  const Taps weights = axis_weights(recipe, axis);
+  const std::int64_t length = recipe.input.shape[axis];
+  Taps parts;
+  for (std::int64_t output = 0; output < weights.outputs(); ++output, parts.close_output()) {
+    const auto centre = centroid(weights[output]);
+    for (std::int64_t distance = 0; centre && distance <= std::min(reach, length); ++distance) {
+      const double part = std::min(1.0, std::pow(2 - std::numbers::sqrt3, distance - 2));
+      for (const std::int64_t side : {-distance, distance})
+        parts.add(folded(boundary, std::llround(*centre) + side, length), part);
+    }
+  }
+  return parts;
+}
+
+/// The samples of each output along an axis, and how much of a spike among them counts.
+Taps parts_along(const Recipe& recipe, int axis) {
+  for (const Step& step : recipe.steps) {
+    const auto* prefilter = std::get_if<SplinePrefilter>(&step);
+    if (prefilter != nullptr && prefilter->axis == axis)
+      return spline_parts(recipe, axis, prefilter->boundary);
+  }
+  Taps parts = axis_weights(recipe, axis);
+  // A small weight may be wrong in all its digits.
+  for (Tap& tap : parts.all()) tap.weight = std::min(1.0, 1e4 * std::abs(tap.weight));
+  return parts;
+}
+
 /// The samples behind each element of a recipe's result.
 class Sources {
  public:
@@ -21,8 +56,8 @@ class Sources {
 
   /// Whether one behind the element at a flat index is at least this large.
   bool reach(std::int64_t at, double size) {
-    for (int axis = std::ssize(weights_); axis < input_.rank(); ++axis) {
-      weights_.push_back(axis_weights(recipe_, axis));
+    for (int axis = std::ssize(parts_); axis < input_.rank(); ++axis) {
+      parts_.push_back(parts_along(recipe_, axis));
     }
     position_.fill(0);
     const Shape& shape = recipe_.output.shape;
@@ -39,11 +74,9 @@ class Sources {
       const double sample = std::abs(load_element(from, input_.dtype, 0));
       return std::isfinite(sample) && std::max(std::min(sample, ordinary_), sample * part) >= size;
     }
-    return std::ranges::any_of(weights_[axis][position_.at(axis)], [&](const Tap& tap) {
-      // A small weight may be wrong in all its digits, but the far end of a spline adds nothing.
+    return std::ranges::any_of(parts_[axis][position_.at(axis)], [&](const Tap& tap) {
       return tap.index != Gather::outside &&
-             reach(axis + 1, from + (tap.index * input_.strides[axis]), size,
-                   part * std::min(1.0, 1e4 * std::abs(tap.weight)));
+             reach(axis + 1, from + (tap.index * input_.strides[axis]), size, part * tap.weight);
     });
   }
 
@@ -51,7 +84,7 @@ class Sources {
   View input_;
   double ordinary_;
   /// For each axis, from the first call on.
-  std::vector<Taps> weights_;
+  std::vector<Taps> parts_;
   std::array<std::int64_t, max_rank> position_{};
 };
 
