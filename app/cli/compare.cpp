@@ -110,6 +110,9 @@ int run(const Arguments& arguments) {
   std::vector<std::string> inputs{*arguments.value("INPUT")};
   const io::Content input = io::read_file(inputs[0], reading);
   request.image = input.is_image();
+  request.bands = input.samples == io::Samples::bands;
+  if (request.bands && request.layout.empty()) request.layout = "HWC";
+  choices.native_nodata = input.nodata;
   std::vector<Tensor> supplied;
   for (const std::string& text : arguments.values("reference")) {
     const auto [name, path] = parse_reference(text);

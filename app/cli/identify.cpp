@@ -186,12 +186,15 @@ int run(const Arguments& arguments) {
   for (const auto& [path, input, output, unturned] : loaded) {
     pairs.push_back({input.tensor.view(), output.tensor.view()});
     if (unturned) pairs.back().unturned = unturned->view();
+    pairs.back().nodata = input.nodata;
   }
   IdentifyOptions options{known.layout, loaded.front().input.is_image(), known.roi, known.box};
   if (const auto names = arguments.value("frameworks")) {
     for (const auto name : split(*names, ',')) options.frameworks.emplace_back(name);
   }
   options.threads = arguments.threads();
+  options.bands = loaded.front().input.samples == io::Samples::bands;
+  if (options.bands && options.layout.empty()) options.layout = "HWC";
 
   Identification result = identify(pairs, options);
   name_reader(result.matches, loaded, read_options(arguments));

@@ -7,6 +7,7 @@ import numpy as np
 import pictures
 import pytest
 from PIL import Image
+from samples import tiff
 
 BICUBIC, BILINEAR = Image.Resampling.BICUBIC, Image.Resampling.BILINEAR
 SIZE = (41, 29)
@@ -99,6 +100,22 @@ def test_a_spline_is_found_around_a_spike_and_only_on_the_same_data(halfpixel):
     x, other = (marked(seed, spike, 1e9, (25, 30)) for seed in (18, 19))
     assert identify(halfpixel, x, zoomed(x), "--frameworks", "scipy")["verdict"] == "exact"
     identify(halfpixel, x, zoomed(other), "--frameworks", "scipy", status=1)
+
+
+@pytest.mark.parametrize("mark", ["-9999", "0", "nan"])
+def test_matches_hold_for_a_file_with_a_no_data_tag(halfpixel, mark):
+    x = np.random.default_rng(20).uniform(350, 650, (40, 60)).astype(np.float32)
+    x[10:25, 20:45] = float(mark)
+    Path("x.tif").write_bytes(tiff(x, tags={42113: mark}))
+    for method, is_native in [("--mode=linear", True), ("--like=pillow:bilinear", False)]:
+        halfpixel("resize", "x.tif", "-o", "y.npy", "--size", "23x17", method)
+        answer = halfpixel.json("identify", "x.tif", "y.npy", "--frameworks", "pillow,native")
+        assert {match["profile"] == "native" for match in answer["matches"]} == {is_native}
+        words = "--size", "23x17", "--modes", "linear", "--frameworks", "pillow"
+        finding = halfpixel.json("compare", "x.tif", *words, "--reference", "y.npy")["finding"]
+        assert (
+            finding == f"y.npy agrees with {'native:linear' if is_native else 'pillow:bilinear'}."
+        )
 
 
 def test_one_wrong_element_beside_a_spike_is_not_exact(halfpixel):

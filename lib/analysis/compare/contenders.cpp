@@ -184,7 +184,9 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
   }
   if (family != Family::other) {
     const std::size_t first = all.size();
-    add_native(all, native_modes.at(position), geometry);
+    Request native = geometry;
+    if (!native.nodata) native.nodata = choices.native_nodata;
+    add_native(all, native_modes.at(position), native);
     all[first].is_baseline = choices.baseline == "native";
   }
   for (const Request& given : choices.requested) {

@@ -36,6 +36,8 @@ struct Choices {
   /// Requests whose methods join the comparison.
   std::vector<Request> requested;
   std::vector<Reference> references;
+  /// A file's own mark of missing samples, which the native rows follow and frameworks do not.
+  std::optional<NoData> native_nodata;
 };
 
 struct Contender {

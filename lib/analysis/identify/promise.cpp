@@ -71,7 +71,8 @@ class Sources {
   /// `part` is how much of a spike counts, by its weights along the earlier axes.
   [[nodiscard]] bool reach(int axis, const std::byte* from, double size, double part) const {
     if (axis == input_.rank()) {
-      const double sample = std::abs(load_element(from, input_.dtype, 0));
+      const double value = load_element(from, input_.dtype, 0);
+      const double sample = value == recipe_.missing ? 0 : std::abs(value);
       return std::isfinite(sample) && std::max(std::min(sample, ordinary_), sample * part) >= size;
     }
     return std::ranges::any_of(parts_[axis][position_.at(axis)], [&](const Tap& tap) {

@@ -124,7 +124,7 @@ Flags Search::flags_of(const Attempt& attempt) const {
 }
 
 Request Search::request_of(const Flags& flags) const {
-  return with_flags({.image = options_.image}, flags);
+  return with_flags({.image = options_.image, .bands = options_.bands}, flags);
 }
 
 std::optional<Recipe> Search::recipe_of(const Attempt& attempt) const {
@@ -159,8 +159,9 @@ std::vector<Attempt> Search::endings(const Attempt& attempt, const Recipe& recip
 
 template <class Visit>
 bool Search::run_whole(const Attempt& attempt, Visit visit) const {
-  const Request request = request_of(flags_of(attempt));
+  Request request = request_of(flags_of(attempt));
   return std::ranges::all_of(examples_, [&](const Example& example) {
+    if (attempt.method->framework == nullptr) request.nodata = example.given().pair.nodata;
     const View input = attempt.scene->input_of(example.pair);
     try {
       const Plan plan(request, input.shape, input.dtype);

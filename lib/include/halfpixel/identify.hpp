@@ -20,6 +20,8 @@ struct ResizePair {
   View output;
   /// The input as its file stores it, where an EXIF orientation turned it.
   std::optional<View> unturned;
+  /// The file's own mark of missing samples, which native settings follow and frameworks do not.
+  std::optional<NoData> nodata;
 };
 
 struct IdentifyOptions {
@@ -33,6 +35,8 @@ struct IdentifyOptions {
   /// Searches only these, where "native" is halfpixel's own. Empty searches all.
   std::vector<std::string> frameworks;
   int threads = 0;
+  /// See `Request::bands`.
+  bool bands = false;
 };
 
 struct Match {
@@ -44,6 +48,7 @@ struct Match {
   /// The words of `halfpixel resize` that give this result.
   std::vector<std::string> args;
   /// The same, for the library. It goes with `ResizePair::unturned` if `args` has --no-orient.
+  /// A native one also needs `ResizePair::nodata`.
   Request request;
 };
 
