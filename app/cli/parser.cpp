@@ -122,6 +122,7 @@ std::optional<Arguments> parse_arguments(const Command& command,
     if (then == last) break;
     first = then;
   }
+  if (arguments.value("then")) fail("--then takes no value");
   for (const Flag& flag : flags) {
     if (flag.required && !arguments.value(flag.name))
       fail(spelled(flag), " is required; see 'halfpixel ", command.name, " --help'");

@@ -150,8 +150,8 @@ SizeRules size_rules_of(const Request& group) {
     fail("--max-pixels must be at least ", rules.min_pixels ? "--min-pixels" : "1");
   if (rules.set_a_size() || !given_options(group, geometry_options).empty()) {
     rules.rounding = group.size_rounding;
-  } else if (!group.enlarge) {
-    fail("--no-enlarge needs a geometry, such as --fit");
+  } else {
+    rules.enlarges = true;
   }
   return rules;
 }

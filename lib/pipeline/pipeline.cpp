@@ -15,7 +15,7 @@ constexpr std::size_t most_groups = 64;
 /// What may stand beside a list: for the input, before the list, for each group, and after it.
 constexpr auto for_input = std::to_array<Text>({"layout", "nodata"});
 constexpr auto before_list = std::to_array<Text>({"color", "background", "cast"});
-constexpr auto for_each_group = std::to_array<Text>({"fill", "size-rounding"});
+constexpr auto for_each_group = std::to_array<Text>({"fill", "size-rounding", "enlarge"});
 constexpr auto after_list =
     std::to_array<Text>({"divide", "mean", "std", "dtype", "depth", "truncate", "out-layout"});
 
@@ -80,6 +80,8 @@ class Lowering {
   /// A group, with what the request around it adds.
   static Request completed(Request group, const Request& outer, bool is_first) {
     if (!group.steps.empty()) fail("--steps cannot hold further steps");
+    if (!group.enlarge && !resamples(group))
+      fail("--no-enlarge belongs in the step that has the geometry");
     if (is_first) {
       const auto own = given_options(group, before_list);
       if (!own.empty() && !given_options(outer, before_list).empty())

@@ -140,6 +140,8 @@ std::optional<Pad> Pad::from(const Request& group) {
     if (group.border.empty()) return std::nullopt;
   }
   if (group.pad) check_area("--pad", *group.pad, group.pad_at);
+  if (group.pad && group.pad->kind == Area::Kind::percent && group.pad->percentage < 100)
+    fail("--pad: a share must be at least 100%; --border pads by pixels");
   if (group.pad_multiple) check_length("--pad-multiple", *group.pad_multiple);
   return Pad{group.pad,      four_sides(group.border), group.pad_multiple, group.pad_at,
              group.pad_mode, group.size_rounding,      group.fill};

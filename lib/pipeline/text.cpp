@@ -69,7 +69,7 @@ void drop_overruled(OptionValues& base, const RequestText& given) {
   std::erase_if(base, [](const auto& entry) {
     const Option* const option = find_option(entry.first);
     return option != nullptr && option->group == Option::Group::geometry &&
-           option->name != "layout" && option->name != "size-rounding";
+           option->name != "layout" && option->name != "size-rounding" && option->name != "enlarge";
   });
 }
 

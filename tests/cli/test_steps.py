@@ -60,9 +60,14 @@ def test_a_job_has_the_groups_as_steps(halfpixel, photo):
     halfpixel("batch", "job.json")
     assert np.array_equal(np.load("job.npy"), expected)
 
-    write_job(defaults={"steps": steps}, fit="100x100", no_enlarge=True)
-    halfpixel("batch", "job.json")
-    assert np.array_equal(np.load("job.npy"), photo)
+    for defaults, own in [
+        ({"steps": steps}, {"fit": "100x100", "no_enlarge": True}),
+        ({"no_enlarge": True}, {"steps": [{"fit": "100x100"}]}),
+        ({"no_enlarge": True}, {}),
+    ]:
+        write_job(defaults=defaults, **own)
+        halfpixel("batch", "job.json")
+        assert np.array_equal(np.load("job.npy"), photo)
 
 
 def test_a_list_that_cannot_work_is_refused_before_any_file_is_read(halfpixel):

@@ -238,6 +238,8 @@ TEST_CASE("a list that cannot work is refused without an input, by step and flag
            {"color=rgb then out-layout=HW", 1, "out-layout"},
            {"color=rgb divide=255 then size=4x4 like=pillow", 1, "like"},
            {"cast=uint8 then border=1 fill=300", 1, "fill"},
+           {"no-enlarge=true then fit=4x4", 0, "no-enlarge"},
+           {"flip=vertical then pad=50%", 1, "pad"},
            {"mean=1 then depth=8", 1, "depth"},
            {"layout=HWC then layout=CHW", 1, "layout"},
            {"flip=vertical then size=4x4 like=opencv box=0,0,1,1", 1, "like"}}) {
