@@ -7,6 +7,7 @@
 #include "core/limits.hpp"
 #include "core/parallel.hpp"
 #include "engine/feed.hpp"
+#include "engine/stack_schedule.hpp"
 #include "engine/views.hpp"
 
 namespace halfpixel {
@@ -30,6 +31,8 @@ double work_of(const Step& step, const TensorType& input, const TensorType& outp
   }
   return outputs * (terms + 2);
 }
+
+bool ends_stage(const Step& step) { return is_view(step) || std::holds_alternative<Stack>(step); }
 
 /// Whether a stage's output is better made in strips than stored.
 bool is_worth_feeding(const Stage& stage, const TensorType& output, const Stage& reader) {
@@ -69,11 +72,17 @@ Schedule::Schedule(const Recipe& recipe) {
       return;
     }
     Entry entry{std::move(views), type};
-    std::size_t count = std::ranges::find_if(rest, is_view) - rest.begin();
-    entry.stage = fuse(rest.first(count), type);
-    while (!entry.stage && count > 1) entry.stage = fuse(rest.first(--count), type);
-    if (!entry.stage) entry.reference = rest[0];
-    take(count, entry.stage ? 1 : reference_slowness);
+    if (const auto* stack = std::get_if<Stack>(rest.data())) {
+      entry.stack = std::make_shared<StackSchedule>(*stack);
+      work_ += entry.stack->work();
+      take(1, 0);
+    } else {
+      std::size_t count = std::ranges::find_if(rest, ends_stage) - rest.begin();
+      entry.stage = fuse(rest.first(count), type);
+      while (!entry.stage && count > 1) entry.stage = fuse(rest.first(--count), type);
+      if (!entry.stage) entry.reference = rest[0];
+      take(count, entry.stage ? 1 : reference_slowness);
+    }
     entry.output = type;
     if (!entries_.empty()) {
       Entry& before = entries_.back();
@@ -97,7 +106,9 @@ std::vector<std::string> Schedule::kernels() const {
   };
   for (const Entry& entry : entries_) {
     add_slices(entry.views);
-    entry.stage ? entry.stage->add_names(names) : void(names.emplace_back("reference"));
+    if (entry.stage) entry.stage->add_names(names);
+    if (entry.stack) entry.stack->add_names(names);
+    if (entry.reference) names.emplace_back("reference");
   }
   add_slices(last_views_);
   return names;
@@ -162,13 +173,15 @@ void Schedule::run(const View& input, const MutableView& output, int threads) co
     rest = rest.subspan(chain.size());
     see_through(chain[0].views);
     if (last.reference) make_dense();
-    const bool delivers = rest.empty() && last_views.empty() && (last.stage || target.is_dense());
+    const bool delivers =
+        rest.empty() && last_views.empty() && (!last.reference || target.is_dense());
     Tensor next = delivers ? Tensor() : Tensor(last.output.dtype, last.output.shape);
     const MutableView result = delivers ? std::exchange(target, {}) : next.mutable_view();
-    run_in_parallel(threads, [&](Share share) {
+    const auto run_share = [&](Share share) {
       if (last.stage) return run_stages(chain, current, result, share);
       run_reference_step(*last.reference, {current, result, kept.view(), share});
-    });
+    };
+    last.stack ? last.stack->run(current, result, threads) : run_in_parallel(threads, run_share);
     if (delivers) return;
     current = next.view();
     const bool keeps = last.reference && std::holds_alternative<Keep>(*last.reference);

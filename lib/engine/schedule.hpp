@@ -7,6 +7,8 @@
 
 namespace halfpixel {
 
+class StackSchedule;
+
 /// A recipe's steps, fused into as few stages as the kernels allow. It gives the same bytes as
 /// `run_reference` on that recipe.
 class Schedule {
@@ -14,6 +16,7 @@ class Schedule {
   explicit Schedule(const Recipe& recipe);
 
   [[nodiscard]] std::vector<std::string> kernels() const;
+  [[nodiscard]] double work() const { return work_; }
   /// More threads than this would cost more to wake than they save.
   [[nodiscard]] int useful_threads() const;
   /// The bytes of the largest result between two stages that is held whole.
@@ -26,9 +29,10 @@ class Schedule {
     /// They lead to `input`.
     std::vector<Seeing> views;
     TensorType input;
-    /// Either of these two.
+    /// One of these three.
     StagePtr stage;
     std::optional<Step> reference;
+    std::shared_ptr<const StackSchedule> stack;
     TensorType output;
     /// The next stage reads the output through a Feed.
     bool feeds_next = false;

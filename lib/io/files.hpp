@@ -10,6 +10,10 @@
 #include "io/content.hpp"
 #include "io/limits.hpp"
 
+namespace halfpixel {
+class Plan;
+}
+
 namespace halfpixel::io {
 
 /// What the samples are wanted as.
@@ -55,6 +59,8 @@ struct WriteOptions : Metadata {
   /// These two are as in Header.
   Samples samples = Samples::levels;
   std::optional<Palette> palette;
+  /// What made the array. An archive takes its name, and the further outputs, from this.
+  const Plan* plan = nullptr;
 };
 
 /// A file's bytes: `head`, then `tail`, which is the array's own memory in a .npy file.

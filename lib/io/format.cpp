@@ -8,8 +8,8 @@
 
 namespace halfpixel::io {
 
-extern const Codec npy_codec, png_codec, jpeg_codec, tiff_codec, webp_codec, bmp_codec, pbm_codec,
-    pgm_codec, ppm_codec, pam_codec, pfm_codec, gif_codec, hdr_codec, tga_codec;
+extern const Codec npy_codec, npz_codec, png_codec, jpeg_codec, tiff_codec, webp_codec, bmp_codec,
+    pbm_codec, pgm_codec, ppm_codec, pam_codec, pfm_codec, gif_codec, hdr_codec, tga_codec;
 
 constinit const Format Format::npy(npy_codec);
 constinit const Format Format::png(png_codec);
@@ -21,7 +21,7 @@ using Text = std::string_view;
 /// Each is defined in formats/. TGA has no signature, so it is tried last.
 constexpr std::array codecs{&npy_codec, &jpeg_codec, &png_codec, &tiff_codec, &webp_codec,
                             &bmp_codec, &pbm_codec,  &pgm_codec, &ppm_codec,  &pam_codec,
-                            &pfm_codec, &gif_codec,  &hdr_codec, &tga_codec};
+                            &pfm_codec, &gif_codec,  &hdr_codec, &npz_codec,  &tga_codec};
 
 Text extension_of(Text path) {
   const std::size_t dot = path.find_last_of("./");
@@ -48,7 +48,7 @@ std::optional<Format> format_by_word(Text word) {
   }
   std::vector<Text> names;
   for (const Codec* codec : codecs) {
-    if (codec != &npy_codec) names.push_back(codec->name);
+    if (!codec->holds.arrays) names.push_back(codec->name);
   }
   fail("is not a ", join(names, ", "), " or .npy file");
 }

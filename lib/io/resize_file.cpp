@@ -69,7 +69,8 @@ Tensor FileResize::run(Tensor input, int threads) const {
 Encoded FileResize::encode(const Tensor& result) const {
   const Header& output = plan_.output;
   return io::encode(result, output.format,
-                    {output, output.format, asked_.quality, output.samples, output.palette});
+                    {output, output.format, asked_.quality, output.samples, output.palette,
+                     plan_.rest ? &*plan_.rest : &plan_.plan});
 }
 
 }  // namespace halfpixel::io

@@ -6,6 +6,7 @@
 
 #include "core/strided.hpp"
 #include "core/text.hpp"
+#include "recipe/stack.hpp"
 
 namespace halfpixel {
 namespace {
@@ -86,6 +87,17 @@ void run_reference(const Rearrange& step, const StepData& data) {
 
 void run_reference(const Reshape& step, const StepData& data) {
   if (data.share.part == 0) copy({data.input.data, data.input.dtype, step.shape}, data.output);
+}
+
+void run_reference(const Stack& step, const StepData& data) {
+  if (data.share.part != 0) return;
+  const Tensor canvas = run_reference(*step.canvas, data.input);
+  for (std::int64_t k = 0; k < std::ssize(step.pieces); ++k) {
+    const Stack::Piece& piece = step.pieces[k];
+    const Tensor result = run_reference(*piece.recipe, source_of(piece, data.input, canvas.view()));
+    copy(result.view(), prepare_place(step, k, data.output));
+  }
+  clear_unused(step, data.output);
 }
 
 void run_reference_step(const Step& step, const StepData& data) {

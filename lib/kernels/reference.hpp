@@ -31,6 +31,7 @@ void run_reference(const Reshape& step, const StepData& data);
 void run_reference(const SplinePrefilter& step, const StepData& data);
 void run_reference(const Keep& step, const StepData& data);
 void run_reference(const Clip& step, const StepData& data);
+void run_reference(const Stack& step, const StepData& data);
 
 void run_reference_step(const Step& step, const StepData& data);
 

@@ -78,6 +78,11 @@ Size Bounds::size_for(Extent from, std::optional<SizeRounding> rounding) const {
   return GivenSize{side}.size_for(from, rounding);
 }
 
+Size Ruled::size_for(Extent from, std::optional<SizeRounding> /*rounding*/) const {
+  const auto whole = [](double length) { return std::max<std::int64_t>(std::llround(length), 1); };
+  return rule({whole(from.width), whole(from.height)});
+}
+
 void SizeRules::apply(std::span<std::int64_t> lengths, std::span<const double> from) const {
   const std::int64_t unit = multiple.value_or(1);
   std::vector<double> wanted(lengths.begin(), lengths.end());
@@ -135,6 +140,7 @@ Geometry geometry_of(const Request& group) {
       fail("--max-edge must exceed --short-edge");
     return ShortEdge{*group.short_edge, group.max_edge, group.max_edge_rule};
   }
+  if (!group.size_rule.empty()) return Ruled{SizeRule(group.size_rule)};
   if (!group.fit && !group.cover) return SameSize{};
   const Size size = group.fit ? *group.fit : *group.cover;
   for (const auto length : {size.width, size.height})
@@ -160,6 +166,7 @@ void write_geometry(const Geometry& geometry, const SizeRules& rules, Request& g
   std::visit(
       Overloaded{
           [](const SameSize&) {},
+          [&](const Ruled& ruled) { group.size_rule = ruled.rule.text(); },
           [&](const ListedLengths& listed) {
             group.shape = listed.lengths;
             group.axes = listed.axes;

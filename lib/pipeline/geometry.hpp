@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "halfpixel/request.hpp"
+#include "pipeline/size_rules.hpp"
 
 namespace halfpixel {
 
@@ -61,7 +62,15 @@ struct Bounds {
   bool operator==(const Bounds&) const = default;
 };
 
-using Geometry = std::variant<SameSize, ListedLengths, Factors, GivenSize, ShortEdge, Bounds>;
+/// A model's own rule, which has its own rounding.
+struct Ruled {
+  SizeRule rule;
+  [[nodiscard]] Size size_for(Extent from, std::optional<SizeRounding> rounding) const;
+  bool operator==(const Ruled&) const = default;
+};
+
+using Geometry =
+    std::variant<SameSize, ListedLengths, Factors, GivenSize, ShortEdge, Bounds, Ruled>;
 
 /// What follows a geometry: no enlarging, then multiples, then the budget for the area.
 struct SizeRules {

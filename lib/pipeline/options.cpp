@@ -113,6 +113,14 @@ int parse_depth(Text text) {
   return static_cast<int>(depth);
 }
 
+/// Checks a rule, and gives its one spelling.
+template <class Kind>
+std::string parse_rule(Text text) {
+  return Kind(text).text();
+}
+
+std::string parse_output_list(Text text) { return text_of(parse_outputs(text)); }
+
 std::string parse_text(Text text) { return std::string(text); }
 
 std::string written(const auto& value) { return to_text(value); }
@@ -210,6 +218,7 @@ constexpr auto options = std::to_array<Option>({
     choice<&R::max_edge_rule, max_edge_rule_names>("max-edge-rule", geometry, "RULE", "Whose rounding --max-edge follows"),
     option<&R::fit, parse_size<>>("fit", geometry, text, "WxH", "The largest size within WxH that keeps the aspect ratio"),
     option<&R::cover, parse_size<>>("cover", geometry, text, "WxH", "The smallest size around WxH that keeps the aspect ratio"),
+    option<&R::size_rule, parse_rule<SizeRule>>("size-rule", geometry, text, "RULE", "The size that a model computes, as NAME,key=value...; such as sam,edge=1024"),
     option<&R::multiple_of, parse_length>("multiple-of", geometry, integer, "N", "Resize each side to a multiple of N; alone, or after another geometry"),
     option<&R::min_pixels, parse_length>("min-pixels", geometry, integer, "N", "Enlarge to at least this area, at the same aspect ratio"),
     option<&R::max_pixels, parse_length>("max-pixels", geometry, integer, "N", "Shrink to at most this area, at the same aspect ratio"),
@@ -236,13 +245,16 @@ constexpr auto options = std::to_array<Option>({
     choice<&R::flip, flip_names>("flip", preprocessing, "DIRECTION", "Mirror the picture before resizing"),
     option<&R::rotate, parse_degrees>("rotate", preprocessing, integer, "90|180|270", "Then turn it clockwise"),
     option<&R::crop, parse_area>("crop", preprocessing, text, "WxH", "Keep this much after resizing; also WxH+X+Y, square or a share such as 87.5%"),
+    option<&R::crop_rule, parse_rule<SizeRule>>("crop-rule", preprocessing, text, "RULE", "Crop to the size that a rule of --size-rule gives"),
     choice<&R::crop_at, anchor_names>("crop-at", preprocessing, "PLACE", "The part that --crop keeps (default center)"),
     choice<&R::crop_rounding, crop_rounding_names>("crop-rounding", preprocessing, "RULE", "Where an uneven crop starts; half_even is the default under torchvision"),
     option<&R::pad, parse_area>("pad", preprocessing, text, "WxH", "Put the result on a canvas of --fill; also WxH+X+Y, square or a share"),
+    option<&R::pad_rule, parse_rule<SizeRule>>("pad-rule", preprocessing, text, "RULE", "Pad to the size that a rule of --size-rule gives"),
     option<&R::border, parse_list<parse_integer>>("border", preprocessing, integers, "N|X,Y|L,T,R,B", "Pad by this much on each side"),
     option<&R::pad_multiple, parse_length>("pad-multiple", preprocessing, integer, "N", "Pad each side up to a multiple of N"),
     choice<&R::pad_at, anchor_names>("pad-at", preprocessing, "PLACE", "Where the picture lies on the canvas (default center)"),
     choice<&R::pad_mode, pad_mode_names>("pad-mode", preprocessing, "RULE", "What a pad adds, as for --edge"),
+    option<&R::tiles, parse_rule<TileRule>>("tiles", preprocessing, text, "WxH|RULE", "Cut the picture into tiles, and stack what the later steps make of each"),
     option<&R::divide, parse_number>("divide", preprocessing, number, "D", "Divide by this, such as 255, giving float32"),
     option<&R::mean, parse_values>("mean", preprocessing, numbers, "V[,V...]", "Then subtract this from each channel"),
     option<&R::std, parse_values>("std", preprocessing, numbers, "V[,V...]", "Then divide each channel by this"),
@@ -250,6 +262,8 @@ constexpr auto options = std::to_array<Option>({
     option<&R::depth, parse_depth>("depth", preprocessing, integer, "8|16", "The output's bits, from full range to full range (0 to 1 for floats)"),
     option<&R::truncate, parse_bool>("truncate", preprocessing, toggle, "", "With --dtype or --depth, drop the fraction as astype does"),
     option<&R::out_layout, parse_layout>("out-layout", preprocessing, text, "LAYOUT", "The output's axes, such as NCHW"),
+    option<&R::patches, parse_rule<PatchRule>>("patches", preprocessing, text, "N[,key=value...]", "List the picture's patches of N by N, as a vision transformer takes them"),
+    option<&R::outputs, parse_output_list>("outputs", preprocessing, text, "NAME=KIND,...", "Further outputs for .npz, such as pixel_mask=mask"),
 });
 // clang-format on
 

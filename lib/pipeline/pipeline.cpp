@@ -16,8 +16,8 @@ constexpr std::size_t most_groups = 64;
 constexpr auto for_input = std::to_array<Text>({"layout", "nodata"});
 constexpr auto before_list = std::to_array<Text>({"color", "background", "cast"});
 constexpr auto for_each_group = std::to_array<Text>({"fill", "size-rounding", "enlarge"});
-constexpr auto after_list =
-    std::to_array<Text>({"divide", "mean", "std", "dtype", "depth", "truncate", "out-layout"});
+constexpr auto after_list = std::to_array<Text>(
+    {"divide", "mean", "std", "dtype", "depth", "truncate", "out-layout", "patches", "outputs"});
 
 void copy_options(OptionNames names, const Request& from, Request& to) {
   for (const Text name : given_options(from, names)) find_option(name)->copy(from, to);
@@ -29,7 +29,7 @@ bool has_method(const Request& group) {
 
 bool resamples(const Request& group) {
   const auto resize = step::Resize::from(group);
-  return resize && resize->resamples();
+  return (resize && resize->resamples()) || !group.tiles.empty();
 }
 
 /// Refuses what stands beside a list and has no one place in it.
@@ -137,16 +137,31 @@ class Lowering {
 }  // namespace
 
 bool Pipeline::resamples() const {
-  return std::ranges::any_of(all<step::Resize>(), &step::Resize::resamples);
+  return has<step::Tile>() || std::ranges::any_of(all<step::Resize>(), &step::Resize::resamples);
 }
 
 bool Pipeline::leaves_mode_open() const {
-  return std::ranges::any_of(all<step::Resize>(), [](const step::Resize* resize) {
-    return resize->resamples() && resize->like.empty() && !resize->native.mode;
-  });
+  const auto has_no_mode = [](const step::Tile* tile) {
+    return tile->method.like.empty() && !tile->method.native.mode;
+  };
+  return std::ranges::any_of(all<step::Tile>(), has_no_mode) ||
+         std::ranges::any_of(all<step::Resize>(), [](const step::Resize* resize) {
+           return resize->resamples() && resize->like.empty() && !resize->native.mode;
+         });
 }
 
-Pipeline lower(const Request& request) { return Lowering(request).pipeline(); }
+Pipeline lower(const Request& request) {
+  Pipeline pipeline = Lowering(request).pipeline();
+  if (pipeline.all<step::Tile>().size() > 1) fail("--tiles may stand in only one step");
+  if (pipeline.all<step::Outputs>().size() > 1) fail("--outputs may stand in only one step");
+  bool has_patches = false;
+  for (const step::Any& any : pipeline.steps) {
+    if (has_patches && !std::holds_alternative<step::Outputs>(any))
+      fail("--patches ends the steps; only --outputs may follow it");
+    has_patches = has_patches || std::holds_alternative<step::Patch>(any);
+  }
+  return pipeline;
+}
 
 Request request_of(const Pipeline& pipeline) {
   std::vector<Request> groups(1);

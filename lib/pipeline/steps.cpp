@@ -21,6 +21,10 @@ void check_area(std::string_view flag, const Area& area, const std::optional<Anc
   for (const std::int64_t length : {area.width, area.height}) check_length(flag, length);
 }
 
+std::optional<SizeRule> rule_in(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(SizeRule(text));
+}
+
 std::vector<std::int64_t> four_sides(std::vector<std::int64_t> border) {
   if (border.empty()) return border;
   if (border.size() == 3 || border.size() > 4) fail("--border needs N, X,Y or L,T,R,B");
@@ -113,18 +117,22 @@ std::string_view flag_of(const Resize& resize) {
 }
 
 std::optional<Crop> Crop::from(const Request& group) {
-  if (!group.crop) {
+  if (group.crop && !group.crop_rule.empty())
+    fail("--crop-rule takes the place of --crop; give one");
+  if (!group.crop && group.crop_rule.empty()) {
     if (group.crop_rounding) fail("--crop-rounding needs --crop");
     if (group.crop_at) fail("--crop-at needs --crop");
     return std::nullopt;
   }
-  check_area("--crop", *group.crop, group.crop_at);
-  return Crop{*group.crop,         group.crop_at, group.crop_rounding,
-              group.size_rounding, group.like,    group.fill};
+  if (group.crop) check_area("--crop", *group.crop, group.crop_at);
+  return Crop{group.crop.value_or(Area{}), group.crop_at, group.crop_rounding,
+              group.size_rounding,         group.like,    group.fill,
+              rule_in(group.crop_rule)};
 }
 
 void Crop::to(Request& group) const {
-  group.crop = area;
+  if (rule) group.crop_rule = rule->text();
+  if (!rule) group.crop = area;
   group.crop_at = anchor;
   group.crop_rounding = rounding;
   group.size_rounding = size_rounding;
@@ -133,7 +141,8 @@ void Crop::to(Request& group) const {
 }
 
 std::optional<Pad> Pad::from(const Request& group) {
-  if (!group.pad && !group.pad_multiple) {
+  if (group.pad && !group.pad_rule.empty()) fail("--pad-rule takes the place of --pad; give one");
+  if (!group.pad && !group.pad_multiple && group.pad_rule.empty()) {
     if (group.pad_at) fail("--pad-at needs --pad or --pad-multiple");
     if (group.border.empty() && group.pad_mode)
       fail("--pad-mode needs --pad, --pad-multiple or --border");
@@ -144,11 +153,12 @@ std::optional<Pad> Pad::from(const Request& group) {
     fail("--pad: a share must be at least 100%; --border pads by pixels");
   if (group.pad_multiple) check_length("--pad-multiple", *group.pad_multiple);
   return Pad{group.pad,      four_sides(group.border), group.pad_multiple, group.pad_at,
-             group.pad_mode, group.size_rounding,      group.fill};
+             group.pad_mode, group.size_rounding,      group.fill,         rule_in(group.pad_rule)};
 }
 
 void Pad::to(Request& group) const {
   group.pad = area;
+  if (rule) group.pad_rule = rule->text();
   group.border = border;
   group.pad_multiple = multiple;
   group.pad_at = anchor;

@@ -13,6 +13,9 @@
 #include <vector>
 
 #include "pipeline/geometry.hpp"
+#include "pipeline/outputs.hpp"
+#include "pipeline/patches.hpp"
+#include "pipeline/tiles.hpp"
 
 namespace halfpixel::step {
 
@@ -104,6 +107,8 @@ struct Crop {
   std::optional<SizeRounding> size_rounding;
   std::string like;
   std::vector<double> fill;
+  /// Gives the size in place of `area`.
+  std::optional<SizeRule> rule;
 };
 
 /// To the area, then by the border, then up to the multiple.
@@ -121,6 +126,20 @@ struct Pad {
   std::optional<PadMode> mode;
   std::optional<SizeRounding> size_rounding;
   std::vector<double> fill;
+  /// Gives the size in place of `area`.
+  std::optional<SizeRule> rule;
+};
+
+/// Each tile goes through all later steps, and the results are stacked.
+struct Tile {
+  static constexpr std::string_view flag = "tiles";
+  static std::optional<Tile> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Tile&) const = default;
+
+  TileRule rule;
+  /// How the picture is resized for the canvas and the overview. It has no geometry.
+  Resize method;
 };
 
 struct Normalize {
@@ -156,6 +175,25 @@ struct Arrange {
   std::string layout;
 };
 
+struct Patch {
+  static constexpr std::string_view flag = "patches";
+  static std::optional<Patch> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Patch&) const = default;
+
+  PatchRule rule;
+};
+
+/// They describe the end result, wherever this step stands.
+struct Outputs {
+  static constexpr std::string_view flag = "outputs";
+  static std::optional<Outputs> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Outputs&) const = default;
+
+  std::vector<NamedOutput> list;
+};
+
 /// The flag that an error of the step is laid to, unless it names another.
 template <class Kind>
 std::string_view flag_of(const Kind& /*kind*/) {
@@ -164,7 +202,7 @@ std::string_view flag_of(const Kind& /*kind*/) {
 std::string_view flag_of(const Resize& resize);
 
 /// Every kind, in the order that they run in within a group.
-using Any =
-    std::variant<Recolor, Cast, Mirror, Turn, Resize, Crop, Pad, Normalize, Retype, Arrange>;
+using Any = std::variant<Recolor, Cast, Mirror, Turn, Resize, Crop, Pad, Tile, Normalize, Retype,
+                         Arrange, Patch, Outputs>;
 
 }  // namespace halfpixel::step

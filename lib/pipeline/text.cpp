@@ -61,8 +61,11 @@ void drop_overruled(OptionValues& base, const RequestText& given) {
   };
   for (const auto& [name, value] : given.own) base.erase(name);
   replace(geometry_options, geometry_options);
-  replace(Names{"size", "shape", "scale", "fit", "cover"}, Names{"max-edge", "max-edge-rule"});
-  replace(Names{"size", "short-edge", "fit", "cover"}, Names{"axes"});
+  replace(Names{"size", "shape", "scale", "fit", "cover", "size-rule"},
+          Names{"max-edge", "max-edge-rule"});
+  replace(Names{"size", "short-edge", "fit", "cover", "size-rule"}, Names{"axes"});
+  replace(Names{"crop", "crop-rule"}, Names{"crop", "crop-rule"});
+  replace(Names{"pad", "pad-rule"}, Names{"pad", "pad-rule"});
   replace(Names{"like"}, native_options);
   replace(native_options, Names{"like"});
   if (given.steps.empty()) return;

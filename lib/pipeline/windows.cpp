@@ -46,8 +46,9 @@ std::int64_t crop_start(std::int64_t excess, CropRounding rounding) {
 }
 
 Window window_of(const step::Crop& crop, Size picture, CropRounding rounding) {
-  const Size size =
-      size_of(crop.area, picture, std::min(picture.width, picture.height), crop.size_rounding);
+  const Size size = crop.rule ? (*crop.rule)(picture)
+                              : size_of(crop.area, picture, std::min(picture.width, picture.height),
+                                        crop.size_rounding);
   for (const std::int64_t length : {size.width, size.height}) check_length("--crop", length);
   if (!crop.area.corner) {
     return {anchored(size, picture, crop.anchor, crop.rounding.value_or(rounding)), size};
@@ -65,17 +66,18 @@ Window window_of(const step::Pad& pad, Size picture) {
   const auto centre_on = [&](Size size) {
     enclose(window, anchored(size, window.size, pad.anchor, CropRounding::toward_zero), size);
   };
-  if (pad.area) {
+  if (pad.area || pad.rule) {
+    const Area area = pad.rule ? Area((*pad.rule)(picture)) : *pad.area;
     const Size size =
-        size_of(*pad.area, picture, std::max(picture.width, picture.height), pad.size_rounding);
-    const auto [x, y] = pad.area->corner.value_or(Corner{});
+        size_of(area, picture, std::max(picture.width, picture.height), pad.size_rounding);
+    const auto [x, y] = area.corner.value_or(Corner{});
     if (x < 0 || y < 0) fail("--pad: an offset cannot be negative");
     if (size.width - x < picture.width || size.height - y < picture.height) {
       fail("--pad ", size.width, "x", size.height, " is smaller than the image, which is ",
-           picture.width, "x", picture.height, pad.area->corner ? ", and its offset" : "",
+           picture.width, "x", picture.height, area.corner ? ", and its offset" : "",
            "; --fit shrinks it first");
     }
-    pad.area->corner ? enclose(window, {-x, -y}, size) : centre_on(size);
+    area.corner ? enclose(window, {-x, -y}, size) : centre_on(size);
   }
   if (const auto& sides = pad.border; !sides.empty()) {
     enclose(window, {-sides[0], -sides[1]},

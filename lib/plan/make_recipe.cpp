@@ -1,27 +1,46 @@
 #include "plan/make_recipe.hpp"
 
+#include "core/overloaded.hpp"
 #include "plan/layout.hpp"
 #include "plan/resolve.hpp"
 #include "plan/value.hpp"
 
 namespace halfpixel {
 
+namespace {
+
+/// Adds the steps from `first` on.
+void add_steps(Value& value, const Pipeline& pipeline, std::size_t first) {
+  const std::vector<std::size_t>& groups = pipeline.groups;
+  for (std::size_t k = first; k < pipeline.steps.size(); ++k) {
+    const step::Any& any = pipeline.steps[k];
+    if (k > 0 && !groups.empty() && groups[k] != groups[k - 1]) value.gained_channels = false;
+    const auto add_rest = [&](Value& tile) { add_steps(tile, pipeline, k + 1); };
+    try {
+      std::visit(
+          Overloaded{[&](const step::Tile& tile) { add_tiles(value, tile, add_rest); },
+                     [](const step::Outputs&) {}, [&](const auto& kind) { add_step(value, kind); }},
+          any);
+    } catch (const StepError&) {
+      throw;
+    } catch (const Error& error) {
+      if (groups.empty() || groups[k] == Pipeline::beside_list) throw;
+      blame(groups[k], std::visit([](const auto& kind) { return step::flag_of(kind); }, any),
+            error);
+    }
+    if (std::holds_alternative<step::Tile>(any)) return;
+    if (value.facts) update_facts(value, any);
+  }
+}
+
+}  // namespace
+
 Recipe make_recipe(const Pipeline& pipeline, const TensorType& input) {
   Value value(subject_of(pipeline, input));
-  const std::vector<std::size_t>& groups = pipeline.groups;
-  for (std::size_t k = 0; k < pipeline.steps.size(); ++k) {
-    if (k > 0 && !groups.empty() && groups[k] != groups[k - 1]) value.gained_channels = false;
-    std::visit(
-        [&](const auto& kind) {
-          try {
-            add_step(value, kind);
-          } catch (const Error& error) {
-            if (groups.empty() || groups[k] == Pipeline::beside_list) throw;
-            blame(groups[k], step::flag_of(kind), error);
-          }
-        },
-        pipeline.steps[k]);
-  }
+  const auto outputs = pipeline.all<step::Outputs>();
+  if (!outputs.empty()) start_facts(value);
+  add_steps(value, pipeline, 0);
+  if (!outputs.empty()) add_outputs(value, *outputs[0]);
   Recipe recipe = std::move(value.recipe);
   if (recipe.layout.empty() && !pipeline.has<step::Resize>())
     recipe.layout = layout_keeping(input.shape, {});

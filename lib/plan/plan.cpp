@@ -53,6 +53,28 @@ std::optional<NoData> Plan::output_nodata() const { return recipe().missing; }
 const std::string& Plan::profile() const { return recipe().profile; }
 bool Plan::is_copy() const { return recipe().steps.empty(); }
 
+std::string Plan::output_name() const {
+  return recipe().output_name.empty() ? std::string(default_output_name) : recipe().output_name;
+}
+
+std::vector<NamedTensor> Plan::further_outputs() const {
+  std::vector<NamedTensor> outputs;
+  write_further_outputs([&](const std::string& name, const TensorType& type) {
+    outputs.push_back({name, Tensor(type.dtype, type.shape)});
+    return outputs.back().tensor.mutable_view();
+  });
+  return outputs;
+}
+
+void Plan::write_further_outputs(const PlaceFor& place_for) const {
+  for (const Constant& constant : recipe().constants) {
+    const MutableView place = place_for(constant.name, constant.type);
+    check_view(constant.name, place, constant.type.dtype, constant.type.shape);
+    if (!place.is_dense()) fail("the ", constant.name, " must be C-ordered");
+    constant.write(place.data);
+  }
+}
+
 void Plan::run(const View& input, const MutableView& output, int threads) const {
   const auto& [recipe, schedule] = *state_;
   check_view("input", input, recipe.input.dtype, recipe.input.shape);

@@ -1,9 +1,11 @@
 // The value between two steps of a pipeline, and how each kind of step adds to its recipe.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
+#include "plan/facts.hpp"
 #include "profiles/call.hpp"
 
 namespace halfpixel {
@@ -39,6 +41,8 @@ struct Value {
   double black_share = 0;
   /// A step of this group gave the array a channel axis, which its --shape does not count.
   bool gained_channels = false;
+  /// Kept only where `--outputs` or a tile needs them.
+  std::optional<Facts> facts;
 };
 
 // color.cpp
@@ -58,6 +62,21 @@ void add_step(Value& value, const step::Arrange& arrange);
 void add_step(Value& value, const step::Cast& cast);
 void add_step(Value& value, const step::Normalize& normalize);
 void add_step(Value& value, const step::Retype& retype);
+
+// cutting.cpp
+void add_step(Value& value, const step::Patch& patch);
+/// `add_rest` adds all later steps to a tile.
+void add_tiles(Value& value, const step::Tile& tile, const std::function<void(Value&)>& add_rest);
+/// Refuses, in the name of `flag`, a layout without a height.
+Size picture_size(const Value& value, std::string_view flag);
+/// Adds or drops axes of length 1 at the front, to give `shape`.
+void reshape_leading_axes(Value& value, Shape shape);
+
+// named_outputs.cpp
+void start_facts(Value& value);
+/// After `any` was added.
+void update_facts(Value& value, const step::Any& any);
+void add_outputs(Value& value, const step::Outputs& outputs);
 
 /// Refuses, in the name of `flag`, values that the type cannot hold.
 void check_fit(std::string_view flag, std::span<const double> values, DType dtype);

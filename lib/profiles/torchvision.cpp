@@ -1,4 +1,6 @@
 // torchvision's resize: casts around torch's interpolate, or Pillow for a PIL image.
+#include <cmath>
+
 #include "profiles/frameworks.hpp"
 #include "profiles/reader.hpp"
 #include "profiles/torch_interpolate.hpp"
@@ -29,9 +31,40 @@ void check_mode(const Call& call) {
   }
 }
 
+/// OWLv2's `gaussian_blur` before it shrinks both axes. It hands each axis the other one's sigma.
+void add_blur(Recipe& recipe, const Call& call, const Plane& plane) {
+  const double reach = call.profile().number("blur");
+  if (!(reach > 0 && reach <= 100)) call.refuse("takes a blur of up to 100 sigmas, not ", reach);
+  call.require_dtype({DType::float32});
+  const auto sigma_of = [](const CallAxis& axis) {
+    return ((static_cast<float>(axis.input) / static_cast<float>(axis.output)) - 1) / 2;
+  };
+  if (sigma_of(plane.height) <= 0 || sigma_of(plane.width) <= 0) return;
+  for (const auto& [axis, other] :
+       {std::pair{plane.height, plane.width}, {plane.width, plane.height}}) {
+    const float sigma = sigma_of(other);
+    const auto radius = static_cast<std::int64_t>(std::ceil(static_cast<float>(reach) * sigma));
+    if (radius >= axis.input) call.refuse("cannot blur by ", radius, " on a side of ", axis.input);
+    check_tap_count(static_cast<double>(axis.input) * static_cast<double>((2 * radius) + 1));
+    Taps taps;
+    for (std::int64_t centre = 0; centre < axis.input; ++centre) {
+      for (std::int64_t offset = -radius; offset <= radius; ++offset) {
+        const double distance = static_cast<double>(offset) / sigma;
+        taps.add(mirror_index(centre + offset, axis.input), std::exp(-distance * distance / 2));
+      }
+      normalize<float>(taps.open_output());
+      taps.close_output();
+    }
+    recipe.add(
+        Filter{axis.axis, std::move(taps), {Precision::float32, Sum::fused, {DType::float32}}});
+  }
+}
+
 Recipe recipe_of(const Call& call) {
   const Profile& profile = call.profile();
   const Plane plane = call.plane();
+  const bool blurs = !profile.value("blur").empty();
+  if (blurs && profile.value("input") == "pil") call.refuse("blurs only tensors");
   if (profile.value("input") == "pil") return pil_recipe(call);
 
   TorchInterpolate job = torch_interpolate_of(call);
@@ -46,6 +79,8 @@ Recipe recipe_of(const Call& call) {
     if (axis.output == 0) call.refuse("leaves nothing of an axis of length ", axis.input);
     job.axes.push_back({axis.axis, axis.input, axis.output});
   }
+
+  if (blurs) add_blur(recipe, call, plane);
 
   const DType dtype = call.input.dtype;
   const bool is_nearest = job.mode.starts_with("nearest");
@@ -102,6 +137,7 @@ const Framework& torchvision_framework() {
                 {"hamming", Family::other}},
       .keys = {{"antialias", Key::Kind::toggle, "true"},
                {"api", Key::Kind::choice, "v2", {"v2", "v1"}},
+               {"blur", Key::Kind::number},
                {"input", Key::Kind::choice, "tensor", {"tensor", "pil"}},
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
       .recipe = recipe_of,

@@ -51,6 +51,7 @@ double gain_of(const Recipe& recipe) {
   double gain = 1;
   for (const Step& step : recipe.steps) {
     if (const auto* convert = std::get_if<Convert>(&step)) gain *= std::abs(convert->factor);
+    if (const auto* stack = std::get_if<Stack>(&step)) gain *= gain_of(*stack->pieces[0].recipe);
     if (const auto* normalize = std::get_if<Normalize>(&step)) {
       const auto size = [](float deviation) { return std::abs(deviation); };
       gain /= size(normalize->divisor * std::ranges::min(normalize->deviation, {}, size));

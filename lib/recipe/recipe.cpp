@@ -44,7 +44,8 @@ bool reads_inside(const Step& step, const Shape& shape) {
 void push(Recipe& recipe, Step step) {
   TensorType next = type_after(step, recipe.output);
   if (element_count(next.shape) == 0) fail("the output would be empty: ", next.shape);
-  if (is_view(step) || next.shape.size() != recipe.origins.size()) {
+  if (is_view(step) || std::holds_alternative<Stack>(step) ||
+      next.shape.size() != recipe.origins.size()) {
     std::vector<int> origins = continued_axes(step, recipe.output.shape);
     for (int& axis : origins) axis = axis == no_axis ? no_axis : recipe.origins[axis];
     recipe.origins = std::move(origins);

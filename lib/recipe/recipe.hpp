@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/share.hpp"
+#include "recipe/constant.hpp"
 #include "recipe/steps.hpp"
 
 namespace halfpixel {
@@ -59,6 +60,10 @@ struct Recipe {
   /// Set where closed code is only modelled: the largest error, in levels for integers and as a
   /// share of the input's largest magnitude for floats. It replaces the accuracy promise.
   std::optional<double> modelled_bound;
+
+  /// The name that the request gives the output, if any, and the outputs that go with it.
+  std::string output_name;
+  std::vector<Constant> constants;
 };
 
 /// The axis with a layout letter, or `no_axis`.

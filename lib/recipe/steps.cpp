@@ -42,6 +42,7 @@ TensorType type_after(const Step& step, TensorType input) {
           [&](const SplinePrefilter&) { input.dtype = DType::float64; },
           [](const Keep&) {},
           [](const Clip&) {},
+          [&](const Stack& stack) { input = stack.output; },
           [&](const Blend& blend) { --input.shape[blend.channel_axis]; },
           [&](const Normalize&) { input.dtype = DType::float32; },
           [&](const WeighValid& weigh) {
@@ -70,6 +71,8 @@ std::vector<int> continued_axes(const Step& step, const Shape& input) {
   if (const auto* rearrange = std::get_if<Rearrange>(&step)) return rearrange->order;
   if (const auto* reshape = std::get_if<Reshape>(&step))
     return surviving_axes(input, reshape->shape);
+  if (const auto* stack = std::get_if<Stack>(&step))
+    return std::vector<int>(stack->output.shape.size(), no_axis);
   std::vector<int> axes(input.size());
   std::iota(axes.begin(), axes.end(), 0);
   axes.resize(type_after(step, {.shape = input}).shape.size(), no_axis);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <variant>
@@ -169,8 +170,25 @@ struct Clip {
   std::optional<double> fill;
 };
 
+struct Recipe;
+
+/// Stacks the results of other recipes on a new first axis. Each lies at the start of its entry;
+/// what they leave of the output is zero.
+struct Stack {
+  struct Piece {
+    std::shared_ptr<const Recipe> recipe;
+    /// Where its input starts on each axis of the canvas. Empty for the step's own whole input.
+    Shape start;
+  };
+
+  /// Makes the canvas from the step's input.
+  std::shared_ptr<const Recipe> canvas;
+  std::vector<Piece> pieces;
+  TensorType output;
+};
+
 using Step = std::variant<Gather, Filter, Joint, Convert, Alpha, Blend, Normalize, WeighValid,
-                          DivideValid, Rearrange, Reshape, SplinePrefilter, Keep, Clip>;
+                          DivideValid, Rearrange, Reshape, SplinePrefilter, Keep, Clip, Stack>;
 
 inline bool is_view(const Step& step) {
   return std::holds_alternative<Rearrange>(step) || std::holds_alternative<Reshape>(step);

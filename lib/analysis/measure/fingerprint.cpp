@@ -101,6 +101,11 @@ class Hasher {
     const auto& [axis, boundary] = prefilter;
     add_all(axis, boundary);
   }
+  void add(const Stack& stack) {
+    const auto& [canvas, pieces, output] = stack;
+    add_all(canvas->steps, output.shape);
+    for (const auto& [recipe, start] : pieces) add_all(recipe->input.shape, recipe->steps, start);
+  }
   void add(const Keep& /*keep*/) {}
   void add(const Clip& clip) {
     const auto& [fill] = clip;

@@ -92,6 +92,10 @@ std::string step_text(const Step& step, const std::string& layout) {
           },
           [](const Rearrange&) { return to_text("the axes rearranged"); },
           [](const Reshape& reshape) { return concat("the samples seen as ", reshape.shape); },
+          [](const Stack& stack) {
+            return concat(stack.pieces.size(), " tiles from a canvas of ",
+                          stack.canvas->output.shape, ", each taken through the later steps");
+          },
           [](const Keep&) { return to_text("the smallest and largest values noted"); },
           [](const Clip&) { return to_text("each value clipped to the noted range"); },
       },

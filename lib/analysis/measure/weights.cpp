@@ -100,7 +100,10 @@ void weigh(const View& input, int axis, const Taps& taps, Tensor& result) {
 /// The number that an axis of the input has before each step, and after the last.
 std::vector<int> numbers_of(const Recipe& recipe, int axis) {
   std::vector<int> numbers(recipe.steps.size() + 1, axis);
-  if (std::ranges::none_of(recipe.steps, is_view)) return numbers;
+  const auto renumbers = [](const Step& step) {
+    return is_view(step) || std::holds_alternative<Stack>(step);
+  };
+  if (std::ranges::none_of(recipe.steps, renumbers)) return numbers;
   TensorType type = recipe.input;
   for (std::size_t k = 0; k < recipe.steps.size(); ++k) {
     const std::vector<int> axes = continued_axes(recipe.steps[k], type.shape);

@@ -31,8 +31,9 @@ concept Pointwise =
 
 /// Steps that change which axes there are.
 template <class Kind>
-concept Regrouping = std::same_as<Kind, Rearrange> || std::same_as<Kind, Reshape> ||
-                     std::same_as<Kind, WeighValid> || std::same_as<Kind, DivideValid>;
+concept Regrouping =
+    std::same_as<Kind, Rearrange> || std::same_as<Kind, Reshape> ||
+    std::same_as<Kind, WeighValid> || std::same_as<Kind, DivideValid> || std::same_as<Kind, Stack>;
 
 /// Leaves out the channel axis that a recipe may first give grey, and the layout that it may end
 /// with. Each axis of one group's steps then keeps its number throughout.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,11 @@
 namespace halfpixel {
 
 struct Recipe;
+
+struct NamedTensor {
+  std::string name;
+  Tensor tensor;
+};
 
 /// A request prepared for one input shape and type. Immutable, so threads may share it.
 class Plan {
@@ -33,6 +39,14 @@ class Plan {
   [[nodiscard]] const std::string& profile() const;
   /// Whether the output is just the input.
   [[nodiscard]] bool is_copy() const;
+
+  /// What `run` gives is "pixel_values", unless `Request::outputs` names it.
+  [[nodiscard]] std::string output_name() const;
+  /// The other entries of `Request::outputs`, such as masks and grids. They depend on no pixel.
+  [[nodiscard]] std::vector<NamedTensor> further_outputs() const;
+  /// The same, into the C-ordered arrays that `place_for` gives for each name and type.
+  using PlaceFor = std::function<MutableView(const std::string&, const TensorType&)>;
+  void write_further_outputs(const PlaceFor& place_for) const;
 
   /// The kernel behind each step, in order; "reference" marks the scalar fallback.
   [[nodiscard]] std::vector<std::string> kernels() const;

@@ -1,9 +1,10 @@
+#include "io/formats/npy.hpp"
+
 #include <algorithm>
 #include <array>
 #include <numeric>
 
 #include "io/bytes.hpp"
-#include "io/codec.hpp"
 
 namespace halfpixel::io {
 namespace {
@@ -63,11 +64,12 @@ Shape shape_of(Text value) {
 
 class NpyDecoder final : public Decoder {
  public:
-  NpyDecoder(Source& source, const DecodeOptions& options) : source_(source) {
-    Cursor start(source.head(12), std::endian::little);
-    const unsigned version = start.seek(6).number(1);
+  NpyDecoder(Source& source, const DecodeOptions& options, std::int64_t first = 0)
+      : source_(source) {
+    Cursor start(source.head(first + 12), std::endian::little);
+    const unsigned version = start.seek(first + 6).number(1);
     if (version < 1 || version > 3) fail("version ", version, " of .npy is not supported");
-    const std::int64_t header_size = start.seek(8).number(version == 1 ? 2 : 4);
+    const std::int64_t header_size = start.seek(first + 8).number(version == 1 ? 2 : 4);
     if (header_size > longest_header)
       fail("the .npy header is over ", longest_header, " bytes long");
     offset_ = static_cast<std::int64_t>(start.position()) + header_size;
@@ -116,20 +118,29 @@ class NpyDecoder final : public Decoder {
 };
 
 Encoded encode_npy(const Tensor& tensor, const WriteOptions& /*options*/) {
+  return {npy_header(tensor.dtype(), tensor.shape()), bytes_of(tensor)};
+}
+
+}  // namespace
+
+std::unique_ptr<Decoder> open_npy_at(Source& source, std::int64_t start,
+                                     const DecodeOptions& options) {
+  return std::make_unique<NpyDecoder>(source, options, start);
+}
+
+std::string npy_header(DType dtype, const Shape& shape) {
   const char order = std::endian::native == std::endian::big ? '>' : '<';
-  std::string dict = concat("{'descr': '", size_of(tensor.dtype()) == 1 ? '|' : order,
-                            type_codes.at(static_cast<std::size_t>(tensor.dtype())),
-                            "', 'fortran_order': False, 'shape': (", join(tensor.shape(), ", "),
-                            tensor.shape().size() == 1 ? "," : "", "), }");
+  std::string dict = concat("{'descr': '", size_of(dtype) == 1 ? '|' : order,
+                            type_codes.at(static_cast<std::size_t>(dtype)),
+                            "', 'fortran_order': False, 'shape': (", join(shape, ", "),
+                            shape.size() == 1 ? "," : "", "), }");
   std::string header("\x93NUMPY\1\0", 8);
   // The data starts on a multiple of 64.
   dict.append(63 - ((header.size() + 2 + dict.size()) % 64), ' ');
   dict += '\n';
   append_little_endian(header, dict.size(), 2);
-  return {header + dict, bytes_of(tensor)};
+  return header + dict;
 }
-
-}  // namespace
 
 extern constexpr Codec npy_codec{
     .name = ".npy",

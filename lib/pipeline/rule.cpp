@@ -1,0 +1,127 @@
+#include "pipeline/rule.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace halfpixel {
+namespace {
+
+using Text = std::string_view;
+
+/// Rules multiply lengths in double, which must stay exact.
+constexpr std::int64_t longest_length = std::int64_t{1} << 24;
+constexpr std::int64_t largest_area = std::int64_t{1} << 50;
+/// Rules try every grid of up to so many tiles.
+constexpr std::int64_t most_tiles = 1024;
+
+std::int64_t within(Text text, std::int64_t lowest, std::int64_t highest) {
+  const std::int64_t value = parse_integer(text);
+  if (value < lowest || value > highest) fail(value, " is not between ", lowest, " and ", highest);
+  return value;
+}
+
+Size size_from(Text text) {
+  const auto sides = split(text, 'x');
+  if (sides.size() > 2) fail("expected WxH or one number, not '", text, "'");
+  return {within(sides.front(), 1, longest_length), within(sides.back(), 1, longest_length)};
+}
+
+std::string as_size(Text text) {
+  const auto [width, height] = size_from(text);
+  return concat(width, "x", height);
+}
+
+std::string as_sizes(Text text) {
+  std::vector<std::string> sizes;
+  for (const Text size : split(text, ':')) sizes.push_back(as_size(size));
+  return join(sizes, ":");
+}
+
+std::string as_positive(Text text) {
+  const double value = parse_number(text);
+  if (value < 1e-6 || value > longest_length) fail(value, " is out of range");
+  return to_text(value);
+}
+
+template <std::int64_t lowest, std::int64_t highest>
+std::string as_integer(Text text) {
+  return to_text(within(text, lowest, highest));
+}
+
+struct Kind {
+  Text keys;
+  /// Checks a value, and gives its one spelling.
+  std::string (*spelled)(Text);
+};
+
+constexpr auto kinds = std::to_array<Kind>({
+    {"size,patch,of,whole", as_size},
+    {"canvases", as_sizes},
+    {"step,min_ratio", as_positive},
+    {"edge,max_edge,min_edge,multiple,merge,frames,max_patches", as_integer<1, longest_length>},
+    {"count,min_patches", as_integer<0, longest_length>},
+    {"min_pixels,max_pixels", as_integer<1, largest_area>},
+    {"min_tiles,max_tiles,max_side", as_integer<1, most_tiles>},
+    {"batch", as_integer<0, 2>},
+    {"enlarge,keep_aspect", [](Text text) { return to_text(parse_bool(text) ? "true" : "false"); }},
+    {"overview,order,limit", [](Text text) { return to_text(text); }},
+});
+
+std::string spelled(Text key, Text value) {
+  for (const Kind& kind : kinds) {
+    if (std::ranges::count(split(kind.keys, ','), key) == 0) continue;
+    try {
+      return kind.spelled(value);
+    } catch (const Error& error) {
+      fail(key, ": ", error.what());
+    }
+  }
+  throw std::logic_error(concat("the key ", key, " has no kind"));
+}
+
+}  // namespace
+
+Rule::Rule(Text text, Text keys) {
+  const std::vector<Text> parts = split(text, ',');
+  name_ = text_ = lower_case(parts.front());
+  std::vector<Text> names;
+  for (const Text declared : split(keys, ',')) {
+    if (declared.empty()) continue;
+    const auto pair = split(declared, '=');
+    names.push_back(pair[0]);
+    values_.emplace_back(pair[0], pair.size() > 1 ? spelled(pair[0], pair[1]) : "");
+  }
+  const auto defaults = values_;
+  for (const Text part : std::span(parts).subspan(1)) {
+    const auto pair = split(part, '=');
+    if (pair.size() != 2) fail("expected key=value, not '", part, "'");
+    auto& [key, value] = values_[parse_choice("key", pair[0], names)];
+    value = spelled(key, pair[1]);
+  }
+  for (std::size_t k = 0; k < values_.size(); ++k) {
+    const auto& [key, value] = values_[k];
+    if (value.empty()) fail(name_, " needs ", key, "=");
+    if (value != defaults[k].second) text_ += concat(",", key, "=", value);
+  }
+}
+
+const std::string& Rule::word(Text key) const {
+  for (const auto& [name, value] : values_) {
+    if (name == key) return value;
+  }
+  throw std::logic_error(concat(name_, " has no key ", key));
+}
+
+std::int64_t Rule::integer(Text key) const { return parse_integer(word(key)); }
+double Rule::number(Text key) const { return parse_number(word(key)); }
+bool Rule::toggle(Text key) const { return parse_bool(word(key)); }
+Size Rule::size(Text key) const { return size_from(word(key)); }
+
+std::vector<Size> Rule::sizes(Text key) const {
+  std::vector<Size> sizes;
+  for (const Text size : split(word(key), ':')) sizes.push_back(size_from(size));
+  return sizes;
+}
+
+}  // namespace halfpixel

@@ -1,0 +1,24 @@
+// The sizes that particular models compute, in their own floating-point arithmetic. Rounding
+// decides a length often enough that the general geometries cannot stand in for them.
+#pragma once
+
+#include <string_view>
+
+#include "pipeline/rule.hpp"
+
+namespace halfpixel {
+
+/// The value of `--size-rule`, `--crop-rule` or `--pad-rule`.
+struct SizeRule {
+  explicit SizeRule(std::string_view text);
+
+  /// Throws Error where the model refuses the size, or a side would vanish.
+  [[nodiscard]] Size operator()(Size from) const;
+  [[nodiscard]] const std::string& text() const { return rule.text(); }
+
+  bool operator==(const SizeRule&) const = default;
+
+  Rule rule;
+};
+
+}  // namespace halfpixel
