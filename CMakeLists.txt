@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(halfpixel VERSION 0.1.0 LANGUAGES CXX)
 
 option(HALFPIXEL_APP "Build the program, which needs the codecs and OpenCV" ${PROJECT_IS_TOP_LEVEL})
+option(HALFPIXEL_MODELS "Without the program too, build halfpixel::models; needs nlohmann_json" OFF)
 option(HALFPIXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HALFPIXEL_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(HALFPIXEL_PYTHON "Build the Python module, which needs nanobind" OFF)

@@ -4,6 +4,9 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/halfpixel)
 install(TARGETS halfpixel EXPORT halfpixel INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(TARGET halfpixel_models)
+  install(TARGETS halfpixel_models EXPORT halfpixel)
+endif()
 install(DIRECTORY lib/include/ TYPE INCLUDE)
 install(EXPORT halfpixel NAMESPACE halfpixel:: FILE halfpixel-targets.cmake
   DESTINATION ${package_folder})

@@ -1,162 +1,186 @@
-"""Compare the program's preprocessing with the real transformers, torchvision, Pillow and OpenCV.
+"""Compare `preprocessor=` with the real transformers, for every image processor class.
 
-Run it where these are installed; docs/preprocessing.md has the commands. It downloads four models'
-configurations, and exits with 1 if a result is further off than float rounding.
+It needs the halfpixel package, torch, torchvision, SciPy and transformers; docs/models.md has the
+commands. It exits with 1 if any result is wrong.
 """
 
 import argparse
-import subprocess
+import json
+import logging
+import random
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+import warnings
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import cv2
+import halfpixel
 import numpy as np
-import torch
 import transformers
-from huggingface_hub import hf_hub_download
-from numpy.typing import NDArray
 from PIL import Image
-from torchvision import transforms
-from torchvision.transforms import v2
+from recording.case import Array
+from recording.chains.processors import library
+from recording.chains.processors.settings import (
+    GENERAL_CHANGES,
+    Settings,
+    own_changes,
+    small_settings,
+)
+from transformers.image_utils import load_image
 
-MODELS = [
-    "google/vit-base-patch16-224",
-    "facebook/dinov2-small",
-    "microsoft/resnet-50",
-    "facebook/detr-resnet-50",
-]
-MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-# One level of 255 is at least 4e-3 in every result here.
-TOLERANCE = 2e-6
-
-
-@dataclass
-class Pipeline:
-    name: str
-    flags: list[str]
-    real: Callable[[Image.Image], Any]
-    modes: tuple[str, ...] = ("RGB", "RGBA", "L", "LA", "P")
+# Of the largest value, where one level of 255 is at least 2e-3.
+TOLERANCE = 4e-6
+# Widths and heights: wide, tall, tiny, and with halves to round at the small settings.
+SIZES = [(97, 41), (23, 88), (1, 1), (3, 2), (2, 5), (40, 30), (20, 7), (18, 40), (10, 10), (6, 14)]
+SIZES += [(300, 9), (3, 120), (16, 8), (12, 20)]
+# The same for the defaults.
+PHOTOS = [(500, 333), (427, 640), (1280, 853), (13, 9)]
+MODES = ("RGB", "RGB", "RGBA", "L", "LA", "P")
 
 
-def configurations(scratch: Path) -> Iterator[tuple[str, Path]]:
-    for model in MODELS:
-        hf_hub_download(model, "config.json")
-        yield model, Path(hf_hub_download(model, "preprocessor_config.json")).parent
-    saved = {
-        "CLIP": transformers.CLIPImageProcessor(),
-        "CLIP, crop beyond the image": transformers.CLIPImageProcessor(
-            size={"shortest_edge": 40}, crop_size={"height": 45, "width": 51}
-        ),
-        "ViT, nearest": transformers.ViTImageProcessor(
-            size={"height": 50, "width": 70}, resample=0, do_normalize=False, do_convert_rgb=True
-        ),
-        "ConvNeXt, 384": transformers.ConvNextImageProcessor(),
-    }
-    for name, processor in saved.items():
-        processor.save_pretrained(scratch / name)
-        yield name, scratch / name
+class Misreading(logging.Handler):
+    """A few classes take the rows of a picture that is 1 or 3 high for channels, and say so."""
+
+    happened = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.happened |= "channel dimension is ambiguous" in record.getMessage()
 
 
-def pixel_values(processor: Any, image: Image.Image) -> Any:
-    # A processor that does not convert is given what load_image returns.
-    given = image if processor.do_convert_rgb else transformers.image_utils.load_image(image)
-    return processor(given, return_tensors="pt")["pixel_values"]
+MISREADING = Misreading()
 
 
-def hugging_face(scratch: Path) -> Iterator[Pipeline]:
-    load = transformers.AutoImageProcessor.from_pretrained
-    for name, folder in configurations(scratch):
-        flags = ["--preprocessor", str(folder / "preprocessor_config.json")]
-        yield Pipeline(name, flags, partial(pixel_values, load(folder)))
-        with_pillow = partial(pixel_values, load(folder, backend="pil"))
-        yield Pipeline(f"{name}, Pillow", [*flags, "--like", "pillow"], with_pillow)
-
-
-def torchvision_chains() -> Iterator[Pipeline]:
-    flags = [
-        "--color=rgb",
-        "--short-edge=256",
-        "--crop=224x224",
-        "--divide=255",
-        "--out-layout=CHW",
-    ]
-    flags += ["--mean=0.485,0.456,0.406", "--std=0.229,0.224,0.225"]
-    rgb = partial(Image.Image.convert, mode="RGB")
-    old = [transforms.Resize(256), transforms.CenterCrop(224)]
-    new = [v2.Resize(256), v2.CenterCrop(224), v2.ToDtype(torch.float32, scale=True)]
-    chains = {
-        "input=pil": ([], [*old, transforms.ToTensor()]),
-        "api=v2": ([], [v2.ToImage(), *new]),
-        "api=v1": (["--cast=float32"], [transforms.ToTensor(), *old]),
-    }
-    for key, (more, steps) in chains.items():
-        real = transforms.Compose([rgb, *steps, transforms.Normalize(MEAN, STD)])
-        like = f"--like=torchvision:bilinear,{key}"
-        yield Pipeline(f"torchvision, {key}", [*flags, *more, like], real)
-
-
-def colors() -> Iterator[Pipeline]:
-    def pillow(mode: str) -> Callable[[Image.Image], Any]:
-        return lambda image: image.convert(mode)
-
-    def opencv(code: int) -> Callable[[Image.Image], Any]:
-        return lambda image: cv2.cvtColor(np.asarray(image), code)
-
-    def torchvision(image: Image.Image) -> Any:
-        return v2.functional.rgb_to_grayscale(v2.functional.to_image(image))[0]
-
-    both = ("RGB", "RGBA")
-    for library, color, real, modes in [
-        ("pillow", "rgb", pillow("RGB"), Pipeline.modes),
-        ("pillow", "gray", pillow("L"), Pipeline.modes),
-        ("opencv", "bgr", opencv(cv2.COLOR_RGBA2BGR), both),
-        ("opencv", "gray", opencv(cv2.COLOR_RGBA2GRAY), both),
-        ("torchvision", "gray", torchvision, ("RGB",)),
-    ]:
-        yield Pipeline(f"{library}, {color}", ["--like", library, "--color", color], real, modes)
-
-
-def draw(random: np.random.Generator, mode: str) -> Image.Image:
-    width = int(random.integers(60, 900))
-    height = int(width * random.uniform(0.4, 2.5))
-    noise = Image.fromarray(random.integers(0, 256, (height, width, 4), dtype=np.uint8))
+def picture(draw: random.Random, size: tuple[int, int]) -> Image.Image:
+    noise = Image.frombytes("RGBA", size, draw.randbytes(4 * size[0] * size[1]))
+    mode = draw.choice(MODES)
     return noise.convert("RGB").convert(mode) if mode == "P" else noise.convert(mode)
 
 
-def error_of(ours: NDArray[Any], real: NDArray[Any]) -> float:
-    if (ours.shape, ours.dtype) != (real.shape, real.dtype):
-        return float("inf")
-    return float(np.abs(ours.astype(float) - real).max())
+def difference(ours: dict[str, Array], real: dict[str, Array]) -> str:
+    """Empty if the outputs are the same."""
+    if ours.keys() != real.keys():
+        return f"outputs {sorted(ours)}, not {sorted(real)}"
+    for name, y in real.items():
+        x = ours[name]
+        if (x.shape, x.dtype) != (y.shape, y.dtype):
+            return f"{name} is {x.dtype} {x.shape}, not {y.dtype} {y.shape}"
+        allowed = TOLERANCE * max(1, np.abs(y).max()) if y.dtype.kind == "f" else 0
+        error = np.abs(np.subtract(x, y, dtype=np.result_type(y.dtype, np.float32))).max()
+        if not error <= allowed:
+            return f"{name} is off by {error:.2g}"
+    return ""
+
+
+class Check:
+    """One class on one back end."""
+
+    def __init__(self, name: str, backend: str, folder: Path, arguments: Any) -> None:
+        self.name, self.backend, self.folder, self.arguments = name, backend, folder, arguments
+        self.draw = random.Random(f"{name} {backend} {arguments.seed}")
+        self.counts: Counter[str] = Counter()
+        self.outputs: list[str] = []
+
+    def run(self) -> None:
+        bare = library.file_of(self.name, {"apply_ocr": False})
+        try:
+            processor = library.load(self.folder, bare, self.backend)
+            self.outputs = list(library.results(processor, Image.new("RGB", (90, 60))))
+        except (ImportError, TypeError, ValueError):  # It needs more than a picture, or bfloat16.
+            return
+        defaults = library.saved(processor)
+        photos = [*PHOTOS, *self.random_sizes(self.arguments.photos, 1500)]
+        photos = [] if self.arguments.small else photos
+        self.compare(bare, {}, [(90, 60)])
+        if self.counts["refused"]:
+            return
+        self.compare(defaults, {}, photos)
+        small = small_settings(self.name, defaults)
+        self.compare(defaults, small, [*SIZES, *self.random_sizes(self.arguments.sizes, 60)])
+        for change in [*GENERAL_CHANGES, *own_changes(processor)]:
+            count = 2 if change in GENERAL_CHANGES else self.arguments.sizes
+            sizes = [*self.draw.sample(SIZES, 2), *self.random_sizes(count, 40)]
+            self.compare(defaults, small | change, sizes)
+
+    def random_sizes(self, count: int, longest: int) -> Iterator[tuple[int, int]]:
+        for _ in range(count):
+            yield self.draw.randint(1, longest), self.draw.randint(1, longest)
+
+    def compare(self, base: Settings, changes: Settings, sizes: list[tuple[int, int]]) -> None:
+        try:
+            processor = library.load(self.folder, base | changes, self.backend)
+        except Exception:
+            return
+        for size in sizes:
+            verdict, detail = self.verdict(processor, picture(self.draw, size))
+            self.counts[verdict] += 1
+            if verdict == "wrong" or (verdict == "refused" and self.arguments.verbose):
+                where = f"{self.name}, {self.backend}, {size[0]}x{size[1]}, {json.dumps(changes)}"
+                print(f"{verdict}: {where}: {detail}", file=sys.stderr)
+
+    def verdict(self, processor: Any, image: Image.Image) -> tuple[str, str]:
+        MISREADING.happened = False
+        try:
+            real = library.results(processor, load_image(image))
+        except Exception as error:  # Its classes reject a size or a setting in many ways.
+            return "rejected by transformers", str(error)
+        try:
+            like = library.BACKENDS[self.backend]
+            ours = halfpixel.Resizer(preprocessor=self.folder, like=like, threads=1).outputs(image)
+        except ValueError as error:
+            return "refused", str(error)
+        detail = difference(ours, real)
+        if detail and MISREADING.happened:
+            return "misread by transformers", detail
+        return "wrong" if detail else "exact", detail
+
+
+def print_table(checks: dict[str, list[Check]]) -> None:
+    """Classes with the same back ends and outputs share a row."""
+    rows: dict[tuple[str, str], list[str]] = {}
+    for name, both in checks.items():
+        backends = "Both" if len(both) == 2 else library.BACKENDS[both[0].backend] or "torchvision"
+        outputs = ", ".join(f"`{each}`" for each in both[0].outputs if each != "pixel_values")
+        rows.setdefault((outputs, backends), []).append(name)
+    print("| Classes | Back ends | Further outputs |\n|---|---|---|")
+    for (outputs, backends), names in sorted(rows.items()):
+        print(f"| {', '.join(names)} | {backends} | {outputs} |")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--images", type=int, default=20, help="for each pipeline")
+    parser.add_argument("classes", nargs="*", help="such as Siglip2 (default: all)")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--program", default=Path(__file__).parents[1] / "build" / "halfpixel")
+    parser.add_argument("--sizes", type=int, default=10, help="random ones, at small settings")
+    parser.add_argument("--photos", type=int, default=0, help="random sizes, at the defaults")
+    parser.add_argument("--small", action="store_true", help="only one size at the defaults")
+    parser.add_argument("--verbose", action="store_true", help="print each refusal too")
     arguments = parser.parse_args()
-    random = np.random.default_rng(arguments.seed)
-    failed = 0
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        source, result = scratch / "in.png", scratch / "out.npy"
-        for pipeline in [*hugging_face(scratch), *torchvision_chains(), *colors()]:
-            errors = []
-            for index in range(arguments.images):
-                image = draw(random, pipeline.modes[index % len(pipeline.modes)])
-                image.save(source, compress_level=0)
-                command = [arguments.program, "resize", source, "-o", result, *pipeline.flags]
-                subprocess.run(command, check=True)
-                errors.append(error_of(np.load(result), np.asarray(pipeline.real(image))))
-            beyond = sum(not error <= TOLERANCE for error in errors)
-            failed += beyond
-            print(f"{pipeline.name:40} largest error {max(errors):<8.2g} failed {beyond}")
-    return 1 if failed else 0
+    warnings.simplefilter("ignore")
+    transformers.logging.disable_default_handler()
+    transformers.logging.add_handler(MISREADING)
+
+    total: Counter[str] = Counter()
+    classes: dict[str, dict[str, list[Check]]] = {"exact": {}, "refused": {}, "wrong": {}}
+    with tempfile.TemporaryDirectory() as folder:
+        for name, backends in library.class_names().items():
+            if arguments.classes and name not in arguments.classes:
+                continue
+            both = [Check(name, backend, Path(folder), arguments) for backend in backends]
+            for check in both:
+                check.run()
+            counts = sum((check.counts for check in both), Counter[str]())
+            total += counts
+            if counts:
+                verdict = next((each for each in ("wrong", "exact") if counts[each]), "refused")
+                classes[verdict][name] = both
+
+    print_table(classes["exact"])
+    print(f"\nRefused: {', '.join(classes['refused'])}\n")
+    print("Classes:", ", ".join(f"{len(names)} {verdict}" for verdict, names in classes.items()))
+    print("Results:", ", ".join(f"{total[each]} {each}" for each in {**classes, **total}))
+    return 1 if total["wrong"] else 0
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ if(nlohmann_json_FOUND)
   add_executable(digests EXCLUDE_FROM_ALL emulated/digests.cpp ../app/files/walk.cpp ${golden})
   target_include_directories(digests PRIVATE ../app)
   target_compile_definitions(digests PRIVATE HALFPIXEL_SOURCE_GOLDEN="golden")
-  target_link_libraries(digests PRIVATE test_support nlohmann_json::nlohmann_json)
+  target_link_libraries(digests PRIVATE test_support halfpixel_models nlohmann_json::nlohmann_json)
 endif()
 
 if(HALFPIXEL_APP)

@@ -71,7 +71,7 @@ std::span<const Option> file_options() {
        {},
        text,
        "FILE",
-       "Take the settings of a Hugging Face preprocessor_config.json"},
+       "Do what a Hugging Face image processor does: a model's folder, or its file"},
       {"report",
        {},
        text,
@@ -95,9 +95,8 @@ Settings make_settings(RequestText text) {
     if (const auto given = text.own.extract(std::string(option.name)))
       set(settings, given.key(), given.mapped());
   }
-  if (has_file && !text.steps.empty()) fail("--preprocessor cannot go with a list of steps");
-  if (has_file) text.own = with_preprocessor(settings.preprocessor, text.own);
   if (has_file && settings.reader.empty()) settings.reader = "transformers";
+  if (has_file) text = with_preprocessor(settings.preprocessor, text);
   settings.request = parse_request(text);
   const ByteLimit limit(settings.max_bytes);
   check_request(settings.request);

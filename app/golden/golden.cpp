@@ -11,6 +11,7 @@
 #include "core/nesting.hpp"
 #include "core/text.hpp"
 #include "files/walk.hpp"
+#include "models/preprocessor.hpp"
 #include "plan/catalog.hpp"
 #include "plan/parse.hpp"
 
@@ -108,6 +109,8 @@ std::string flags_text(const Json& request) {
 Request read_request(const Json& request) {
   RequestText text{flags_in(request)};
   for (const Json& group : request.value("steps", Json())) text.steps.push_back(flags_in(group));
+  if (request.contains("preprocessor"))
+    text = with_processor_settings(request["preprocessor"], text);
   return parse_request(text);
 }
 

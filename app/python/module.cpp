@@ -1,9 +1,12 @@
 // halfpixel._core. The package's Python files put the public API on top; _core.pyi has the types.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
+
+#include <algorithm>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -30,8 +33,31 @@ void check(const Request& request, std::int64_t max_bytes) {
   check_request(request);
 }
 
+nb::object named_outputs(const Plan& plan, const nb::object& result) {
+  nb::dict outputs;
+  outputs[plan.output_name().c_str()] = result;
+  plan.write_further_outputs([&](const std::string& name, const TensorType& type) {
+    const nb::object array = new_array(type.shape, type.dtype);
+    outputs[name.c_str()] = array;
+    return Buffer(array).view();
+  });
+  return outputs;
+}
+
+/// A mask of a picture that nothing pads is all ones, and tells a caller nothing.
+bool has_further_outputs(const Request& request) {
+  const Pipeline pipeline = lower(request);
+  const bool pads = pipeline.has<step::Pad>() || pipeline.has<step::Tile>();
+  return std::ranges::any_of(pipeline.all<step::Outputs>(), [&](const step::Outputs* outputs) {
+    return std::ranges::any_of(outputs->list, [&](const NamedOutput& output) {
+      using enum NamedOutput::Kind;
+      return output.kind != result && (output.kind != mask || pads);
+    });
+  });
+}
+
 nb::object run(const Request& request, nb::handle array, nb::object out, int threads,
-               std::int64_t max_bytes) {
+               std::int64_t max_bytes, bool by_name) {
   const ByteLimit limit(max_bytes);
   const Buffer input(array);
   const Plan plan = [&] {
@@ -44,7 +70,7 @@ nb::object run(const Request& request, nb::handle array, nb::object out, int thr
     const nb::gil_scoped_release released;
     plan.run(input.view(), output.view(), threads);
   }
-  return out;
+  return by_name ? named_outputs(plan, out) : out;
 }
 
 nb::dict to_dict(const Mapping::Axes& axes) {
@@ -88,13 +114,16 @@ void define(nb::module_& module) {
   module.attr("version") = HALFPIXEL_VERSION;
   module.attr("default_max_bytes") = default_max_bytes;
   nb::class_<Request>(module, "Request")
-      .def("run", run, nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def("run", run, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
+      .def("has_further_outputs", has_further_outputs)
       .def("mapping", mapping)
       .def("check", check);
   module.def("request", request_of);
-  module.def("with_preprocessor", [](const std::string& path, OptionValues given) {
-    return with_preprocessor(path, std::move(given));
-  });
+  module.def("with_preprocessor",
+             [](const std::string& path, OptionValues own, std::vector<OptionValues> steps) {
+               RequestText text = with_preprocessor(path, {std::move(own), std::move(steps)});
+               return std::pair(std::move(text.own), std::move(text.steps));
+             });
   module.def("byte_count", parse_byte_count);
   module.def("unknown_keyword", [](std::string_view name, const std::vector<std::string>& known) {
     return unknown_word("keyword", name, std::vector<std::string_view>(known.begin(), known.end()));

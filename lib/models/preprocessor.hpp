@@ -1,15 +1,19 @@
-// Hugging Face image-processor files, as options of a request.
+// Hugging Face image-processor files, as the steps of a request.
 #pragma once
 
 #include <filesystem>
+#include <nlohmann/json_fwd.hpp>
 
 #include "pipeline/text.hpp"
 
 namespace halfpixel {
 
-/// The options that reproduce a preprocessor_config.json, or a folder that holds one, with `given`
-/// in place of the file's. A given `like` that names no mode gets the file's filter.
-/// Throws Error for a setting that is not implemented.
-OptionValues with_preprocessor(const std::filesystem::path& path, OptionValues given);
+/// What `AutoImageProcessor.from_pretrained(path)` does to a picture, with `given` in place of its
+/// own flags. A given `like` that names no mode picks the back end, and takes the file's filter.
+/// Throws Error for a class or a setting that is not reproduced.
+RequestText with_preprocessor(const std::filesystem::path& path, const RequestText& given);
+
+/// The same for a file's content, which has to name its class.
+RequestText with_processor_settings(const nlohmann::json& settings, const RequestText& given);
 
 }  // namespace halfpixel

@@ -11,9 +11,11 @@
 #include "batch/job_file.hpp"
 #include "core/text.hpp"
 #include "golden/golden.hpp"
+#include "halfpixel/limits.hpp"
+#include "halfpixel/models.hpp"
+#include "halfpixel/plan.hpp"
 #include "io/exif.hpp"
 #include "io/files.hpp"
-#include "models/preprocessor.hpp"
 #include "plan/reading.hpp"
 #include "profiles/profile.hpp"
 
@@ -75,10 +77,8 @@ void job(Text bytes) {
 }
 
 void preprocessor(Text bytes) {
-  Request request;
-  for (const auto& [name, value] : with_preprocessor(saved("input.json", bytes), {})) {
-    set_option(request, name, value);
-  }
+  const ByteLimit limit(1 << 24);
+  const Plan plan(preprocessor_request(saved("input.json", bytes)), {9, 13, 3}, DType::uint8);
 }
 
 void golden_file(Text bytes) {

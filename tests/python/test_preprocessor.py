@@ -1,97 +1,191 @@
-"""scripts/check_preprocessing.py compares with the real transformers; these keep what it showed."""
+"""Processor files, against what the real transformers gave for them in golden/processors."""
 
 import json
 import pickle
+import sys
+from pathlib import Path
 
 import halfpixel
 import numpy as np
 import pytest
+from PIL import Image
+
+ROOT = Path(__file__).parents[2]
+sys.path.insert(0, str(ROOT / "scripts"))
+from recording.case import Fill  # noqa: E402
 
 PHOTO = np.random.default_rng(0).integers(0, 256, (50, 75, 3), dtype=np.uint8)
-IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
-HALF = {"mean": 0.5, "std": 0.5}
-OPENAI = {"mean": (0.48145466, 0.4578275, 0.40821073), "std": (0.26862954, 0.26130258, 0.27577711)}
-BILINEAR = {"like": "torchvision:bilinear"}
-BICUBIC = {"like": "torchvision:bicubic", "crop_rounding": "floor"}
 VIT = {"image_processor_type": "ViTImageProcessor", "size": 16}
+QWEN = {"image_processor_type": "Qwen2VLImageProcessor"}
+
+
+class Recorded:
+    """One golden: a file's settings, a picture, and transformers' outputs by name."""
+
+    def __init__(self, case, data):
+        def array(entry):
+            count = int(np.prod(entry["shape"]))
+            flat = np.frombuffer(data, entry["dtype"], count, entry["offset"])
+            return flat.reshape(entry["shape"])
+
+        given = case["input"]
+        noise = Fill(given["pattern"], given["seed"], given["low"], given["high"])
+        self.picture = noise.generate(given["dtype"], tuple(given["shape"]))
+        self.settings = case["request"]["preprocessor"]
+        self.name = self.settings["image_processor_type"].removesuffix("ImageProcessor")
+        self.like = case["request"].get("like")
+        self.pixels = array(case["output"])
+        self.further = {name: array(entry) for name, entry in case["further"].items()}
+
+    def check(self, pixels):
+        assert (pixels.shape, pixels.dtype) == (self.pixels.shape, self.pixels.dtype)
+        allowed = 4e-6 * max(1, np.abs(self.pixels).max())
+        np.testing.assert_allclose(pixels, self.pixels, rtol=0, atol=allowed)
+
+
+def read_goldens(backend):
+    path = ROOT / "golden" / "processors" / f"{backend}.json"
+    data = path.with_suffix(".bin").read_bytes()
+    return [Recorded(case, data) for case in json.loads(path.read_text())["cases"]]
+
+
+GOLDENS = read_goldens("torchvision") + read_goldens("pil")
+
+
+def recorded(name, like=None, having=None):
+    return next(
+        each
+        for each in GOLDENS
+        if (each.name, each.like) == (name, like) and (having is None or having in each.settings)
+    )
 
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(settings):
-        path = tmp_path / "preprocessor_config.json"
+    def save(settings, name="preprocessor_config.json"):
+        path = tmp_path / name
         path.write_text(settings if isinstance(settings, str) else json.dumps(settings))
         return path
 
     return save
 
 
-def by_options(x=PHOTO, **options):
-    return halfpixel.resize(x, divide=255, out_layout="NCHW", **options)
+def test_every_output_of_every_class_is_that_of_transformers(saved):
+    assert len({golden.name for golden in GOLDENS}) >= 100
+    for golden in GOLDENS:
+        resizer = halfpixel.Resizer(preprocessor=saved(golden.settings), like=golden.like)
+        (_, pixels), *further = resizer.outputs(Image.fromarray(golden.picture)).items()
+        golden.check(pixels)
+        assert dict(further).keys() == golden.further.keys()
+        for name, array in further:
+            np.testing.assert_array_equal(array, golden.further[name], strict=True)
 
 
 @pytest.mark.parametrize(
-    ("settings", "options"),
+    ("name", "settings"),
     [
-        ({"size": 16.0, "resample": 2.0}, {"size": "16x16", **BILINEAR, **HALF}),
+        ("ViT", {"size": 10.0, "resample": 2.0}),
+        ("ViT", {"image_processor_type": "ViTImageProcessorFast", "size": [10, 10]}),
+        ("ViT", VIT | {"size": 10, "resample": None, "do_center_crop": None, "pad_size": None}),
+        ("CLIP", {"feature_extractor_type": "CLIPFeatureExtractor", "size": 10, "crop_size": 10}),
+        ("Detr", {"feature_extractor_type": "DetrFeatureExtractor", "size": 6, "max_size": 10}),
+        ("Qwen2VL", QWEN | {"patch_size": 2, "min_pixels": 24, "max_pixels": 70}),
         (
-            VIT | {"size": {"height": 10, "width": 20}, "resample": 0, "do_normalize": False},
-            {"size": "20x10", "like": "torchvision:nearest-exact"},
-        ),
-        (
-            {"feature_extractor_type": "CLIPFeatureExtractor", "size": 18, "crop_size": 16},
-            {"short_edge": 18, "crop": "16x16", **BICUBIC, **OPENAI},
-        ),
-        (
-            {"image_processor": {"image_processor_type": "BitImageProcessorFast", "size": None}},
-            {"short_edge": 224, "crop": "224x224", **BICUBIC, **OPENAI},
-        ),
-        (
-            {"image_processor_type": "ConvNextImageProcessor", "size": 30, "crop_pct": 0.9},
-            {"short_edge": 33, "crop": "30x30", **BICUBIC, **HALF},
-        ),
-        (
-            {"image_processor_type": "ConvNextImageProcessor"},
-            {"size": "384x384", "like": "torchvision:bicubic", **HALF},
-        ),
-        (
-            {"feature_extractor_type": "DetrFeatureExtractor", "size": 30, "max_size": 40},
-            {"size": "40x27", **BILINEAR, **IMAGENET},
-        ),
-        (
-            {"image_processor_type": "DetrImageProcessor", "size": 1000, "max_size": None},
-            {"size": "1500x1000", **BILINEAR, **IMAGENET},
-        ),
-        (
-            {"image_processor_type": "DetrImageProcessor", "max_size": 40},
-            {"size": "1200x800", **BILINEAR, **IMAGENET},
-        ),
-        (
-            {"image_processor_type": "CLIPImageProcessor", "size": 18}
-            | dict.fromkeys(["do_center_crop", "do_normalize", "resample", "pad_size"]),
-            {"short_edge": 18, **BILINEAR},
+            "Qwen2VL",
+            QWEN
+            | {"patch_size": 2, "min_pixels": 24, "max_pixels": 70}
+            | {"size": {"min_pixels": 1, "max_pixels": 2}},
         ),
     ],
 )
-def test_a_file_amounts_to_options(saved, settings, options):
-    result = halfpixel.resize(PHOTO, preprocessor=saved(settings))
-    assert np.array_equal(result, by_options(**options))
+def test_other_spellings_of_the_same_settings(saved, name, settings):
+    golden = recorded(name)
+    resizer = halfpixel.Resizer(preprocessor=saved(settings))
+    golden.check(resizer.outputs(golden.picture)["pixel_values"])
 
 
-def test_given_options_replace_the_files(saved):
-    result = halfpixel.resize(PHOTO, preprocessor=saved(VIT), like="pillow", short_edge=20)
-    assert np.array_equal(result, by_options(like="pillow:bilinear", short_edge=20, **HALF))
+@pytest.mark.parametrize("name", ["CLIP", "Siglip"])
+def test_keys_that_touch_no_pixels_are_passed_over(saved, name):
+    """As in the files of Florence-2 and SigLIP."""
+    golden = recorded(name)
+    more = {"auto_map": {"AutoProcessor": "a.B"}, "image_seq_length": 577, "processor_class": "B"}
+    more |= {"do_reduce_labels": True, "crop_pct": 0.5, "data_format": "channels_first"}
+    golden.check(halfpixel.resize(golden.picture, preprocessor=saved(golden.settings | more)))
+
+
+def test_a_folder_prefers_the_whole_processors_file(saved, tmp_path):
+    clip, vit = recorded("CLIP"), recorded("ViT")
+    saved({"image_processor": clip.settings}, "processor_config.json")
+    clip.check(halfpixel.resize(clip.picture, preprocessor=tmp_path))
+    stale = saved(vit.settings)
+    clip.check(halfpixel.resize(clip.picture, preprocessor=tmp_path))
+    vit.check(halfpixel.resize(vit.picture, preprocessor=stale))
+    saved({"processor_class": "B"}, "processor_config.json")
+    vit.check(halfpixel.resize(vit.picture, preprocessor=tmp_path))
 
 
 def test_a_file_without_a_class_goes_by_its_model(saved, tmp_path):
-    saved({"size": 28})
-    (tmp_path / "config.json").write_text('{"model_type": "resnet"}')
-    expected = by_options(short_edge=32, crop="28x28", **BICUBIC, **HALF)
-    assert np.array_equal(halfpixel.resize(PHOTO, preprocessor=tmp_path), expected)
+    golden = recorded("ConvNext")
+    saved({"size": golden.settings["size"]["shortest_edge"]})
+    saved({"model_type": "resnet"}, "config.json")
+    golden.check(halfpixel.resize(golden.picture, preprocessor=tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("name", "having", "settings", "options"),
+    [
+        ("ViT", None, {}, {"size": "10x10"}),
+        ("CLIP", None, {}, {"short_edge": 10, "crop": "10x10"}),
+        ("Qwen2VL", "min_pixels", {"patch_size": 2}, {"min_pixels": 16, "max_pixels": 40}),
+        ("Llava", "do_pad", {"do_pad": True}, {"short_edge": 10, "crop": "10x10"}),
+        ("Sam", None, {}, {"size_rule": "sam,edge=10", "pad": "10x10"}),
+        ("DeiT", None, {"size": 10}, {"crop": "9x9"}),
+        ("Bit", None, {"size": 10, "do_center_crop": False}, {"crop": "10x10"}),
+    ],
+)
+@pytest.mark.parametrize("like", [None, "pillow"])
+def test_given_options_replace_the_files(saved, name, having, settings, options, like):
+    golden = recorded(name, like, having)
+    path = saved({"image_processor_type": f"{name}ImageProcessor", **settings})
+    resizer = halfpixel.Resizer(preprocessor=path, like=like, **options)
+    golden.check(resizer.outputs(golden.picture)["pixel_values"])
+
+
+def test_a_class_with_one_back_end_uses_it_whichever_is_asked_for(saved):
+    golden = recorded("Sam2")
+    outputs = halfpixel.resize(golden.picture, preprocessor=saved(golden.settings), like="pillow")
+    golden.check(outputs["pixel_values"])
+
+
+def test_qwen2_vl_at_its_own_size(saved):
+    outputs = halfpixel.resize(np.zeros((333, 500, 3), np.uint8), preprocessor=saved(QWEN))
+    assert outputs["pixel_values"].shape == (864, 1176)
+    assert outputs["image_grid_thw"].tolist() == [[1, 336 // 14, 504 // 14]]
+
+
+def test_a_call_gives_a_dict_only_where_an_output_tells_something(saved):
+    plain, padded = recorded("Detr"), recorded("Detr", having="pad_size")
+    resizer = halfpixel.Resizer(preprocessor=saved(plain.settings))
+    plain.check(resizer(plain.picture))
+    assert list(resizer.outputs(plain.picture)) == ["pixel_values", "pixel_mask"]
+
+    out = np.empty_like(padded.pixels)
+    outputs = halfpixel.resize(padded.picture, preprocessor=saved(padded.settings), out=out)
+    assert outputs["pixel_values"] is out
+    padded.check(out)
+    assert np.array_equal(outputs["pixel_mask"], padded.further["pixel_mask"])
+
+
+@pytest.mark.parametrize("channels", [(), (1,), (2,), (4,)])
+def test_there_are_three_channels_without_normalising_too(saved, channels):
+    path = saved(VIT | {"do_normalize": False})
+    result = halfpixel.resize(np.full((9, 9, *channels), 255, np.uint8), preprocessor=path)
+    assert result.shape == (1, 3, 16, 16)
+    assert (result == 1).all()
 
 
 @pytest.mark.parametrize(("converts", "expected"), [(True, 1), (False, -1)])
-def test_transparent_black_is_white_only_if_the_processor_converts(saved, converts, expected):
+def test_a_transparent_black_array_is_white_if_the_processor_converts(saved, converts, expected):
     path = saved(VIT | {"do_convert_rgb": converts})
     result = halfpixel.resize(np.zeros((9, 9, 4), np.uint8), preprocessor=path)
     assert result.shape == (1, 3, 16, 16)
@@ -105,15 +199,22 @@ def test_a_resizer_outlives_the_file_and_resize_rereads_it(saved):
     assert pickle.loads(pickle.dumps(resizer))(PHOTO).shape[-1] == 16
 
 
+def of_class(name, **settings):
+    return {"image_processor_type": f"{name}ImageProcessor", **settings}
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        (VIT | {"do_flip_channel_order": True}, "'do_flip_channel_order' is not implemented"),
-        (VIT | {"crop_pct": 0.9}, "'crop_pct' is not implemented for ViT"),
-        (VIT | {"pad_size": {"height": 20, "width": 20}}, "'pad_size'"),
-        (VIT | {"size": {"max_height": 9, "max_width": 9}}, "max_height"),
-        (VIT | {"size": {"shortest_edge": 9, "height": 9}}, "'size'"),
-        (VIT | {"data_format": "channels_last"}, "'data_format'"),
+        (of_class("Nougat"), "'NougatImageProcessor' is not reproduced; halfpixel identify"),
+        (of_class("ViTMine"), "'ViTMineImageProcessor' is not reproduced"),
+        (VIT | {"do_sharpen": True}, "'do_sharpen' as true is not reproduced for ViT; .*identify"),
+        (of_class("Donut", do_align_long_axis=True), "'do_align_long_axis'"),
+        (of_class("Aria", split_image=True), "'split_image'"),
+        (of_class("Owlv2", do_rescale=False), "'do_rescale' as false"),
+        (of_class("Fuyu", padding_mode="reflect"), "'padding_mode'"),
+        (VIT | {"size": {"longest_edge": 9}}, "'size' as"),
+        (VIT | {"size": {"shortest_edge": 9, "height": 9}}, "'size' as"),
         (VIT | {"size": "224"}, "size holds"),
         (VIT | {"size": 22.5}, "size holds"),
         (VIT | {"do_center_crop": True}, "crop_size"),
@@ -121,13 +222,16 @@ def test_a_resizer_outlives_the_file_and_resize_rereads_it(saved):
         (VIT | {"image_mean": ["0.5"]}, "image_mean must be"),
         (VIT | {"rescale_factor": 0}, "rescale_factor"),
         (VIT | {"resample": 9}, "resample is 9"),
-        ({"image_processor_type": "DonutImageProcessor"}, "'DonutImageProcessor'"),
+        (QWEN | {"patch_size": 2**40, "merge_size": 2**40}, "too large"),
+        (QWEN | {"patch_size": "14 --size 3"}, "patch_size holds"),
+        (of_class("LlavaNext", image_grid_pinpoints=[[1]]), "image_grid_pinpoints must be"),
+        (of_class("Mllama", max_image_tiles=10**6), "max_tiles"),
         ({"size": 256, "crop_size": 224}, "no image_processor_type"),
         ({"hidden_size": 768}, "no image_processor_type"),
         ("[]", "JSON object"),
         ('{"size": 2', "line 1"),
     ],
 )
-def test_what_is_not_implemented_is_refused_by_name(saved, settings, cause):
+def test_what_is_not_reproduced_is_refused_by_name(saved, settings, cause):
     with pytest.raises(ValueError, match=f"preprocessor_config.json: .*{cause}"):
         halfpixel.Resizer(preprocessor=saved(settings))

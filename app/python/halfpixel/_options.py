@@ -27,6 +27,7 @@ class Step(TypedDict, total=False):
     max_edge_rule: str | None
     fit: str | None
     cover: str | None
+    size_rule: str | None
     multiple_of: int | None
     min_pixels: int | None
     max_pixels: int | None
@@ -55,13 +56,16 @@ class Step(TypedDict, total=False):
     flip: str | None
     rotate: int | None
     crop: str | None
+    crop_rule: str | None
     crop_at: str | None
     crop_rounding: str | None
     pad: str | None
+    pad_rule: str | None
     border: int | Sequence[int] | None
     pad_multiple: int | None
     pad_at: str | None
     pad_mode: str | None
+    tiles: str | int | None
     divide: float | None
     mean: Numbers | None
     std: Numbers | None
@@ -69,6 +73,8 @@ class Step(TypedDict, total=False):
     depth: int | None
     truncate: bool | None
     out_layout: str | None
+    patches: str | int | None
+    outputs: str | None
 
 
 class Options(Step, total=False):
@@ -92,7 +98,7 @@ def _number_text(value: Any) -> str:
 def _text_of(name: str, value: Any) -> str:
     if isinstance(value, str):
         return value
-    if name in _SIZES:
+    if name in _SIZES or (name in ("tiles", "patches") and isinstance(value, tuple | list)):
         raise ValueError(
             f"{name} takes text such as '640x480', width first, since libraries disagree on "
             f"the order of {value!r}" + ("; or give width and height" if name == "size" else "")
@@ -153,6 +159,4 @@ def flags_of(options: Mapping[str, Any]) -> tuple[Flags, list[Flags]]:
     flags, groups = _group_of(own), [] if steps is None else _steps_of(steps)
     if preprocessor is None:
         return flags, groups
-    if groups:
-        raise ValueError("preprocessor cannot go with a list of steps")
-    return _core.with_preprocessor(os.fspath(preprocessor), flags), []
+    return _core.with_preprocessor(os.fspath(preprocessor), flags, groups)

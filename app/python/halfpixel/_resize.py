@@ -24,9 +24,18 @@ class Resizer:
             flags["reader"] = reader
         self.__setstate__((flags, steps, threads, max_bytes))
 
-    def __call__(self, x: object, *, out: object = None) -> Array:
-        """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given."""
-        return self._run(x, out, self._threads)
+    def __call__(self, x: object, *, out: object = None) -> Any:
+        """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given.
+
+        The result is an array; or, where there are further outputs such as `image_grid_thw`, the
+        dict of `outputs`.
+        """
+        return self._run(x, out, self._threads, self._by_name)
+
+    def outputs(self, x: object, *, out: object = None) -> dict[str, Array]:
+        """Every output by name, with `pixel_values` first."""
+        outputs: dict[str, Array] = self._run(x, out, self._threads, True)
+        return outputs
 
     def mapping(self, x: object) -> dict[str, dict[str, dict[str, Any]]]:
         """Where coordinates in `x` go: `mapping["forward"]["x"]` has a `scale` and an `offset`."""
@@ -36,10 +45,10 @@ class Resizer:
     def _opened(self, x: object) -> tuple[_core.Request, Array]:
         return self._pictures(x) if is_picture(x) else (self._request, readable(x))
 
-    def _run(self, x: object, out: object, threads: int) -> Array:
+    def _run(self, x: object, out: object, threads: int, by_name: bool) -> Any:
         target = None if out is None else writable(out)
         request, array = self._opened(x)
-        return request.run(array, target, threads, self._max_bytes)
+        return request.run(array, target, threads, self._max_bytes, by_name)
 
     def __getstate__(self) -> tuple[Flags, list[Flags], int, int]:
         return self._flags, self._steps, self._threads, self._max_bytes
@@ -51,6 +60,7 @@ class Resizer:
         self._request = _core.request(flags, self._steps, False)
         self._request.check(self._max_bytes)
         self._pictures = Pictures(_core.request(flags, self._steps, True), reader)
+        self._by_name = self._request.has_further_outputs()
 
     def __repr__(self) -> str:
         def keywords(flags: Flags) -> dict[str, object]:
@@ -78,7 +88,7 @@ def _key_of(options: Options) -> str | None:
     return repr(options)
 
 
-def resize(x: object, *, out: object = None, threads: int = 0, **options: Unpack[Options]) -> Array:
+def resize(x: object, *, out: object = None, threads: int = 0, **options: Unpack[Options]) -> Any:
     """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given.
 
     The keywords are the flags of `halfpixel resize`, and `width` and `height`. With `threads=0`
@@ -92,4 +102,4 @@ def resize(x: object, *, out: object = None, threads: int = 0, **options: Unpack
             _recent.clear()
         if key is not None:
             _recent[key] = resizer
-    return resizer._run(x, out, threads)
+    return resizer._run(x, out, threads, resizer._by_name)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 #include "core/text.hpp"
@@ -32,13 +33,30 @@ Shape position_of(std::int64_t index, Shape shape) {
   return shape;
 }
 
+/// Empty if the plan has just the recorded further outputs, with the same bytes.
+std::string further_difference(const Plan& plan, const Case& golden) {
+  const std::vector<NamedTensor> ours = plan.further_outputs();
+  for (const auto& [name, expected] : golden.further) {
+    const auto found = std::ranges::find(ours, name, &NamedTensor::name);
+    if (found == ours.end()) return concat("gives no ", name);
+    const Tensor& given = found->tensor;
+    if (given.dtype() != expected.dtype() || given.shape() != expected.shape() ||
+        std::memcmp(given.data(), expected.data(), given.byte_size()) != 0) {
+      return concat("gives another ", name);
+    }
+  }
+  return ours.size() == golden.further.size() ? "" : "gives more outputs than were recorded";
+}
+
 Outcome compare(const Plan& plan, const Case& golden, int threads) {
   const Tensor& expected = *golden.output;
   if (plan.output_dtype() != expected.dtype() || plan.output_shape() != expected.shape()) {
     return failed(concat("gives ", plan.output_dtype(), " ", plan.output_shape(), ", not ",
                          expected.dtype(), " ", expected.shape()));
   }
-  if (!golden.further.empty()) return failed(concat("gives no ", golden.further.begin()->first));
+  if (std::string reason = further_difference(plan, golden); !reason.empty()) {
+    return failed(std::move(reason));
+  }
   const Tensor result = plan.run(golden.input.view(), threads);
   const Accuracy accuracy = measure_accuracy(plan.recipe(), golden.input, result, expected);
   Outcome outcome;

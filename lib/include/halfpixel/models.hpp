@@ -1,0 +1,18 @@
+// A model's own preprocessing as a request. Link halfpixel::models for these.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "halfpixel/request.hpp"
+
+namespace halfpixel {
+
+/// What a Hugging Face image processor does to an RGB picture in HWC. `path` is a model's folder or
+/// its processor file. `flags`, such as {{"like", "pillow"}}, take the place of the file's own.
+/// Throws Error for a class or a setting that is not reproduced.
+Request preprocessor_request(const std::filesystem::path& path,
+                             const std::map<std::string, std::string>& flags = {});
+
+}  // namespace halfpixel
