@@ -295,8 +295,8 @@ def test_a_report_is_about_the_first_resize_of_a_list(halfpixel):
     resize = "--like", "pillow:hamming", "--short-edge", "16"
     halfpixel("resize", "ready.npy", "-o", "y.npy", *resize, "--report", "alone.json")
     halfpixel(
-        "resize", "x.npy", "-o", "z.npy", "--color", "bgr", "--crop", "square", "--report", "list.json",
-        "--then", "--flip", "vertical", *resize, "--then", "--scale", "2",
+        "resize", "x.npy", "-o", "z.npy", "--color", "bgr", "--crop", "square",
+        "--then", "--flip", "vertical", *resize, "--then", "--scale", "2", "--report", "list.json",
     )  # fmt: skip
     alone, listed = (json.loads(Path(name).read_text()) for name in ("alone.json", "list.json"))
     assert listed["modes"] == alone["modes"]

@@ -130,7 +130,9 @@ class Printer {
     };
     Values sums = values_;
     for (const auto& [axis, taps] : axes) {
-      if (!fits(sums) || !fits(sums = sums.summed(taps))) return false;
+      if (!fits(sums)) return false;
+      sums = sums.summed(taps);
+      if (!fits(sums)) return false;
     }
     for (const auto& [axis, taps] : axes) add_weights(axis, taps);
     const double scale = std::ldexp(factor, -shift);
