@@ -99,11 +99,4 @@ void write_text(const std::string& path, std::string_view text) {
   write_bytes(path, {.tail = text});
 }
 
-bool same_file(const std::string& first, const std::string& second) {
-  // "missing/../file" is "file" once writing has made the folder.
-  std::error_code ignored;
-  return fs::equivalent(fs::weakly_canonical(first, ignored), fs::weakly_canonical(second, ignored),
-                        ignored);
-}
-
 }  // namespace halfpixel::io

@@ -84,7 +84,4 @@ void write_text(const std::string& path, std::string_view text);
 /// Makes the folders that lead to a file. The message of a failure lacks the path.
 void make_folder_of(const std::string& path);
 
-/// Whether both paths exist and lead to one file, for refusing an output that is an input.
-bool same_file(const std::string& first, const std::string& second);
-
 }  // namespace halfpixel::io
