@@ -136,7 +136,7 @@ void Conversions::stretch(DType dtype) {
 void Conversions::narrow(ReadingRules::Narrowing how) {
   using enum ReadingRules::Narrowing;
   const DType dtype = header.dtype;
-  header.transparent.clear();
+  for (Word& level : header.transparent) level &= 0xffU;
   leave_nodata_behind(header);
   add(DType::uint8, channels(),
       [=, count = channels()](const std::byte* from, std::byte* to, std::int64_t pixels) {

@@ -51,8 +51,8 @@ class InputFile {
 Header mixed(const Header& header);
 Tensor mixed(const Header& header, const Tensor& samples);
 
-/// Takes what a library resized in a form of its own to that of an ordinary image: inks to colours,
-/// and int32 to 16 bits.
+/// Takes what a library resized in a form of its own to that of an ordinary image: inks and indices
+/// to colours, and int32 to 16 bits.
 Header finished(const Header& header);
 Tensor finished(const Header& header, const Tensor& samples);
 

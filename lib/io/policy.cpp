@@ -215,11 +215,19 @@ class Planning {
     return count;
   }
 
+  /// Past the image's edge, the library's crop gives the palette's first colour.
+  [[nodiscard]] bool crops_indices() const {
+    return !has_color_fill(request_) &&
+           std::ranges::any_of(std::span(pipeline_.steps).first(unmixed_steps()),
+                               is_one_of<step::Crop>);
+  }
+
   /// Leaves the input with its palette only if the output is to have it. True if it is mixed.
   bool settle_palette() {
     if (input_.samples != Samples::indices && input_.samples != Samples::inks) return false;
     if (input_.shape.size() == 3) {
-      if (input_.samples == Samples::inks && unmixed_steps() > 0) return false;
+      mixes_later_ = input_.samples == Samples::inks && unmixed_steps() > 0;
+      if (mixes_later_) return false;
     } else if (only_moves_pixels(pipeline_) && !has_color_fill(request_) && is_nearest(pipeline_) &&
                holds_palette(format_, *input_.palette)) {
       return false;
@@ -229,6 +237,9 @@ class Planning {
         note_reader("gives a palette's indices");
       input_.samples = Samples::levels;
       input_.palette.reset();
+      return false;
+    } else if (crops_indices()) {
+      mixes_later_ = true;
       return false;
     }
     input_ = mixed(input_);
@@ -257,7 +268,7 @@ class Planning {
 
   /// Takes the steps that run before the samples are `finished` out of the request.
   std::optional<Request> split_off_unfinished() {
-    if (input_.samples != Samples::inks && !needs_16_bits_back()) return std::nullopt;
+    if (!mixes_later_ && !needs_16_bits_back()) return std::nullopt;
     const auto count = static_cast<std::ptrdiff_t>(unmixed_steps());
     Pipeline head = pipeline_;
     Pipeline tail = pipeline_;
@@ -359,6 +370,7 @@ class Planning {
   ReadingRules rules_;
   Request request_;
   Pipeline pipeline_;
+  bool mixes_later_ = false;
   Mapping mapping_;
   std::vector<std::string> notes_;
 };

@@ -30,8 +30,8 @@ struct FilePlan {
   bool mixes_first = false;
   Request request;
   Plan plan;
-  /// Where `plan` resizes inks, or a reader's int32, its result is `finished`, and this runs the
-  /// remaining steps.
+  /// Where `plan` resizes inks, indices or a reader's int32, its result is `finished`, and this
+  /// runs the remaining steps.
   std::optional<Plan> rest;
   /// Whether the mode is still to be decided by the samples, with `holds_labels`.
   bool depends_on_content = false;

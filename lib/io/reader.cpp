@@ -26,6 +26,14 @@ bool stands_for_gray(const Palette& palette, Rules::Palettes rule) {
   return rule == Rules::Palettes::gray_if_ramp || rule == Rules::Palettes::gray_if_gray;
 }
 
+/// The colour of the one entry that is transparent, if all others are opaque.
+std::vector<std::uint16_t> key_of(const Palette& palette) {
+  std::vector<Rgba> hidden = palette.colors;
+  std::erase_if(hidden, [](const Rgba& color) { return color[3] == 255; });
+  if (hidden.size() != 1 || hidden[0][3] != 0) return {};
+  return {hidden[0].begin(), hidden[0].end() - 1};
+}
+
 /// Each method applies the rules on one matter.
 class Reading {
  public:
@@ -41,6 +49,7 @@ class Reading {
     if (header_.samples == Samples::inks && !settle_inks()) return;
     settle_alpha();
     settle_channels();
+    if (rules_.keys == Rules::Keys::remembered) recall_key();
     if (image_.channels() == 1 && std::ranges::count(rules_.widens, header_.dtype) != 0) {
       image_.widen_to_int32();
     }
@@ -48,10 +57,13 @@ class Reading {
   }
 
  private:
+  [[nodiscard]] bool caller_converts() const {
+    return form_ == Form::for_gray || form_ == Form::for_color;
+  }
+
   /// Whether the caller or the reader asks the library for certain channels.
   [[nodiscard]] bool converts() const {
-    return form_ == Form::for_gray || form_ == Form::for_color ||
-           rules_.channels != Rules::Channels::stored;
+    return caller_converts() || rules_.channels != Rules::Channels::stored;
   }
 
   /// False if the samples stay indices.
@@ -68,19 +80,27 @@ class Reading {
       header_.samples = Samples::levels;
       header_.palette.reset();
     } else {
+      if (rules_.keys == Rules::Keys::remembered && !header_.palette->has_alpha)
+        header_.transparent = key_of(*header_.palette);
       image_.expand_palette();
     }
     return true;
   }
 
   void settle_key() {
-    if (header_.transparent.empty()) return;
+    if (header_.transparent.empty() || rules_.keys == Rules::Keys::remembered) return;
     if (rules_.channels != Rules::Channels::stored) {
       header_.transparent.clear();
     } else if (converts() || rules_.keys == Rules::Keys::alpha ||
                (rules_.keys == Rules::Keys::alpha_in_color && image_.channels() == 3)) {
       image_.make_key_alpha();
     }
+  }
+
+  void recall_key() {
+    if (header_.transparent.empty()) return;
+    header_.transparent.resize(image_.channels(), header_.transparent[0]);
+    if (caller_converts()) image_.make_key_alpha();
   }
 
   void settle_bands() {
@@ -116,9 +136,14 @@ class Reading {
     }
     if (rules_.gray_alpha == Rules::GrayAlpha::rgba_if_16_bits && header_.dtype == DType::uint16)
       spread_gray_alpha();
+    const std::vector<std::uint16_t> stored_key = header_.transparent;
     if (header_.maxval != 0)
       image_.stretch(how == Narrowing::scaled ? DType::uint8 : header_.dtype);
-    if (how != Narrowing::none && header_.dtype != DType::uint8) image_.narrow(how);
+    if (rules_.keys == Rules::Keys::remembered && !header_.bilevel)
+      header_.transparent = stored_key;
+    if (how == Narrowing::none || header_.dtype == DType::uint8) return;
+    if (rules_.keys != Rules::Keys::remembered) header_.transparent.clear();
+    image_.narrow(how);
   }
 
   void spread_gray_alpha() {

@@ -43,8 +43,10 @@ struct ReadingRules {
   /// The first three make RGB, with the product of ink and black rounded, truncated, or divided by
   /// 256. `complemented` gives four channels in which zero is full ink.
   enum class Inks : std::uint8_t { rounded, truncated, shifted, complemented };
-  /// Whether a transparent colour becomes an alpha channel.
-  enum class Keys : std::uint8_t { alpha, alpha_in_color, ignored };
+  /// Whether a transparent colour becomes an alpha channel. One that is `remembered` outlasts the
+  /// reader's conversions, as its stored low bytes, and becomes alpha when the caller converts the
+  /// image.
+  enum class Keys : std::uint8_t { alpha, alpha_in_color, ignored, remembered };
   enum class GrayAlpha : std::uint8_t { kept, dropped, rgba, rgba_if_16_bits };
 
   Decoding decoding;

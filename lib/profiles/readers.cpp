@@ -20,7 +20,7 @@ Reader pillow() {
           {.turning = Turning::never,
            .narrows_color = Narrowing::high_byte,
            .narrows_spread_gray = Narrowing::truncated,
-           .keys = Keys::ignored,
+           .keys = Keys::remembered,
            .drops_bands = true,
            .resizes_as_stored = true},
           {{{"PNG"}, [](Rules& rules) { rules.gray_alpha = GrayAlpha::rgba_if_16_bits; }},
@@ -30,7 +30,11 @@ Reader pillow() {
               rules.widens = {DType::int16, DType::int64};
             }},
            {{"GIF"}, [](Rules& rules) { rules.palettes = Palettes::gray_if_ramp; }},
-           {{"TGA"}, [](Rules& rules) { rules.decoding.spare_bits_are_alpha = true; }},
+           {{"TGA"},
+            [](Rules& rules) {
+              rules.decoding.spare_bits_are_alpha = true;
+              rules.keys = Keys::ignored;
+            }},
            {{"PGM"}, [](Rules& rules) { rules.widens = {DType::uint16}; }},
            {{"PPM"}, [](Rules& rules) { rules.narrows_color = Narrowing::scaled; }},
            {{"PAM"}, [](Rules& rules) { rules.narrows_color = Narrowing::none; }}}};

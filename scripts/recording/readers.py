@@ -53,10 +53,10 @@ def pillow_calls() -> Calls:
         "--like pillow:lanczos --size 31x17": lambda path: shown(
             resizable(path).resize((31, 17), filters.LANCZOS)
         ),
-        "--crop 9x8+1+1 --then --like pillow:bilinear --size 12x5 --then --flip horizontal": (
+        "--crop 9x12+0+0 --then --like pillow:bilinear --size 12x5 --then --flip horizontal": (
             lambda path: shown(
                 resizable(path)
-                .crop((1, 1, 10, 9))
+                .crop((0, 0, 9, 12))
                 .resize((12, 5), filters.BILINEAR)
                 .transpose(image.Transpose.FLIP_LEFT_RIGHT)
             )
@@ -69,7 +69,16 @@ def pillow_calls() -> Calls:
 
 
 def transformers_calls() -> Calls:
-    return {"--reader transformers": import_module("transformers.image_utils").load_image}
+    load_image = import_module("transformers.image_utils").load_image
+    open_image = import_module("PIL.Image").open
+    # The first thing that a processor does.
+    convert = import_module("transformers.image_transforms").convert_to_rgb
+    blend = "--color rgb --background white"
+    return {
+        "--reader transformers": load_image,
+        f"--reader transformers {blend}": lambda path: convert(load_image(path), True),
+        f"--reader pillow {blend}": lambda path: convert(open_image(path), True),
+    }
 
 
 def opencv_calls() -> Calls:

@@ -30,7 +30,9 @@ WIDE = {channels: picture(channels, np.uint16) for channels in (1, 2, 3, 4)}
 BITS, LABELS = GRAY > 100, GRAY // 16
 CMYK = Image.frombytes("CMYK", (WIDTH, HEIGHT), RGBA.tobytes())
 MANY_COLORS = Image.fromarray(GRAY)
-MANY_COLORS.putpalette((np.arange(256)[:, None] * [17, 83, 201] % 256).astype(np.uint8).tobytes())
+MANY_COLORS.putpalette(
+    (np.arange(256)[:, None] * [17, 83, 201] % 255 + 1).astype(np.uint8).tobytes()
+)
 COLORMAP = (np.resize(PALETTE, (256, 3)).T.ravel().astype(int) * 257).tolist()
 
 
@@ -67,6 +69,10 @@ def png_files():
         "palette_alpha.png": encoded(MANY_COLORS, "PNG", transparency=bytes(range(0, 256, 2))),
         "gray_key.png": png(GRAY, 8, chunks=png_chunk(b"tRNS", b"\0\xff")),
         "gray_key_16.png": png(WIDE[1], 16, chunks=png_chunk(b"tRNS", bytes(2))),
+        "1_bit_key.png": encoded(BITS, "PNG", transparency=0),
+        "4_bits_key.png": png(LABELS, 4, chunks=png_chunk(b"tRNS", b"\0\5")),
+        "palette_key.png": encoded(MANY_COLORS, "PNG", transparency=int(GRAY[0, 0])),
+        "other_key_16.png": png(WIDE[3], 16, chunks=png_chunk(b"tRNS", b"\7\0" * 3)),
         "rgb_key.png": png(RGB, 8, chunks=png_chunk(b"tRNS", bytes(6))),
         "rgb_key_16.png": png(WIDE[3], 16, chunks=png_chunk(b"tRNS", bytes(6))),
         "gamma.png": png(RGB, 8, chunks=gamma),

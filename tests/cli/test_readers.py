@@ -142,7 +142,6 @@ def test_a_processor_reads_as_load_image_does(halfpixel):
         "1_channels.png",
         "3_channels_16.png",
         "turned_6.jpg",
-        "rgb_key.png",
         "1_bit.png",
         "cmyk.jpg",
     ]:

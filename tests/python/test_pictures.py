@@ -50,6 +50,12 @@ def test_like_pillow_equals_pillow(name, like):
     assert_same(halfpixel.resize(image, like=like, size="20x27", color="rgb"), converted)
 
 
+def on_white(image):
+    """What a processor first does to an image."""
+    white = Image.new("RGBA", image.size, "white")
+    return np.asarray(Image.alpha_composite(white, image.convert("RGBA")).convert("RGB"))
+
+
 @pytest.fixture
 def processor(tmp_path):
     settings = {"image_processor_type": "CLIPImageProcessor", "size": 16, "crop_size": 16}
@@ -60,16 +66,14 @@ def processor(tmp_path):
 @pytest.mark.parametrize("name", IMAGES)
 def test_a_processor_takes_an_image_as_load_image_does(processor, name):
     resizer = pickle.loads(pickle.dumps(halfpixel.Resizer(preprocessor=processor)))
-    loaded = np.asarray(ImageOps.exif_transpose(IMAGES[name]).convert("RGB"))
-    assert_same(resizer(IMAGES[name]), resizer(loaded))
+    loaded = ImageOps.exif_transpose(IMAGES[name]).convert("RGB")
+    assert_same(resizer(IMAGES[name]), resizer(on_white(loaded)))
 
 
 @pytest.mark.parametrize("name", IMAGES)
 def test_a_processor_blends_under_the_reader_pillow(processor, name):
     resizer = halfpixel.Resizer(preprocessor=processor, reader="pillow")
-    white = Image.new("RGBA", RGB.size, "white")
-    blended = Image.alpha_composite(white, IMAGES[name].convert("RGBA")).convert("RGB")
-    assert_same(resizer(IMAGES[name]), resizer(np.asarray(blended)))
+    assert_same(resizer(IMAGES[name]), resizer(on_white(IMAGES[name])))
 
 
 def test_mode_1_is_black_and_white():

@@ -30,10 +30,12 @@ def _as_load_image(image: Any) -> Any:
     return image if image.mode == "RGB" else image.convert("RGB")
 
 
-def _with_alpha(array: Array, key: Any) -> Array:
-    """Makes the pixels of one colour transparent."""
-    shown = (np.atleast_3d(array) != key).any(axis=2)
-    return np.dstack([array, shown.astype(array.dtype) * np.iinfo(array.dtype).max])
+def _with_alpha(image: Any) -> Array:
+    """Makes the transparent colour an alpha channel."""
+    if image.mode != "I;16":
+        return readable(image.convert("RGBA" if image.mode == "RGB" else "LA"))
+    levels = readable(image)
+    return np.dstack([levels, (levels != image.info["transparency"]) * np.uint16(65535)])
 
 
 class Pictures:
@@ -54,7 +56,9 @@ class Pictures:
         if needs["wants_indices"] and image.mode == "P":
             return _core.for_picking(self._request), np.asarray(image)
         if self._reader == "transformers":
-            return self._request, readable(_as_load_image(image))
+            # A transparent colour outlasts this, and a processor then blends it.
+            image = _as_load_image(image)
+            return self._request, self._converted(image) if needs["converts"] else readable(image)
         if image.mode == "1" and not (needs["keeps_values"] or needs["wants_indices"]):
             image, is_picked = image.convert("L"), True
         else:
@@ -72,7 +76,5 @@ class Pictures:
         clips = self._reader == "pillow" and needs["spreads_gray"] and image.mode in _WIDE_MODES
         if clips or (needs["converts"] and image.mode not in PLAIN_MODES):
             return readable(_in_colour(image))
-        key = None if needs["wants_indices"] else image.info.get("transparency")
-        if key is None or image.mode not in ("1", "L", "RGB", "I;16"):
-            return readable(image)
-        return _with_alpha(readable(image.convert("L") if image.mode == "1" else image), key)
+        is_keyed = image.mode in ("1", "L", "RGB", "I;16") and "transparency" in image.info
+        return _with_alpha(image) if is_keyed and not needs["wants_indices"] else readable(image)
