@@ -9,7 +9,6 @@
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"
 #include "json/diagnosis.hpp"
-#include "recipe/steps.hpp"
 
 namespace halfpixel::cli {
 namespace {
