@@ -367,21 +367,21 @@ void check(const TranslateSource& source) {
   }
   const Request& request = source.request;
   if (!request.steps.empty()) fail("translate ports one resize, and takes no list of steps");
-  bool has_region_or_size = false;
+  std::string geometry_flag;
   for (const Option& option : request_options()) {
     if (option.get(request).empty()) continue;
     if (option.group == Option::Group::preprocessing || option.name == "nodata") {
       fail("translate ports a resize alone, and takes no --", option.name);
     }
     if (option.group == Option::Group::geometry && option.name != "layout")
-      has_region_or_size = true;
+      geometry_flag = concat(option.get(request) == "false" ? "no-" : "", option.name);
   }
   const bool has_input = source.from_size || !source.from_shape.empty();
   const bool has_geometry = !std::holds_alternative<SameSize>(geometry_of(request)) ||
                             size_rules_of(request).set_a_size();
   if (has_input && !has_geometry) fail("the input's size needs a geometry, such as --size WxH");
-  if (!has_input && has_region_or_size) {
-    fail("a geometry needs the input's size: give --from-size WxH or --from-shape");
+  if (!has_input && !geometry_flag.empty()) {
+    fail("--", geometry_flag, " needs the input's size: give --from-size WxH or --from-shape");
   }
 }
 
