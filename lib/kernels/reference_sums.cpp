@@ -43,9 +43,11 @@ Real float_sum(Terms terms, Sum sum) {
       break;
     case Sum::anchored: {
       const Real anchor = std::isfinite(value(0)) ? value(0) : 0;
-      total = (value(0) - anchor) * weight(0);
-      for (; next < count; ++next) total = std::fma(value(next) - anchor, weight(next), total);
-      return total + anchor;
+      // Halved, so that no difference overflows where the result does not.
+      const auto rise = [&](std::size_t k) { return std::fma(value(k), Real{0.5}, -(anchor / 2)); };
+      total = rise(0) * weight(0);
+      for (; next < count; ++next) total = std::fma(rise(next), weight(next), total);
+      return std::fma(total, Real{2}, anchor);
     }
     case Sum::fused: break;
     case Sum::fused_from_second:

@@ -87,7 +87,8 @@ TEST_CASE("pictures are not") {
 
 TEST_CASE("flat floats stay flat") {
   for (const DType dtype : {float16, float32, float64}) {
-    for (const double level : {1.0, 0.1, -777.7, range_of(dtype).lowest, range_of(dtype).highest}) {
+    for (const double level :
+         {1.0, 0.1, 7e-45, -777.7, range_of(dtype).lowest, range_of(dtype).highest}) {
       for (const char* options : {"size=37x37", "size=141x230 mode=lanczos3", "size=7x9 mode=area",
                                   "size=61x100 mode=linear edge=reflect"}) {
         const Tensor input = flat(dtype, {100, 100, 3}, level);
@@ -106,6 +107,16 @@ TEST_CASE("flat floats stay flat") {
   with_alpha.image = true;
   const Tensor tinted = flat(float32, {100, 100, 4}, 0.3);
   CHECK(distinct(resize(tinted.view(), with_alpha)) == Set{tinted.at(0)});
+}
+
+TEST_CASE("a spike of the largest float overflows nowhere") {
+  Tensor heights = flat(float32, {40, 40}, 500);
+  heights.set((20 * 40) + 20, range_of(float32).lowest);
+  for (const char* options : {"size=71x71", "size=71x71 like=pillow:lanczos", "size=17x17"}) {
+    CAPTURE(options);
+    CHECK(std::ranges::all_of(values_of(resized(heights, options)),
+                              [](double value) { return std::isfinite(value); }));
+  }
 }
 
 TEST_CASE("missing depths make no false ones") {

@@ -60,18 +60,23 @@ HWY_INLINE auto sum_taps(Sum form, int taps, Weight weight, Samples samples) {
   }
   const V first = weight(0);
   if (form == Sum::anchored) {
+    const hn::DFromV<V> d;
+    const V half = hn::Set(d, 0.5);
     std::array<V, count> anchors;
+    std::array<V, count> halves;
     for (std::size_t k = 0; k < count; ++k) {
       const V sample = samples(0, k);
       anchors[k] = hn::IfThenElseZero(hn::IsFinite(sample), sample);
-      sums[k] = hn::Mul(hn::Sub(sample, anchors[k]), first);
+      halves[k] = hn::Mul(anchors[k], half);
+      sums[k] = hn::Mul(hn::MulSub(sample, half, halves[k]), first);
     }
     for (int tap = 1; tap < taps; ++tap) {
       const V w = weight(tap);
       for (std::size_t k = 0; k < count; ++k)
-        sums[k] = hn::MulAdd(hn::Sub(samples(tap, k), anchors[k]), w, sums[k]);
+        sums[k] = hn::MulAdd(hn::MulSub(samples(tap, k), half, halves[k]), w, sums[k]);
     }
-    for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Add(sums[k], anchors[k]);
+    for (std::size_t k = 0; k < count; ++k)
+      sums[k] = hn::MulAdd(sums[k], hn::Set(d, 2), anchors[k]);
     return sums;
   }
   for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Mul(samples(0, k), first);
