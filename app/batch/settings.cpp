@@ -4,6 +4,8 @@
 
 #include "files/guard.hpp"
 #include "io/about.hpp"
+#include "models/named_model.hpp"
+#include "models/presets.hpp"
 #include "plan/parse.hpp"
 #include "plan/reading.hpp"
 #include "report/document.hpp"
@@ -39,6 +41,7 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
     if (name == "orient") settings.orient = parse_bool(value);
     if (name == "draft") settings.draft = parse_bool(value);
     if (name == "overwrite") settings.overwrite = parse_bool(value);
+    if (name == "preset") static_cast<void>(Rule(value, find_preset(value).keys));
     if (name == "preprocessor") settings.preprocessor = value;
     if (name == "report") settings.report = report::ReportFile(value).path();
     if (name == "max-bytes") settings.max_bytes = parse_byte_count(value);
@@ -62,11 +65,16 @@ std::span<const Option> file_options() {
        {},
        text,
        "NAME",
-       "Whose way of opening a file to follow (default: that of --like or --preprocessor)",
+       "Whose way of opening a file to follow (default: that of --like or of the model)",
        nullptr,
        reader_names()},
       {"orient", {}, toggle, "", "Turn images upright by their orientation, whatever the reader"},
       {"draft", {}, toggle, "", "Let JPEG decoding shrink first: faster, but not exact"},
+      {"preset",
+       {},
+       text,
+       "NAME",
+       "Do what a library does, as NAME[,key=value...]; see 'halfpixel list presets'"},
       {"preprocessor",
        {},
        text,
@@ -91,20 +99,27 @@ void check_option(const std::string& name, const std::string& value) {
 Settings make_settings(RequestText text) {
   Settings settings;
   const bool has_file = text.own.contains("preprocessor");
+  const bool has_preset = text.own.contains("preset");
+  const bool leaves_draft_open = !text.own.contains("draft");
   for (const Option& option : file_options()) {
-    if (const auto given = text.own.extract(std::string(option.name)))
-      set(settings, given.key(), given.mapped());
+    const auto given = text.own.find(std::string(option.name));
+    if (given == text.own.end()) continue;
+    set(settings, given->first, given->second);
+    if (option.name != "preset" && option.name != "preprocessor") text.own.erase(given);
   }
-  if (has_file && settings.reader.empty()) settings.reader = "transformers";
-  if (has_file) text = with_preprocessor(settings.preprocessor, text);
+  const std::string_view reader = expand_model(text);
+  if (settings.reader.empty()) settings.reader = reader;
   settings.request = parse_request(text);
   const ByteLimit limit(settings.max_bytes);
   check_request(settings.request);
   const Pipeline pipeline = lower(settings.request);
   settings.meaning += join(arguments_of(pipeline), " ");
   const auto follows_profile = [](const step::Resize* resize) { return !resize->like.empty(); };
-  if (settings.draft && std::ranges::any_of(pipeline.all<step::Resize>(), follows_profile)) {
-    fail("--draft is not exact, so it cannot go with ", has_file ? "--preprocessor" : "--like");
+  if (io::drafts_as_pillow(settings.request)) {
+    settings.draft = settings.draft || (has_preset && leaves_draft_open);
+  } else if (settings.draft && std::ranges::any_of(pipeline.all<step::Resize>(), follows_profile)) {
+    const char* const model = has_preset ? "--preset" : "--preprocessor";
+    fail("--draft is not exact, so it cannot go with ", has_file || has_preset ? model : "--like");
   }
   return settings;
 }

@@ -1,17 +1,22 @@
 #include <algorithm>
+#include <array>
 #include <iomanip>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "analysis/measure/imagined_input.hpp"
 #include "analysis/measure/wording.hpp"
+#include "batch/settings.hpp"
 #include "cli/commands.hpp"
 #include "cli/imagined_input.hpp"
 #include "core/text.hpp"
 #include "json/diagnosis.hpp"
+#include "plan/reading.hpp"
 
 namespace halfpixel::cli {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 std::string weights_text(const std::optional<OutputWeights>& output) {
   if (!output) return "no such output";
@@ -72,18 +77,58 @@ TensorType input_of(const TranslateSource& source, std::vector<Request>& request
     fail("give the input's size with either --from-size WxH or --from-shape");
   }
   if (!source.from_size) return {source.dtype, source.from_shape};
-  const std::string& layout = source.request.layout;
+  const std::string layout = lower(requests[0]).input.layout;
   for (Request& request : requests) request.image = layout.empty();
   return {source.dtype,
           diagnosis::imagined_shape(*source.from_size, source.dtype, layout, requests)};
 }
 
+constexpr std::array model_options{"preset", "preprocessor"};
+
+bool names_model(const Arguments& arguments) {
+  return std::ranges::any_of(model_options,
+                             [&](const char* name) { return arguments.value(name).has_value(); });
+}
+
+/// As `resize` would take the flags, with `like` as the profile. Here --dtype is the input's.
+batch::Settings settings_of(const Arguments& arguments, const std::string& like) {
+  RequestText text = arguments.request_text();
+  text.own.erase("dtype");
+  if (!like.empty()) text.own["like"] = like;
+  for (const char* name : model_options) {
+    if (const auto value = arguments.value(name)) text.own[name] = *value;
+  }
+  return batch::make_settings(std::move(text));
+}
+
+/// The flags with which `resize` does the same without the model.
+std::vector<std::string> plain_flags(const batch::Settings& settings) {
+  const Pipeline pipeline = lower(settings.request);
+  std::vector<std::string> words;
+  if (settings.reader != default_reader(pipeline)) words = {"--reader", settings.reader};
+  if (settings.draft) words.emplace_back("--draft");
+  std::ranges::copy(arguments_of(pipeline), std::back_inserter(words));
+  return words;
+}
+
 int run(const Arguments& arguments) {
-  const TranslateSource source = imagined_resize(arguments);
-  const std::vector<std::string> profiles = arguments.values("like");
+  std::vector<std::string> profiles = arguments.values("like");
   if (profiles.size() > 2) fail("--like is given ", profiles.size(), " times; give one or two");
-  std::vector<Request> requests(std::max<std::size_t>(profiles.size(), 1), source.request);
-  for (std::size_t k = 0; k < profiles.size(); ++k) set_option(requests[k], "like", profiles[k]);
+  if (profiles.empty()) profiles.emplace_back();
+  TranslateSource source = imagined_resize(arguments);
+  std::vector<Request> requests;
+  requests.reserve(profiles.size());
+  for (const std::string& like : profiles) requests.push_back(settings_of(arguments, like).request);
+
+  std::vector<std::string> flags;
+  if (names_model(arguments)) {
+    flags = plain_flags(settings_of(arguments, profiles[0]));
+    source.dtype = dtype_of(arguments, DType::uint8);
+    const bool has_input = source.from_size || !source.from_shape.empty();
+    if (!arguments.json()) std::cout << join(flags, " ") << (has_input ? "\n\n" : "\n");
+    if (!has_input && arguments.json()) std::cout << Json{{"args", flags}}.dump(2) << '\n';
+    if (!has_input) return exit_done;
+  }
   const TensorType input = input_of(source, requests);
 
   std::vector<std::int64_t> outputs;
@@ -102,6 +147,7 @@ int run(const Arguments& arguments) {
                            : std::nullopt;
   if (arguments.json()) {
     auto result = json::to_json(all[0]);
+    if (!flags.empty()) result["args"] = flags;
     if (all.size() == 2) {
       result["second"] = json::to_json(all[1]);
       result["parting"] = parting ? json::to_json(*parting) : nullptr;
@@ -124,12 +170,20 @@ Command explain_command() {
   std::vector<Flag> flags = imagined_input_flags();
   flags.push_back({"at", "I[,I...]", "The outputs to show on each axis; -1 is the last"});
   flags = with_request_flags(flags, {Option::Group::geometry, Option::Group::method});
+  for (const Flag& flag : with_request_flags({}, {Option::Group::preprocessing})) {
+    if (flag.name != "dtype") flags.push_back(flag);
+  }
+  flags.push_back(then_flag());
+  for (const char* name : model_options)
+    flags.push_back(
+        flag_of(*std::ranges::find(batch::file_options(), name, &Option::name), "Preprocessing"));
   Flag& like = *std::ranges::find(flags, "like", &Flag::name);
   like.repeats = true;
   like.help += "; give two to compare them";
   return {"explain",
-          "Show which source samples and weights make each output",
-          {"explain --from-size 512x512 --size 224x224 --like opencv:nearest",
+          "Show which source samples and weights make each output, or a preset as flags",
+          {"explain --preset ultralytics,size=320",
+           "explain --from-size 512x512 --size 224x224 --like opencv:nearest",
            "explain --from-size 10x10 --size 5x5 --like pillow:bilinear --like opencv:linear",
            "explain --from-shape 1,21,65,65 --scale 8 --layout NCHW --mode linear --at 0,4,-1"},
           flags,

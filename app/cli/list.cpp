@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "core/text.hpp"
 #include "json/frameworks.hpp"
+#include "models/presets.hpp"
 
 namespace halfpixel::cli {
 namespace {
@@ -24,9 +25,10 @@ void print_overview() {
     std::cout << std::setw(19) << framework.name << std::setw(12) << framework.evidence
               << join(framework.mode_labels(), ", ") << '\n';
   }
-  std::cout << "\nrecorded: checked against the real library. modelled: the same, but only to a "
-               "stated bound.\ndocumented: from a specification. 'halfpixel list FRAMEWORK' gives "
-               "its version and keys.\n";
+  std::cout
+      << "\nrecorded: checked against the real library. modelled: the same, but only to a "
+         "stated bound.\ndocumented: from a specification. 'halfpixel list FRAMEWORK' gives "
+         "its version and keys,\nand 'halfpixel list presets' the names that --preset takes.\n";
 }
 
 void print_details(const FrameworkInfo& framework) {
@@ -44,9 +46,42 @@ void print_details(const FrameworkInfo& framework) {
   if (framework.takes_box) std::cout << "\nIt takes --box.\n";
 }
 
+Json presets_json() {
+  Json result;
+  for (const Preset& preset : presets()) {
+    Json entry{{"name", preset.name},
+               {"meaning", preset.meaning},
+               {"output", preset.output},
+               {"reader", preset.reader}};
+    for (const RuleKey& key : rule_keys(preset.keys)) {
+      entry["keys"][key.name]["default"] = key.words.front();
+      if (key.is_choice()) entry["keys"][key.name]["choices"] = key.words;
+    }
+    result["presets"].push_back(entry);
+  }
+  return result;
+}
+
+void print_presets() {
+  for (const Preset& preset : presets()) {
+    std::cout << preset.name << ": " << preset.meaning << "\n  Gives " << preset.output << '\n';
+    for (const RuleKey& key : rule_keys(preset.keys))
+      std::cout << "  " << key.name << '=' << join(key.words, "|") << '\n';
+    std::cout << '\n';
+  }
+  std::cout << "Give one as --preset NAME[,key=value...]; a key's first value is its default.\n"
+               "'halfpixel explain --preset NAME' prints it as flags.\n";
+}
+
 int run(const Arguments& arguments) {
   const auto name = arguments.value("FRAMEWORK");
-  if (arguments.json()) {
+  if (name == "presets") {
+    if (arguments.json()) {
+      std::cout << presets_json().dump(2) << '\n';
+    } else {
+      print_presets();
+    }
+  } else if (arguments.json()) {
     Json result;
     for (const FrameworkInfo& framework : name ? std::vector{framework_info(*name)} : catalog()) {
       result["frameworks"].push_back(json::to_json(framework));
@@ -63,11 +98,12 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command list_command() {
-  return {"list",
-          "List the profiles that --like takes, with their evidence",
-          {"list", "list opencv", "list --json"},
-          {{"FRAMEWORK", "", "Show this framework's modes, keys and defaults"}},
-          run};
+  return {
+      "list",
+      "List the profiles that --like takes, with their evidence, or the presets",
+      {"list", "list opencv", "list presets", "list --json"},
+      {{"FRAMEWORK", "", "Show this framework's modes, keys and defaults; or the word presets"}},
+      run};
 }
 
 }  // namespace halfpixel::cli

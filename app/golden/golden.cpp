@@ -11,6 +11,7 @@
 #include "core/nesting.hpp"
 #include "core/text.hpp"
 #include "files/walk.hpp"
+#include "models/named_model.hpp"
 #include "models/preprocessor.hpp"
 #include "plan/catalog.hpp"
 #include "plan/parse.hpp"
@@ -111,6 +112,7 @@ Request read_request(const Json& request) {
   for (const Json& group : request.value("steps", Json())) text.steps.push_back(flags_in(group));
   if (request.contains("preprocessor"))
     text = with_processor_settings(request["preprocessor"], text);
+  expand_model(text);
   return parse_request(text);
 }
 

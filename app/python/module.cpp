@@ -11,7 +11,7 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "halfpixel/halfpixel.hpp"
-#include "models/preprocessor.hpp"
+#include "models/named_model.hpp"
 #include "plan/parse.hpp"
 #include "python/analysis.hpp"
 #include "python/buffer.hpp"
@@ -119,11 +119,12 @@ void define(nb::module_& module) {
       .def("mapping", mapping)
       .def("check", check);
   module.def("request", request_of);
-  module.def("with_preprocessor",
-             [](const std::string& path, OptionValues own, std::vector<OptionValues> steps) {
-               RequestText text = with_preprocessor(path, {std::move(own), std::move(steps)});
-               return std::pair(std::move(text.own), std::move(text.steps));
-             });
+  module.def("with_model", [](OptionValues own, std::vector<OptionValues> steps) {
+    RequestText text{std::move(own), std::move(steps)};
+    if (const std::string_view reader = expand_model(text); !reader.empty())
+      text.own["reader"] = reader;
+    return std::pair(std::move(text.own), std::move(text.steps));
+  });
   module.def("byte_count", parse_byte_count);
   module.def("unknown_keyword", [](std::string_view name, const std::vector<std::string>& known) {
     return unknown_word("keyword", name, std::vector<std::string_view>(known.begin(), known.end()));

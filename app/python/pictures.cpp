@@ -1,5 +1,6 @@
 #include "python/pictures.hpp"
 
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string_view.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ nb::dict needs_of(const Request& request) {
   nb::dict needs;
   needs["reader"] = default_reader(pipeline);
   needs["converts"] = conversion.has_value();
+  needs["converts_later"] = !conversion && pipeline.has<step::Recolor>();
   needs["spreads_gray"] = conversion && conversion != Color::gray;
   needs["wants_indices"] = pipeline.input.wants_indices;
   needs["keeps_values"] = only_moves_pixels(pipeline);
@@ -39,10 +41,22 @@ Request for_picking(Request request) {
   return request;
 }
 
+/// The groups before the first that converts the colours, and the rest.
+std::pair<Request, Request> split_at_conversion(const Request& request) {
+  Request head = request_of(lower(request));
+  Request tail = head;
+  const auto converts = [](const Request& group) { return step::Recolor::from(group).has_value(); };
+  const auto count = std::ranges::find_if(head.steps, converts) - head.steps.begin();
+  head.steps.erase(head.steps.begin() + count, head.steps.end());
+  tail.steps.erase(tail.steps.begin(), tail.steps.begin() + count);
+  return {head, tail};
+}
+
 }  // namespace
 
 void define_pictures(nb::module_& module) {
   module.def("picture_needs", needs_of);
+  module.def("split_at_conversion", split_at_conversion);
   module.def("for_bands", for_bands);
   module.def("for_picking", for_picking);
 }

@@ -62,6 +62,22 @@ Size resized_size(const step::Resize& resize, Size from) {
   return {shape[1], shape[0]};
 }
 
+/// The least size of the draft that Pillow's thumbnail makes, if this resize is one.
+std::optional<Size> thumbnail_draft(const step::Resize& resize) {
+  const auto* const ruled = std::get_if<Ruled>(&resize.geometry);
+  if (ruled == nullptr || ruled->rule.rule.name() != "thumbnail" || resize.like.empty())
+    return std::nullopt;
+  const Profile profile(resize.like);
+  if (profile.framework().name != "pillow" || profile.value("reducing_gap").empty())
+    return std::nullopt;
+  const auto widened = [&](std::int64_t length) {
+    const double least = static_cast<double>(length) * profile.number("reducing_gap");
+    return static_cast<std::int64_t>(std::min<double>(least, longest_axis));
+  };
+  const Size box = ruled->rule.rule.size("size");
+  return Size{widened(box.width), widened(box.height)};
+}
+
 Mapping::Axes compose(Mapping::Axes first, const Mapping::Axes& second) {
   if (second.swaps_xy) std::swap(first.x, first.y);
   const auto chain = [](Affine a, Affine b) { return Affine{a.scale * b.scale, b(a.offset)}; };
@@ -130,9 +146,12 @@ class Planning {
     const double left = draft.partial_left ? static_cast<double>(input_.shape[1]) - width : 0;
     const double top = draft.partial_top ? static_cast<double>(input_.shape[0]) - height : 0;
     step::Resize& resize = *draftable_resize(pipeline_);
-    resize.geometry = GivenSize{resized_size(resize, draft.whole)};
+    const Size size = resized_size(resize, draft.whole);
+    // Pillow leaves a draft of the right size alone, with its incomplete row and column.
+    const bool is_done = thumbnail_draft(resize) && size == Size{input_.shape[1], input_.shape[0]};
+    resize.geometry = GivenSize{size};
     resize.rules = {};
-    resize.box = {left, top, left + width, top + height};
+    if (!is_done) resize.box = {left, top, left + width, top + height};
     request_ = request_of(pipeline_);
     mapping_ = {{{1 / factor, left}, {1 / factor, top}},
                 {{factor, -left * factor}, {factor, -top * factor}}};
@@ -206,7 +225,9 @@ class Planning {
     for (std::size_t k = 0; k < pipeline_.steps.size() && rules_.resizes_as_stored; ++k) {
       const step::Any& any = pipeline_.steps[k];
       const auto* const resize = std::get_if<step::Resize>(&any);
-      if (resize != nullptr && resizes_as_stored(resize->like)) {
+      const auto* const crop = std::get_if<step::Crop>(&any);
+      if ((resize != nullptr && resizes_as_stored(resize->like)) ||
+          (crop != nullptr && crop->fill.empty() && resizes_as_stored(crop->like))) {
         count = k + 1;
       } else if (!is_one_of<step::Mirror, step::Turn, step::Crop>(any)) {
         break;
@@ -389,12 +410,19 @@ ReadOptions read_options_for(const FileRequest& asked) {
   return options;
 }
 
+bool drafts_as_pillow(const Request& request) {
+  Pipeline pipeline = lower(request);
+  const step::Resize* const resize = draftable_resize(pipeline);
+  return resize != nullptr && thumbnail_draft(*resize);
+}
+
 void shrink_for(const Request& request, InputFile& file) {
   Pipeline pipeline = lower(request);
   const step::Resize* const resize = draftable_resize(pipeline);
   const Header& header = file.header();
   if (resize == nullptr || header.samples == Samples::array || pipeline.input.wants_indices) return;
-  file.shrink(resized_size(*resize, {header.shape[1], header.shape[0]}));
+  const std::optional<Size> least = thumbnail_draft(*resize);
+  file.shrink(least ? *least : resized_size(*resize, {header.shape[1], header.shape[0]}));
 }
 
 FilePlan plan_file(const InputFile& file, const FileRequest& asked, Format format, bool labels) {

@@ -42,6 +42,9 @@ struct FilePlan {
   std::vector<std::string> notes;
 };
 
+/// Whether the request starts with Pillow's thumbnail, of which a draft is a part.
+bool drafts_as_pillow(const Request& request);
+
 /// Lets the file shrink as far as the request allows.
 void shrink_for(const Request& request, InputFile& file);
 

@@ -22,6 +22,7 @@ enum Place : std::uint8_t {
   pad,
   tiles,
   scale,
+  clamp,
   type,
   end
 };
@@ -37,6 +38,7 @@ constexpr auto flags_of_place = std::to_array<Text>({
     "pad,pad-rule,pad-multiple,border,pad-at,pad-mode",
     "tiles",
     "divide,mean,std",
+    "clamp",
     "dtype,depth,truncate",
     "out-layout,patches,outputs",
 });

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "halfpixel/models.hpp"
 #include "models/json_file.hpp"
+#include "models/presets.hpp"
 #include "models/transformers/classes.hpp"
 #include "pipeline/options.hpp"
 #include "plan/parse.hpp"
@@ -121,25 +121,35 @@ auto about(const fs::path& file, Function function) {
   }
 }
 
+bool holds_timm_config(const fs::path& file) {
+  return about(file, [&] { return is_timm_config(read_json_object(file)); });
+}
+
 fs::path file_in(const fs::path& folder) {
   const fs::path whole = folder / "processor_config.json";
   const bool holds_it =
       fs::exists(whole) && about(whole, [&] { return read_json_object(whole).contains(nested); });
-  return holds_it ? whole : folder / "preprocessor_config.json";
+  if (holds_it) return whole;
+  const fs::path own = folder / "preprocessor_config.json";
+  const fs::path model = folder / "config.json";
+  return !fs::exists(own) && fs::exists(model) && holds_timm_config(model) ? model : own;
 }
 
 }  // namespace
 
-RequestText with_preprocessor(const fs::path& path, const RequestText& given) {
+FileModel with_preprocessor(const fs::path& path, const RequestText& given) {
   check_given(given);
   const fs::path file = fs::is_directory(path) ? file_in(path) : path;
   return about(file, [&] {
     const Json settings = unwrapped(read_json_object(file));
-    RequestText text =
-        steps_of(settings, class_of(settings, file.parent_path() / "config.json"), given);
+    const fs::path model_file = file.parent_path() / "config.json";
+    FileModel model =
+        is_timm_config(settings)
+            ? FileModel{with_timm_config(settings, given), find_preset("timm").reader}
+            : FileModel{steps_of(settings, class_of(settings, model_file), given), "transformers"};
     // What is wrong with the flags is the file's fault, since the given ones were checked.
-    parse_request(text);
-    return text;
+    parse_request(model.text);
+    return model;
   });
 }
 
@@ -147,17 +157,6 @@ RequestText with_processor_settings(const Json& settings, const RequestText& giv
   check_given(given);
   const Json own = unwrapped(settings);
   return steps_of(own, class_of(own, {}), given);
-}
-
-Request preprocessor_request(const fs::path& path,
-                             const std::map<std::string, std::string>& flags) {
-  RequestText given;
-  for (auto [name, value] :
-       std::vector<std::pair<std::string, std::string>>(flags.begin(), flags.end())) {
-    std::ranges::replace(name, '_', '-');
-    given.own[name] = value;
-  }
-  return parse_request(with_preprocessor(path, given));
 }
 
 }  // namespace halfpixel

@@ -258,6 +258,7 @@ constexpr auto options = std::to_array<Option>({
     option<&R::divide, parse_number>("divide", preprocessing, number, "D", "Divide by this, such as 255, giving float32"),
     option<&R::mean, parse_values>("mean", preprocessing, numbers, "V[,V...]", "Then subtract this from each channel"),
     option<&R::std, parse_values>("std", preprocessing, numbers, "V[,V...]", "Then divide each channel by this"),
+    option<&R::clamp, parse_values>("clamp", preprocessing, numbers, "LOW,HIGH", "Then hold the values within this range"),
     option<&R::dtype, parse_dtype>("dtype", preprocessing, text, "TYPE", "The output's type; values are rounded, and refused if they do not fit"),
     option<&R::depth, parse_depth>("depth", preprocessing, integer, "8|16", "The output's bits, from full range to full range (0 to 1 for floats)"),
     option<&R::truncate, parse_bool>("truncate", preprocessing, toggle, "", "With --dtype or --depth, drop the fraction as astype does"),

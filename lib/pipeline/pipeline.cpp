@@ -16,8 +16,8 @@ constexpr std::size_t most_groups = 64;
 constexpr auto for_input = std::to_array<Text>({"layout", "nodata"});
 constexpr auto before_list = std::to_array<Text>({"color", "background", "cast"});
 constexpr auto for_each_group = std::to_array<Text>({"fill", "size-rounding", "enlarge"});
-constexpr auto after_list = std::to_array<Text>(
-    {"divide", "mean", "std", "dtype", "depth", "truncate", "out-layout", "patches", "outputs"});
+constexpr auto after_list = std::to_array<Text>({"divide", "mean", "std", "clamp", "dtype", "depth",
+                                                 "truncate", "out-layout", "patches", "outputs"});
 
 void copy_options(OptionNames names, const Request& from, Request& to) {
   for (const Text name : given_options(from, names)) find_option(name)->copy(from, to);

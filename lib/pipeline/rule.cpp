@@ -38,9 +38,14 @@ std::string as_sizes(Text text) {
   return join(sizes, ":");
 }
 
+std::string as_numbers(Text text) { return join(parse_numbers(text, ':'), ":"); }
+
+/// A number, or a fraction such as 1/255.
 std::string as_positive(Text text) {
-  const double value = parse_number(text);
-  if (value < 1e-6 || value > longest_length) fail(value, " is out of range");
+  const std::size_t slash = text.find('/');
+  double value = parse_number(text.substr(0, slash));
+  if (slash != Text::npos) value /= parse_number(text.substr(slash + 1));
+  if (!(value >= 1e-6 && value <= longest_length)) fail(value, " is out of range");
   return to_text(value);
 }
 
@@ -58,46 +63,65 @@ struct Kind {
 constexpr auto kinds = std::to_array<Kind>({
     {"size,patch,of,whole", as_size},
     {"canvases", as_sizes},
-    {"step,min_ratio", as_positive},
-    {"edge,max_edge,min_edge,multiple,merge,frames,max_patches", as_integer<1, longest_length>},
-    {"count,min_patches", as_integer<0, longest_length>},
+    {"step,min_ratio,crop_pct,scalefactor,reducing_gap", as_positive},
+    {"mean", as_numbers},
+    {"edge,max_edge,min_edge,multiple,merge,frames,max_patches,resize",
+     as_integer<1, longest_length>},
+    {"count,min_patches,stride", as_integer<0, longest_length>},
     {"min_pixels,max_pixels", as_integer<1, largest_area>},
     {"min_tiles,max_tiles,max_side", as_integer<1, most_tiles>},
     {"batch", as_integer<0, 2>},
-    {"enlarge,keep_aspect", [](Text text) { return to_text(parse_bool(text) ? "true" : "false"); }},
+    {"enlarge,keep_aspect,scaleup,center,swapRB,crop,antialias",
+     [](Text text) { return to_text(parse_bool(text) ? "true" : "false"); }},
     {"overview,order,limit", [](Text text) { return to_text(text); }},
 });
 
-std::string spelled(Text key, Text value) {
-  for (const Kind& kind : kinds) {
-    if (std::ranges::count(split(kind.keys, ','), key) == 0) continue;
-    try {
-      return kind.spelled(value);
-    } catch (const Error& error) {
-      fail(key, ": ", error.what());
-    }
+/// Null for a key that takes only its own words.
+const Kind* kind_of(Text key) {
+  const auto* const found = std::ranges::find_if(
+      kinds, [&](const Kind& kind) { return std::ranges::count(split(kind.keys, ','), key) != 0; });
+  return found == kinds.end() ? nullptr : found;
+}
+
+std::string spelled(const RuleKey& key, Text value) {
+  if (key.is_choice()) return std::string(key.words[parse_choice(key.name, value, key.words)]);
+  if (lower_case(value) == "none" && std::ranges::count(key.words, "none") != 0) return "none";
+  try {
+    return kind_of(key.name)->spelled(value);
+  } catch (const Error& error) {
+    fail(key.name, ": ", error.what());
   }
-  throw std::logic_error(concat("the key ", key, " has no kind"));
 }
 
 }  // namespace
 
-Rule::Rule(Text text, Text keys) {
-  const std::vector<Text> parts = split(text, ',');
-  name_ = text_ = lower_case(parts.front());
-  std::vector<Text> names;
+bool RuleKey::is_choice() const { return kind_of(name) == nullptr; }
+
+std::vector<RuleKey> rule_keys(Text keys) {
+  std::vector<RuleKey> all;
   for (const Text declared : split(keys, ',')) {
     if (declared.empty()) continue;
     const auto pair = split(declared, '=');
-    names.push_back(pair[0]);
-    values_.emplace_back(pair[0], pair.size() > 1 ? spelled(pair[0], pair[1]) : "");
+    all.push_back({pair[0], pair.size() > 1 ? split(pair[1], '|') : std::vector<Text>{}});
+  }
+  return all;
+}
+
+Rule::Rule(Text text, Text keys) {
+  const std::vector<Text> parts = split(text, ',');
+  name_ = text_ = lower_case(parts.front());
+  const std::vector<RuleKey> declared = rule_keys(keys);
+  std::vector<Text> names;
+  for (const RuleKey& key : declared) {
+    names.push_back(key.name);
+    values_.emplace_back(key.name, key.words.empty() ? "" : spelled(key, key.words[0]));
   }
   const auto defaults = values_;
   for (const Text part : std::span(parts).subspan(1)) {
     const auto pair = split(part, '=');
     if (pair.size() != 2) fail("expected key=value, not '", part, "'");
-    auto& [key, value] = values_[parse_choice("key", pair[0], names)];
-    value = spelled(key, pair[1]);
+    const std::size_t position = parse_choice("key", pair[0], names);
+    values_[position].second = spelled(declared[position], pair[1]);
   }
   for (std::size_t k = 0; k < values_.size(); ++k) {
     const auto& [key, value] = values_[k];

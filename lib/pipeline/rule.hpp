@@ -12,6 +12,18 @@
 
 namespace halfpixel {
 
+/// A key as a table declares it: NAME, NAME=DEFAULT, or NAME=DEFAULT|OTHER...
+struct RuleKey {
+  std::string_view name;
+  /// The default first. Empty for a key that is required. "none" among them lets it be unset.
+  std::vector<std::string_view> words;
+
+  /// Whether it takes only these words, and no number or size.
+  [[nodiscard]] bool is_choice() const;
+};
+
+std::vector<RuleKey> rule_keys(std::string_view keys);
+
 class Rule {
  public:
   Rule() = default;
@@ -20,6 +32,7 @@ class Rule {
   Rule(std::string_view text, std::string_view keys);
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool has(std::string_view key) const { return word(key) != "none"; }
   [[nodiscard]] const std::string& word(std::string_view key) const;
   [[nodiscard]] std::int64_t integer(std::string_view key) const;
   [[nodiscard]] double number(std::string_view key) const;
@@ -41,10 +54,10 @@ class Rule {
 
 /// The entry of `table` that `text` starts with. Entries have a `name`.
 template <class Table>
-const auto& entry_named(const Table& table, std::string_view text) {
+const auto& entry_named(const Table& table, std::string_view text, std::string_view what = "rule") {
   std::vector<std::string_view> names;
   for (const auto& entry : table) names.push_back(entry.name);
-  return table[parse_choice("rule", split(text, ',').front(), names)];
+  return table[parse_choice(what, split(text, ',').front(), names)];
 }
 
 }  // namespace halfpixel

@@ -317,15 +317,89 @@ Sides zoedepth(const Rule&, Sides from) {
   return from.each([](double side) { return side + (2 * floor(std::sqrt(side / 2) * 3)); });
 }
 
+/// OpenCV works in float32 here.
+double blob_factor(const Rule& rule, Sides from) {
+  const Sides box = sides_of(rule.size("size"));
+  return std::max(static_cast<float>(box.width / from.width),
+                  static_cast<float>(box.height / from.height));
+}
+
+Sides blob_crop(const Rule& rule, Sides from) {
+  return from.each([&](double side) { return rint(side * blob_factor(rule, from)); });
+}
+
+Sides letterbox(const Rule& rule, Sides from) {
+  const Sides box = sides_of(rule.size("size"));
+  double scale = std::min(box.width / from.width, box.height / from.height);
+  if (!rule.toggle("enlarge")) scale = std::min(scale, 1.0);
+  return from.each([&](double side) { return std::max(rint(side * scale), 1.0); });
+}
+
+/// The canvas of `size`, less as many whole multiples as its padding holds.
+Sides letterbox_stride(const Rule& rule, Sides from) {
+  const Sides box = sides_of(rule.size("size"));
+  const auto least = [&](double side, double most) {
+    return most - floor_to(most - side, rule.number("multiple"));
+  };
+  return {least(from.width, box.width), least(from.height, box.height)};
+}
+
+/// TensorFlow works in float32, so that the longer side may come out one short.
+Sides tf_unrounded(const Rule& rule, Sides from) {
+  const Sides box = sides_of(rule.size("size"));
+  const float ratio = std::max(static_cast<float>(from.width / box.width),
+                               static_cast<float>(from.height / box.height));
+  return from.each([&](double side) -> double { return static_cast<float>(side) / ratio; });
+}
+
+Sides tf_fit(const Rule& rule, Sides from) { return truncated(tf_unrounded(rule, from), 1); }
+
+Sides tf_canvas(const Rule& rule, Sides /*from*/) { return sides_of(rule.size("size")); }
+
+/// It centres the lengths as they were before rounding.
+Sides tf_corner(const Rule& rule, Sides original) {
+  const Sides box = sides_of(rule.size("size"));
+  const Sides inner = tf_unrounded(rule, original);
+  return Sides{box.width - inner.width, box.height - inner.height}.each(
+      [](double margins) -> double {
+        return std::max(floor(static_cast<float>(margins) / 2), 0.0F);
+      });
+}
+
+/// Of the two nearest lengths, the one that keeps the ratio of width to height better.
+Sides thumbnail(const Rule& rule, Sides from) {
+  const Sides box = sides_of(rule.size("size"));
+  if (box.width >= from.width && box.height >= from.height) return from;
+  const double aspect = from.width / from.height;
+  const bool is_taller = box.width / box.height >= aspect;
+  const double exact = is_taller ? box.height * aspect : box.width / aspect;
+  const auto with = [&](double side) {
+    return is_taller ? Sides{side, box.height} : Sides{box.width, side};
+  };
+  const auto error = [&](Sides to) { return std::abs(aspect - (to.width / to.height)); };
+  return std::ranges::min({with(std::max(floor(exact), 1.0)), with(ceil(exact))}, {}, error);
+}
+
+template <bool covers>
+Sides timm(const Rule& rule, Sides from) {
+  const Sides box = sides_of(rule.size("size"));
+  const Sides ratios{from.width / box.width, from.height / box.height};
+  const double ratio = covers ? ratios.shorter() : ratios.longer();
+  return from.each([&](double side) { return std::max(rint(side / ratio), 1.0); });
+}
+
 struct Entry {
   std::string_view name;
   std::string_view keys;
   Sides (*size)(const Rule&, Sides);
+  double (*factor)(const Rule&, Sides) = nullptr;
+  Sides (*corner)(const Rule&, Sides) = nullptr;
 };
 
 constexpr auto rules = std::to_array<Entry>({
     {"aria", "edge,min_edge", aria},
     {"at_least", "size", at_least},
+    {"blob_crop", "size", blob_crop, blob_factor},
     {"donut", "size", donut},
     {"dpt", "size,step=1,keep_aspect=false", dpt},
     {"fit_floor", "size,enlarge=true", fit_floor},
@@ -337,6 +411,8 @@ constexpr auto rules = std::to_array<Entry>({
     {"idefics3_tiles", "multiple", idefics3_tiles},
     {"janus", "edge,min_edge=1", janus},
     {"kimi", "multiple,max_patches,max_edge", kimi},
+    {"letterbox", "size,enlarge=true", letterbox},
+    {"letterbox_stride", "size,multiple", letterbox_stride},
     {"nemotron", "multiple,merge,min_patches,max_patches", nemotron},
     {"ovis2_5", "multiple,min_pixels,max_pixels", ovis2_5},
     {"paddleocr_vl", "multiple,min_pixels,max_pixels", paddleocr_vl},
@@ -350,6 +426,11 @@ constexpr auto rules = std::to_array<Entry>({
     {"siglip2", "multiple,max_patches", siglip2},
     {"swin2sr", "multiple", swin2sr},
     {"textnet", "edge,multiple", textnet},
+    {"tf_canvas", "size", tf_canvas, nullptr, tf_corner},
+    {"tf_fit", "size", tf_fit},
+    {"thumbnail", "size", thumbnail},
+    {"timm_cover", "size", timm<true>},
+    {"timm_fit", "size", timm<false>},
     {"tvp", "edge", tvp},
     {"vilt", "edge,multiple=1", vilt},
     {"yolos", "edge,max_edge", yolos},
@@ -369,6 +450,19 @@ Size SizeRule::operator()(Size from) const {
     }
   }
   return {static_cast<std::int64_t>(to.width), static_cast<std::int64_t>(to.height)};
+}
+
+std::optional<double> SizeRule::factor(Size from) const {
+  const Entry& entry = entry_named(rules, rule.name());
+  if (entry.factor == nullptr) return std::nullopt;
+  return entry.factor(rule, sides_of(from));
+}
+
+std::optional<Corner> SizeRule::corner(Size original) const {
+  const Entry& entry = entry_named(rules, rule.name());
+  if (entry.corner == nullptr) return std::nullopt;
+  const auto [x, y] = entry.corner(rule, sides_of(original));
+  return Corner{static_cast<std::int64_t>(x), static_cast<std::int64_t>(y)};
 }
 
 }  // namespace halfpixel

@@ -2,6 +2,7 @@
 // decides a length often enough that the general geometries cannot stand in for them.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "pipeline/rule.hpp"
@@ -14,6 +15,10 @@ struct SizeRule {
 
   /// Throws Error where the model refuses the size, or a side would vanish.
   [[nodiscard]] Size operator()(Size from) const;
+  /// The factor that the model gives its library in place of that size, if it does.
+  [[nodiscard]] std::optional<double> factor(Size from) const;
+  /// As a pad: where the model puts a picture that it resized from `original`, if it has a rule.
+  [[nodiscard]] std::optional<Corner> corner(Size original) const;
   [[nodiscard]] const std::string& text() const { return rule.text(); }
 
   bool operator==(const SizeRule&) const = default;

@@ -181,6 +181,15 @@ void Normalize::to(Request& group) const {
   group.std = std;
 }
 
+std::optional<Clamp> Clamp::from(const Request& group) {
+  const std::vector<double>& ends = group.clamp;
+  if (ends.empty()) return std::nullopt;
+  if (ends.size() != 2 || !(ends[0] <= ends[1])) fail("--clamp needs LOW,HIGH, such as 0,255");
+  return Clamp{ends[0], ends[1]};
+}
+
+void Clamp::to(Request& group) const { group.clamp = {lowest, highest}; }
+
 std::optional<Retype> Retype::from(const Request& group) {
   if (group.dtype && group.depth) fail("--dtype and --depth each set the output's type; give one");
   if (group.dtype) return Retype{*group.dtype, false, group.truncate};

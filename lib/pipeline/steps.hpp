@@ -153,6 +153,16 @@ struct Normalize {
   std::vector<double> std;
 };
 
+struct Clamp {
+  static constexpr std::string_view flag = "clamp";
+  static std::optional<Clamp> from(const Request& group);
+  void to(Request& group) const;
+  bool operator==(const Clamp&) const = default;
+
+  double lowest = 0;
+  double highest = 0;
+};
+
 /// Sets the type, keeping either the values or, for a depth, the range from black to white.
 struct Retype {
   static constexpr std::string_view flag = "dtype";
@@ -202,7 +212,7 @@ std::string_view flag_of(const Kind& /*kind*/) {
 std::string_view flag_of(const Resize& resize);
 
 /// Every kind, in the order that they run in within a group.
-using Any = std::variant<Recolor, Cast, Mirror, Turn, Resize, Crop, Pad, Tile, Normalize, Retype,
-                         Arrange, Patch, Outputs>;
+using Any = std::variant<Recolor, Cast, Mirror, Turn, Resize, Crop, Pad, Tile, Normalize, Clamp,
+                         Retype, Arrange, Patch, Outputs>;
 
 }  // namespace halfpixel::step

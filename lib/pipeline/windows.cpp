@@ -61,13 +61,14 @@ Window window_of(const step::Crop& crop, Size picture, CropRounding rounding) {
   return {{x, y}, size};
 }
 
-Window window_of(const step::Pad& pad, Size picture) {
+Window window_of(const step::Pad& pad, Size picture, std::optional<Size> resized_from) {
   Window window{{}, picture};
   const auto centre_on = [&](Size size) {
     enclose(window, anchored(size, window.size, pad.anchor, CropRounding::toward_zero), size);
   };
   if (pad.area || pad.rule) {
-    const Area area = pad.rule ? Area((*pad.rule)(picture)) : *pad.area;
+    Area area = pad.rule ? Area((*pad.rule)(picture)) : *pad.area;
+    if (pad.rule && !pad.anchor && resized_from) area.corner = pad.rule->corner(*resized_from);
     const Size size =
         size_of(area, picture, std::max(picture.width, picture.height), pad.size_rounding);
     const auto [x, y] = area.corner.value_or(Corner{});

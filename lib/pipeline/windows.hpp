@@ -20,6 +20,7 @@ std::int64_t crop_start(std::int64_t excess, CropRounding rounding);
 Window window_of(const step::Crop& crop, Size picture, CropRounding rounding);
 
 /// A centred picture has the odd pixel after it. Throws if the picture does not fit.
-Window window_of(const step::Pad& pad, Size picture);
+/// A rule may place it by its size before the last resize.
+Window window_of(const step::Pad& pad, Size picture, std::optional<Size> resized_from = {});
 
 }  // namespace halfpixel

@@ -93,7 +93,7 @@ void add_step(Value& value, const step::Crop& crop) {
 
 void add_step(Value& value, const step::Pad& pad) {
   const Axes axes = plane_of(value, step::Pad::flag);
-  add_window(value, axes, window_of(pad, size_of(value, axes)),
+  add_window(value, axes, window_of(pad, size_of(value, axes), value.resized_from),
              pad.mode.value_or(PadMode::constant), pad.fill);
 }
 

@@ -1,5 +1,6 @@
 // The steps that change each value on its own: casts, normalisation and depth.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "plan/value.hpp"
@@ -86,6 +87,13 @@ void add_step(Value& value, const step::Normalize& normalize) {
   const bool shifts = !normalize.mean.empty() || !normalize.std.empty();
   value.range = shifts ? Range::lost : Range::stated;
   value.bands = value.bands || shifts;
+}
+
+void add_step(Value& value, const step::Clamp& clamp) {
+  Recipe& recipe = value.recipe;
+  if (recipe.missing) fail("--clamp would make values of the samples that --nodata marks");
+  check_fit("--clamp", std::array{clamp.lowest, clamp.highest}, value.dtype());
+  recipe.add(Convert{{value.dtype()}, 1, ValueRange{clamp.lowest, clamp.highest}});
 }
 
 void add_step(Value& value, const step::Retype& retype) {

@@ -129,7 +129,7 @@ void start_facts(Value& value) {
 void update_facts(Value& value, const step::Any& any) {
   Facts& facts = *value.facts;
   if (const auto* pad = std::get_if<step::Pad>(&any)) {
-    const auto [first, size] = window_of(*pad, facts.size);
+    const auto [first, size] = window_of(*pad, facts.size, value.resized_from);
     for (Window& content : facts.content) {
       content.first = {content.first.x - first.x, content.first.y - first.y};
     }

@@ -63,7 +63,8 @@ std::optional<Color> first_conversion(const Pipeline& pipeline) {
 
 bool only_moves_pixels(const Pipeline& pipeline) {
   return !pipeline.has<step::Recolor>() && !pipeline.has<step::Cast>() &&
-         !pipeline.has<step::Normalize>() && !pipeline.has<step::Retype>();
+         !pipeline.has<step::Normalize>() && !pipeline.has<step::Clamp>() &&
+         !pipeline.has<step::Retype>();
 }
 
 bool resizes_as_stored(std::string_view profile) {

@@ -82,6 +82,8 @@ void add_step(Value& value, const step::Resize& resize) {
     skip_channel_axis(asked.geometry, static_cast<int>(value.shape().size()));
   Call call = resolve(asked, value.subject());
   check_size(call);
+  if (const int y = call.axis_of('H'); y != no_axis && resize.resamples())
+    value.resized_from = {call.axes[call.axis_of('W')].input, call.axes[y].input};
   Recipe& recipe = value.recipe;
   if (recipe.layout.empty()) recipe.layout = call.layout;
 

@@ -17,6 +17,7 @@ bool is_one_factor(const Factors& listed) {
 bool needs_layout(const step::Any& any, std::size_t rank) {
   return std::visit(Overloaded{
                         [](const step::Cast&) { return false; },
+                        [](const step::Clamp&) { return false; },
                         [](const step::Retype&) { return false; },
                         [](const step::Normalize& normalize) {
                           return normalize.mean.size() > 1 || normalize.std.size() > 1;
@@ -106,6 +107,12 @@ class Resolver {
     for (const std::int64_t length : {size.width, size.height}) check_length("the output", length);
     width.output = size.width;
     height.output = size.height;
+    if constexpr (std::is_same_v<Rule, Ruled>) {
+      const auto factor = rule.rule.factor({width.input, height.input});
+      const step::Resize& resize = call_.resize;
+      call_.by_scale = factor && rules_ == SizeRules{} && resize.box.empty() && resize.roi.empty();
+      if (call_.by_scale) width.scale = height.scale = *factor;
+    }
     if constexpr (std::is_same_v<Rule, Bounds>) {
       if (rules_ == SizeRules{}) call_.bounds = rule;
     }

@@ -41,6 +41,8 @@ struct Value {
   double black_share = 0;
   /// A step of this group gave the array a channel axis, which its --shape does not count.
   bool gained_channels = false;
+  /// The picture that the last resize was given.
+  std::optional<Size> resized_from;
   /// Kept only where `--outputs` or a tile needs them.
   std::optional<Facts> facts;
 };
@@ -61,6 +63,7 @@ void add_step(Value& value, const step::Arrange& arrange);
 // levels.cpp
 void add_step(Value& value, const step::Cast& cast);
 void add_step(Value& value, const step::Normalize& normalize);
+void add_step(Value& value, const step::Clamp& clamp);
 void add_step(Value& value, const step::Retype& retype);
 
 // cutting.cpp

@@ -194,5 +194,14 @@ def test_other_threads_run_during_a_resize():
 
 def test_the_typed_keywords_are_the_option_table():
     table = {name.replace("-", "_") for name in halfpixel._core.option_names()}
-    own = {"width", "height", "preprocessor", "no_antialias", "no_enlarge", "steps", "max_bytes"}
+    own = {
+        "width",
+        "height",
+        "preset",
+        "preprocessor",
+        "no_antialias",
+        "no_enlarge",
+        "steps",
+        "max_bytes",
+    }
     assert set(halfpixel.Options.__annotations__) == table | own | {"reader"}

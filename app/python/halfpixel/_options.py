@@ -69,6 +69,7 @@ class Step(TypedDict, total=False):
     divide: float | None
     mean: Numbers | None
     std: Numbers | None
+    clamp: Sequence[float] | None
     dtype: DTypeLike | None
     depth: int | None
     truncate: bool | None
@@ -81,6 +82,7 @@ class Options(Step, total=False):
     """A whole request. `steps` is a list of groups, as between the program's `--then`."""
 
     steps: Sequence[Step] | None
+    preset: str | None
     preprocessor: str | os.PathLike[str] | None
     reader: str | None
     max_bytes: int | str | None
@@ -155,8 +157,12 @@ def flags_of(options: Mapping[str, Any]) -> tuple[Flags, list[Flags]]:
     """The request's own flags, and those of each step. They no longer refer to any file."""
     own = dict(options)
     steps = own.pop("steps", None)
-    preprocessor = own.pop("preprocessor", None)
+    preset, preprocessor = own.pop("preset", None), own.pop("preprocessor", None)
     flags, groups = _group_of(own), [] if steps is None else _steps_of(steps)
-    if preprocessor is None:
+    if preset is None and preprocessor is None:
         return flags, groups
-    return _core.with_preprocessor(os.fspath(preprocessor), flags, groups)
+    if preset is not None:
+        flags["preset"] = str(preset)
+    if preprocessor is not None:
+        flags["preprocessor"] = os.fspath(preprocessor)
+    return _core.with_model(flags, groups)

@@ -71,6 +71,25 @@ class Pictures:
             return _core.for_bands(self._request), np.asarray(image)
         return self._request, readable(image)
 
+    def converts_later(self, image: Any) -> bool:
+        """Whether Pillow would resize its indices or inks, and only then make them colours."""
+        needs = self._needs
+        is_stored = self._reader == "pillow" and needs["resizes_as_stored"]
+        return bool(is_stored and needs["converts_later"] and image.mode not in PLAIN_MODES)
+
+    def halfway(self, image: Any, threads: int, max_bytes: int) -> tuple[_core.Request, Array]:
+        """Runs the steps before that conversion. Gives the rest, and the colours for them."""
+        head, tail = _core.split_at_conversion(self._request)
+        head = _core.for_picking(head) if image.mode == "P" else _core.for_bands(head)
+        stored = head.run(np.asarray(image), None, threads, max_bytes, False)
+        if stored.dtype != np.uint8:
+            raise ValueError(
+                f"the image has mode {image.mode}, so color must come before the type changes"
+            )
+        resized = image.crop((0, 0, stored.shape[1], stored.shape[0]))  # It keeps the palette.
+        resized.frombytes(stored.tobytes())
+        return tail, readable(_in_colour(resized))
+
     def _converted(self, image: Any) -> Array:
         needs = self._needs
         clips = self._reader == "pillow" and needs["spreads_gray"] and image.mode in _WIDE_MODES

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from . import _core
 from ._arrays import Array, is_picture, readable, writable
 from ._options import Flags, Options, byte_limit, flags_of
-from ._pictures import Pictures
+from ._pictures import READERS, Pictures
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -17,11 +17,11 @@ class Resizer:
     def __init__(self, *, threads: int = 0, **options: Unpack[Options]) -> None:
         max_bytes = byte_limit(options.pop("max_bytes", None))
         reader = options.pop("reader", None)
-        if reader is None and options.get("preprocessor") is not None:
-            reader = "transformers"
         flags, steps = flags_of(options)
         if reader is not None:
             flags["reader"] = reader
+        elif flags.get("reader") not in (None, *READERS):
+            del flags["reader"]  # A preset's own cannot be followed once Pillow has opened a file.
         self.__setstate__((flags, steps, threads, max_bytes))
 
     def __call__(self, x: object, *, out: object = None) -> Any:
@@ -39,6 +39,8 @@ class Resizer:
 
     def mapping(self, x: object) -> dict[str, dict[str, dict[str, Any]]]:
         """Where coordinates in `x` go: `mapping["forward"]["x"]` has a `scale` and an `offset`."""
+        if is_picture(x) and self._pictures.converts_later(x):
+            x = cast(Any, x).convert("RGB")
         request, array = self._opened(x)
         return request.mapping(array, self._max_bytes)
 
@@ -47,7 +49,10 @@ class Resizer:
 
     def _run(self, x: object, out: object, threads: int, by_name: bool) -> Any:
         target = None if out is None else writable(out)
-        request, array = self._opened(x)
+        if is_picture(x) and self._pictures.converts_later(x):
+            request, array = self._pictures.halfway(x, threads, self._max_bytes)
+        else:
+            request, array = self._opened(x)
         return request.run(array, target, threads, self._max_bytes, by_name)
 
     def __getstate__(self) -> tuple[Flags, list[Flags], int, int]:

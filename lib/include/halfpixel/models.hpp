@@ -15,4 +15,8 @@ namespace halfpixel {
 Request preprocessor_request(const std::filesystem::path& path,
                              const std::map<std::string, std::string>& flags = {});
 
+/// The same for NAME[,key=value...], such as "ultralytics,size=320"; docs/presets.md lists them.
+Request preset_request(const std::string& preset,
+                       const std::map<std::string, std::string>& flags = {});
+
 }  // namespace halfpixel

@@ -180,6 +180,7 @@ struct Request {
   std::optional<double> divide;
   std::vector<double> mean;
   std::vector<double> std;
+  std::vector<double> clamp;
   std::optional<DType> dtype;
   std::optional<int> depth;
   bool truncate = false;

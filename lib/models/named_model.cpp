@@ -1,0 +1,53 @@
+#include "models/named_model.hpp"
+
+#include <algorithm>
+
+#include "halfpixel/models.hpp"
+#include "models/preprocessor.hpp"
+#include "models/presets.hpp"
+#include "plan/parse.hpp"
+
+namespace halfpixel {
+namespace {
+
+Request request_with(const OptionValues& flags, const char* option, const std::string& value) {
+  RequestText text{{{option, value}}};
+  for (const auto& flag : flags) {
+    std::string name = flag.first;
+    std::ranges::replace(name, '_', '-');
+    text.own.emplace(name, flag.second);
+  }
+  expand_model(text);
+  return parse_request(text);
+}
+
+}  // namespace
+
+std::string_view expand_model(RequestText& text) {
+  const auto preset = text.own.extract("preset");
+  const auto file = text.own.extract("preprocessor");
+  if (preset && file) fail("--preset and --preprocessor each give all the steps; give one");
+  if (file) {
+    FileModel model = with_preprocessor(file.mapped(), text);
+    text = std::move(model.text);
+    return model.reader;
+  }
+  if (!preset) return {};
+  parse_request(text);  // What is wrong with the given flags is not the preset's fault.
+  try {
+    text = with_preset(preset.mapped(), text);
+    return find_preset(preset.mapped()).reader;
+  } catch (const Error& error) {
+    fail("--preset: ", error.what());
+  }
+}
+
+Request preprocessor_request(const std::filesystem::path& path, const OptionValues& flags) {
+  return request_with(flags, "preprocessor", path.string());
+}
+
+Request preset_request(const std::string& preset, const OptionValues& flags) {
+  return request_with(flags, "preset", preset);
+}
+
+}  // namespace halfpixel
