@@ -275,9 +275,12 @@ class Planning {
       fail("--color would take the last channel for alpha, and the file does not say that it is");
     }
     if (input_.nodata && !can_be(*input_.nodata, input_.dtype)) input_.nodata.reset();
-    // No framework knows of the tag.
-    if (input_.nodata && !pipeline_.input.nodata && !follows_a_profile(pipeline_)) {
+    if (!input_.nodata || pipeline_.input.nodata) return;
+    if (!follows_a_profile(pipeline_)) {
       request_.nodata = *input_.nodata;
+    } else if (!is_nearest(pipeline_)) {
+      notes_.push_back(concat("the framework sums the no-data value like any other; --nodata ",
+                              *input_.nodata, " leaves it out"));
     }
   }
 

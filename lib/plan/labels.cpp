@@ -1,9 +1,10 @@
 // Tells a mask from a picture by its content. docs/resize.md states the rule.
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numbers>
 #include <numeric>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "core/element.hpp"
 #include "core/strided.hpp"
@@ -14,8 +15,9 @@ namespace {
 
 /// A smaller array shows too little of what it is.
 constexpr std::int64_t least_pixels = 100;
-constexpr std::size_t few_labels = 32;
-constexpr std::size_t most_labels = 4096;
+constexpr std::int64_t few_labels = 32;
+constexpr std::int64_t many_labels = 256;
+constexpr std::int64_t most_labels = 4096;
 
 /// Counts what neighbouring pixels have in common, a row at a time.
 class Survey {
@@ -25,7 +27,6 @@ class Survey {
 
   /// The first and the last row are their own neighbours.
   void add_row(const std::byte* above, const std::byte* row, const std::byte* below) {
-    values_.insert(key(row));
     const auto is_flat = [&](std::int64_t first, std::int64_t count) {
       const std::byte* const start = row + (first * size_);
       const std::int64_t with_next = std::min(count, width_ - first - 1);
@@ -33,24 +34,20 @@ class Survey {
              std::memcmp(start, below + (first * size_), count * size_) == 0;
     };
     const std::int64_t chunk = is_flat(0, width_) ? width_ : 32;
+    const std::int64_t strokes = strokes_;
+    run_start_ = 0;
     for (std::int64_t first = 0; first < width_ && !is_noisy(); first += chunk) {
       const std::int64_t count = std::min(chunk, width_ - first);
       pixels_ += count;
-      if (is_flat(first, count)) continue;
-      for (std::int64_t x = first; x < first + count; ++x) {
-        const std::byte* const here = row + (x * size_);
-        add_column(above + (x * size_), here, below + (x * size_));
-        if (x + 1 < width_) add_step(x == 0 ? here : here - size_, here, x);
+      if (is_flat(first, count)) {
+        uses_of(row + (first * size_)).solid += count;
+        continue;
       }
+      for (std::int64_t x = first; x < first + count; ++x)
+        add_pixel(x, above + (x * size_), row + (x * size_), below + (x * size_));
     }
-    run_start_ = 0;
     ++rows_;
-  }
-
-  /// A photograph shows itself within a few hundred pixels.
-  [[nodiscard]] bool is_noisy() const {
-    return (lone_ >= 48 && 2 * lone_ > pixels_) || (lone_ >= 256 && 4 * lone_ > pixels_) ||
-           values_.size() > most_labels;
+    if (strokes_ > strokes) ++inked_rows_;
   }
 
   [[nodiscard]] bool has_seen_enough() const {
@@ -58,14 +55,18 @@ class Survey {
   }
 
   [[nodiscard]] bool shows_labels() const {
-    const double edge_share = static_cast<double>(edges_) / static_cast<double>(2 * pixels_);
-    const bool is_flat = edge_share <= (values_.size() <= few_labels ? 0.3 : 0.15);
-    // A mask may outline its regions in a label or two that lie between the others.
-    const bool is_hard = 10 * slopes_ <= edges_ || slope_values_.size() <= 2;
-    return edges_ > 0 && !is_noisy() && is_flat && is_hard && !shows_print();
+    return edges_ > 0 && !is_noisy() && has_flat_regions() && has_hard_edges() && !shows_print();
   }
 
  private:
+  /// How many pixels of one value lie in a patch of it, and how many between two other values.
+  struct Uses {
+    std::int64_t solid = 0;
+    std::int64_t between = 0;
+  };
+
+  [[nodiscard]] std::int64_t values() const { return std::ssize(uses_); }
+
   [[nodiscard]] std::uint64_t key(const std::byte* pixel) const {
     std::uint64_t bits = 0;
     for (std::int64_t k = 0; k < size_; ++k)
@@ -73,47 +74,83 @@ class Survey {
     return bits;
   }
 
-  [[nodiscard]] double level(const std::byte* pixel, std::int64_t channel = 0) const {
-    return load_element(pixel, dtype_, channel);
+  Uses& uses_of(const std::byte* pixel) {
+    if (last_ == nullptr || last_->first != key(pixel))
+      last_ = &*uses_.try_emplace(key(pixel)).first;
+    return last_->second;
   }
 
-  /// Antialiasing leaves pixels that lie between their two neighbours.
-  void add_slope(const std::byte* before, const std::byte* here, const std::byte* after) {
+  [[nodiscard]] double rise(const std::byte* from, const std::byte* to,
+                            std::int64_t channel) const {
+    return load_element(to, dtype_, channel) - load_element(from, dtype_, channel);
+  }
+
+  [[nodiscard]] bool is_between(const std::byte* before, const std::byte* here,
+                                const std::byte* after) const {
+    if (key(here) == key(before) || key(here) == key(after)) return false;
     for (std::int64_t k = 0; k < channels_; ++k) {
-      if ((level(here, k) - level(before, k)) * (level(after, k) - level(here, k)) < 0) return;
+      if (rise(before, here, k) * rise(here, after, k) < 0) return false;
     }
-    ++slopes_;
-    if (slope_values_.size() <= 2) slope_values_.insert(key(here));
+    return true;
   }
 
-  void add_column(const std::byte* above, const std::byte* here, const std::byte* below) {
-    if (key(here) == key(below)) return;
+  /// Returns whether the two differ.
+  bool add_pair(const std::byte* first, const std::byte* second) {
+    if (key(first) == key(second)) return false;
     ++edges_;
-    if (key(here) != key(above)) add_slope(above, here, below);
+    for (std::int64_t k = 0; k < channels_; ++k) contrast_ += std::abs(rise(first, second, k));
+    return true;
   }
 
-  void add_step(const std::byte* before, const std::byte* here, std::int64_t x) {
-    const std::byte* const next = here + size_;
-    if (key(here) == key(next)) return;
-    ++edges_;
-    if (key(here) == key(before)) {
-      values_.insert(key(next));
-    } else {
-      ++lone_;
-      add_slope(before, here, next);
-    }
-    if (level(next) > level(here)) {
-      ++dark_runs_;
-      dark_pixels_ += x + 1 - run_start_;
+  void add_pixel(std::int64_t x, const std::byte* above, const std::byte* here,
+                 const std::byte* below) {
+    const std::byte* const left = x == 0 ? here : here - size_;
+    const std::byte* const right = x + 1 == width_ ? here : here + size_;
+    const bool ends_column = add_pair(here, below);
+    const bool ends_run = add_pair(here, right);
+    const bool is_lone = ends_run && key(here) != key(left);
+    if (is_lone) ++lone_;
+    // A photograph is known by its lone pixels, before a table of its colours is worth keeping.
+    if (pixels_ <= 64 && is_lone && lone_ > 4) return;
+
+    Uses& uses = uses_of(here);
+    if (!is_lone && (!ends_column || key(here) == key(above))) ++uses.solid;
+    if (is_between(left, here, right) || is_between(above, here, below)) ++uses.between;
+    if (!ends_run) return;
+    if (rise(here, right, 0) == range_of(dtype_).highest) {
+      ++strokes_;
+      ink_ += x + 1 - run_start_;
     }
     run_start_ = x + 1;
   }
 
-  /// Text in two levels: many thin dark strokes on a light page. A mask's background is dark.
+  [[nodiscard]] bool is_noisy() const {
+    return (lone_ >= 48 && 2 * lone_ > pixels_) || (lone_ >= 256 && 4 * lone_ > pixels_) ||
+           values() > most_labels;
+  }
+
+  /// The more values there are, the larger their regions have to be.
+  [[nodiscard]] bool has_flat_regions() const {
+    const double edge_share = static_cast<double>(edges_) / static_cast<double>(2 * pixels_);
+    const double most = values() <= few_labels ? 0.52 : (values() <= many_labels ? 0.35 : 0.15);
+    return edge_share <= most && 8 * lone_ <= pixels_;
+  }
+
+  [[nodiscard]] bool has_hard_edges() const {
+    // Steps of a level or two are a gradient's or noise, unless they part a few clean layers.
+    const bool is_gentle = contrast_ < 2.5 * static_cast<double>(edges_ * channels_);
+    if (is_gentle && values() > 4 && (values() > few_labels || 50 * lone_ > pixels_)) return false;
+    // Antialiasing leaves values that mostly lie between others. So do a few thin labels.
+    const std::int64_t blends = std::ranges::count_if(
+        uses_, [](const auto& entry) { return entry.second.between > entry.second.solid; });
+    return blends <= std::max(std::clamp<std::int64_t>(values() / 2, 2, 5), values() / 10);
+  }
+
+  /// Lines of text: black on white, with many thin strokes in each row. A mask's ground is black.
   [[nodiscard]] bool shows_print() const {
     const std::int64_t widest_stroke = std::max<std::int64_t>(8, width_ / 200);
-    return values_.size() == 2 && dark_runs_ >= 200 && 3 * dark_pixels_ < pixels_ &&
-           dark_pixels_ < widest_stroke * dark_runs_;
+    return values() == 2 && strokes_ >= 200 && strokes_ >= 14 * inked_rows_ && 3 * ink_ < pixels_ &&
+           ink_ < widest_stroke * strokes_;
   }
 
   DType dtype_;
@@ -124,16 +161,18 @@ class Survey {
 
   std::int64_t rows_ = 0;
   std::int64_t pixels_ = 0;
-  /// Pairs of neighbours that differ, across or down.
+  /// Pairs of neighbours that differ, across or down, and the sum of their differences.
   std::int64_t edges_ = 0;
-  /// Pixels that differ from those on both sides.
+  double contrast_ = 0;
+  /// Pixels that differ from those to the left and to the right.
   std::int64_t lone_ = 0;
-  std::int64_t slopes_ = 0;
+  /// Runs of black that end in white, their pixels, and the rows that have any.
+  std::int64_t strokes_ = 0;
+  std::int64_t ink_ = 0;
+  std::int64_t inked_rows_ = 0;
   std::int64_t run_start_ = 0;
-  std::int64_t dark_runs_ = 0;
-  std::int64_t dark_pixels_ = 0;
-  std::unordered_set<std::uint64_t> values_;
-  std::unordered_set<std::uint64_t> slope_values_;
+  std::unordered_map<std::uint64_t, Uses> uses_;
+  std::pair<const std::uint64_t, Uses>* last_ = nullptr;
 };
 
 }  // namespace

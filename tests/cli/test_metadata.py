@@ -122,7 +122,8 @@ def test_the_flag_and_a_framework_overrule_the_tag(halfpixel):
     Path("in.tif").write_bytes(tiff(heights, tags={NODATA: "-9999"}))
     np.save("in.npy", heights)
     for flags, text in [("--nodata=-1", "-1"), ("--like=pillow", "-9999")]:
-        halfpixel("resize", "in.tif", "-o", "out.tif", "--scale", 0.5, flags)
+        run = halfpixel("resize", "in.tif", "-o", "out.tif", "--scale", 0.5, flags)
+        assert ("--nodata -9999 leaves it out" in run.stderr) == ("like" in flags)
         assert_same(pixels("out.tif"), read(halfpixel, "in.npy", "--scale", 0.5, flags))
         assert tags_of("out.tif")[NODATA] == text
 

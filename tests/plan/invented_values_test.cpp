@@ -59,6 +59,17 @@ TEST_CASE("masks are told by their content, in any layout") {
   CHECK(is_mask(uint8, [](double, double y) { return y < 100 ? 3 : 9; }));
   CHECK(is_mask(
       uint16, [](double x, double y) { return std::floor(x / 12) + (100 * std::floor(y / 12)); }));
+  // Small blocks, thin layers, and thin lines on a ground that is to be ignored.
+  for (const double side : {2, 3, 4}) {
+    CHECK(is_mask(uint8, [&](double x, double y) {
+      const auto cell = static_cast<std::uint64_t>((std::floor(y / side) * 999) + (x / side));
+      return Random(cell).integer(0, side == 2 ? 3 : 149);
+    }));
+  }
+  CHECK(is_mask(uint8, [](double x, double y) {
+    return std::clamp(std::floor((y - 150) / (3 + (2 * std::sin(x / 20)))), 0.0, 8.0);
+  }));
+  CHECK(is_mask(uint8, [](double x, double y) { return std::fmod(x + y, 50) < 3 ? 0 : 255; }));
   // An outline of one pixel, in a label between the other two.
   CHECK(is_mask(uint8, [](double x, double y) {
     const double radius = std::hypot(x - 200, y - 150);
@@ -79,6 +90,12 @@ TEST_CASE("pictures are not") {
   CHECK_FALSE(is_mask([](double x, double y) { return 255 * std::fmod(x + y, 2); }));
   CHECK_FALSE(
       is_mask([](double x, double y) { return 255 * (100.5 - std::hypot(x - 200, y - 150)); }));
+  CHECK_FALSE(is_mask([](double x, double) { return x / 5; }));
+  // A chart: many hard edges, and one small antialiased disc.
+  CHECK_FALSE(is_mask([](double x, double y) {
+    return x < 300 ? 99 * std::fmod(std::floor(x / 9), 2)
+                   : 255 * (20 - std::hypot(x - 350, y - 99));
+  }));
   // Lines of thin black strokes on a white page.
   CHECK_FALSE(is_mask([](double x, double y) {
     return std::fmod(y, 30) < 16 && std::fmod(x + (y / 4), 13) < 3 ? 0 : 255;
