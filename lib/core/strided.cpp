@@ -18,9 +18,40 @@ struct Axis {
   std::int64_t to_stride = 0;
 };
 
+/// Takes pixels of three 4-byte channels apart into planes, as nearly every model's input needs.
+/// Returns how many it did, which leaves fewer than four.
+std::int64_t split_channels(const std::byte* from, std::byte* to, std::int64_t pixels,
+                            std::int64_t plane) noexcept {
+  using Four = float __attribute__((vector_size(16)));
+  const auto store = [&](int channel, Four four) {
+    std::memcpy(to + (channel * plane), &four, 16);
+  };
+  for (std::int64_t done = 0; done + 4 <= pixels; done += 4, from += 48, to += 16) {
+    Four a;  // r0 g0 b0 r1
+    Four b;  // g1 b1 r2 g2
+    Four c;  // b2 r3 g3 b3
+    std::memcpy(&a, from, 16);
+    std::memcpy(&b, from + 16, 16);
+    std::memcpy(&c, from + 32, 16);
+    const Four early = __builtin_shufflevector(a, b, 1, 2, 4, 5);  // g0 b0 g1 b1
+    const Four late = __builtin_shufflevector(b, c, 2, 3, 5, 6);   // r2 g2 r3 g3
+    store(0, __builtin_shufflevector(a, late, 0, 3, 4, 6));
+    store(1, __builtin_shufflevector(early, late, 0, 2, 5, 7));
+    store(2, __builtin_shufflevector(early, c, 1, 3, 4, 7));
+  }
+  return pixels / 4 * 4;
+}
+
 template <std::size_t size>
 void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) noexcept {
   const bool contiguous = inner.from_stride == size && inner.to_stride == size;
+  if (size == 4 && inner.length == 3 && inner.from_stride == 4 && outer.from_stride == 12 &&
+      outer.to_stride == 4) {
+    const std::int64_t done = split_channels(from, to, outer.length, inner.to_stride);
+    from += done * outer.from_stride;
+    to += done * outer.to_stride;
+    outer.length -= done;
+  }
   // Three channels make a poor inner loop.
   if (!contiguous && inner.length <= 4) std::swap(outer, inner);
   // A transposition goes in narrow bands, so that the rows that it crosses stay in the cache.
@@ -35,7 +66,14 @@ void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) no
         std::memcpy(target, source, count * size);
         continue;
       }
-      for (std::int64_t j = 0; j < count; ++j)
+      std::int64_t j = 0;
+      // One channel of RGB bytes, for patches, which are mostly 14 wide. The strides are constants.
+      for (; size == 1 && inner.from_stride == 3 && inner.to_stride == 1 && j + 7 <= count;
+           j += 7) {
+#pragma GCC unroll 7
+        for (std::int64_t k = j; k < j + 7; ++k) target[k] = source[3 * k];
+      }
+      for (; j < count; ++j)
         std::memcpy(target + (j * inner.to_stride), source + (j * inner.from_stride), size);
     }
   }
