@@ -18,7 +18,9 @@ from typing import Any
 
 import halfpixel
 import numpy as np
+import torch
 import transformers
+from huggingface_hub import snapshot_download
 from PIL import Image
 from recording.case import Array
 from recording.chains.processors import library
@@ -103,6 +105,12 @@ class Check:
             sizes = [*self.draw.sample(SIZES, 2), *self.random_sizes(count, 40)]
             self.compare(defaults, small | change, sizes)
 
+    def run_published(self) -> None:
+        processor = transformers.AutoImageProcessor.from_pretrained(
+            self.folder, backend=self.backend
+        )
+        self.count(processor, {}, PHOTOS)
+
     def random_sizes(self, count: int, longest: int) -> Iterator[tuple[int, int]]:
         for _ in range(count):
             yield self.draw.randint(1, longest), self.draw.randint(1, longest)
@@ -112,6 +120,9 @@ class Check:
             processor = library.load(self.folder, base | changes, self.backend)
         except Exception:
             return
+        self.count(processor, changes, sizes)
+
+    def count(self, processor: Any, changes: Settings, sizes: list[tuple[int, int]]) -> None:
         for size in sizes:
             verdict, detail = self.verdict(processor, picture(self.draw, size))
             self.counts[verdict] += 1
@@ -137,31 +148,46 @@ class Check:
 
 
 def print_table(checks: dict[str, list[Check]]) -> None:
-    """Classes with the same back ends and outputs share a row."""
-    rows: dict[tuple[str, str], list[str]] = {}
+    """Classes with the same outputs share a row. Those with one back end get a mark."""
+    rows: dict[str, list[str]] = {}
     for name, both in checks.items():
-        backends = "Both" if len(both) == 2 else library.BACKENDS[both[0].backend] or "torchvision"
-        outputs = ", ".join(f"`{each}`" for each in both[0].outputs if each != "pixel_values")
-        rows.setdefault((outputs, backends), []).append(name)
-    print("| Classes | Back ends | Further outputs |\n|---|---|---|")
-    for (outputs, backends), names in sorted(rows.items()):
-        print(f"| {', '.join(names)} | {backends} | {outputs} |")
+        outputs = ", ".join(f"`{each}`" for each in both[0].outputs[1:])
+        rows.setdefault(outputs, []).append(name + ("" if len(both) == 2 else "¹"))
+    print("| Classes | Further outputs |\n|---|---|")
+    for outputs, names in sorted(rows.items()):
+        print(f"| {', '.join(names)} | {outputs} |")
+
+
+def check_published(model: str, arguments: Any) -> Counter[str]:
+    files = ["config.json", "preprocessor_config.json", "processor_config.json"]
+    folder = Path(snapshot_download(model, allow_patterns=files))
+    both = [Check(model, backend, folder, arguments) for backend in library.BACKENDS]
+    for check in both:
+        check.run_published()
+    counts = sum((check.counts for check in both), Counter[str]())
+    print(f"{model}:", ", ".join(f"{count} {verdict}" for verdict, count in counts.items()))
+    return counts
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("classes", nargs="*", help="such as Siglip2 (default: all)")
+    parser.add_argument("--models", nargs="+", help="check these files from the Hub instead")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sizes", type=int, default=10, help="random ones, at small settings")
     parser.add_argument("--photos", type=int, default=0, help="random sizes, at the defaults")
     parser.add_argument("--small", action="store_true", help="only one size at the defaults")
     parser.add_argument("--verbose", action="store_true", help="print each refusal too")
     arguments = parser.parse_args()
+    torch.set_num_threads(2)  # On one thread, its bilinear floats come from another kernel.
     warnings.simplefilter("ignore")
     transformers.logging.disable_default_handler()
     transformers.logging.add_handler(MISREADING)
 
     total: Counter[str] = Counter()
+    if arguments.models:
+        total = sum((check_published(model, arguments) for model in arguments.models), total)
+        return 1 if total["wrong"] else 0
     classes: dict[str, dict[str, list[Check]]] = {"exact": {}, "refused": {}, "wrong": {}}
     with tempfile.TemporaryDirectory() as folder:
         for name, backends in library.class_names().items():

@@ -46,6 +46,7 @@ endif()
 
 if(HALFPIXEL_APP)
   add_test_folder(io halfpixel_io)
+  add_test_folder(models halfpixel_models nlohmann_json::nlohmann_json)
   foreach(folder live golden)
     add_test_folder(${folder} halfpixel_app)
   endforeach()

@@ -44,14 +44,16 @@ nb::object named_outputs(const Plan& plan, const nb::object& result) {
   return outputs;
 }
 
-/// A mask of a picture that nothing pads is all ones, and tells a caller nothing.
-bool has_further_outputs(const Request& request) {
+/// A processor's mask counts only where its file pads, which is at the top left, or makes tiles.
+bool has_further_outputs(const Request& request, bool is_processor) {
   const Pipeline pipeline = lower(request);
-  const bool pads = pipeline.has<step::Pad>() || pipeline.has<step::Tile>();
+  const auto is_its_own = [](const step::Pad* pad) { return pad->anchor == Anchor::top_left; };
+  const bool mask_counts = !is_processor || pipeline.has<step::Tile>() ||
+                           std::ranges::any_of(pipeline.all<step::Pad>(), is_its_own);
   return std::ranges::any_of(pipeline.all<step::Outputs>(), [&](const step::Outputs* outputs) {
     return std::ranges::any_of(outputs->list, [&](const NamedOutput& output) {
       using enum NamedOutput::Kind;
-      return output.kind != result && (output.kind != mask || pads);
+      return output.kind != result && (output.kind != mask || mask_counts);
     });
   });
 }

@@ -25,8 +25,10 @@ bool follows_a_profile(const Pipeline& pipeline) {
 
 /// Whether every resize picks samples, and sums none.
 bool is_nearest(const Pipeline& pipeline) {
-  return std::ranges::all_of(pipeline.all<step::Resize>(), [&](const step::Resize* resize) {
-    if (!resize->resamples()) return true;
+  std::vector<const step::Resize*> resizes = pipeline.all<step::Resize>();
+  std::erase_if(resizes, [](const step::Resize* resize) { return !resize->resamples(); });
+  for (const step::Tile* tile : pipeline.all<step::Tile>()) resizes.push_back(&tile->method);
+  return std::ranges::all_of(resizes, [&](const step::Resize* resize) {
     if (!resize->like.empty()) return Profile(resize->like).mode_entry().family == Family::nearest;
     return resize->native.mode ? resize->native.mode == Mode::nearest : pipeline.input.labels;
   });

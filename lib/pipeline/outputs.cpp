@@ -78,6 +78,7 @@ std::vector<NamedOutput> parse_outputs(Text text) {
 
 std::string text_of(const std::vector<NamedOutput>& outputs) {
   std::vector<std::string> entries;
+  entries.reserve(outputs.size());
   for (const auto& [name, kind, number, dtype, rank, per] : outputs) {
     entries.push_back(concat(
         name, "=", kind == Kind::number ? to_text(number) : to_text(kind_names.at(int(kind))),

@@ -56,6 +56,7 @@ class Rule {
 template <class Table>
 const auto& entry_named(const Table& table, std::string_view text, std::string_view what = "rule") {
   std::vector<std::string_view> names;
+  names.reserve(table.size());
   for (const auto& entry : table) names.push_back(entry.name);
   return table[parse_choice(what, split(text, ',').front(), names)];
 }

@@ -444,7 +444,7 @@ SizeRule::SizeRule(std::string_view text) : rule(text, entry_named(rules, text).
 Size SizeRule::operator()(Size from) const {
   const Sides to = entry_named(rules, rule.name()).size(rule, sides_of(from));
   for (const double side : {to.width, to.height}) {
-    if (!(side >= 1 && side < 0x1p31)) {
+    if (std::isnan(side) || side < 1 || side >= 0x1p31) {
       fail("the rule ", rule.name(), " has no size for ", from.width, "x", from.height,
            ": a side would be ", side >= 1 ? "too long" : "empty");
     }

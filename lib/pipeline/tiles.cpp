@@ -179,6 +179,38 @@ Tiling mllama(const Rule& rule, Size picture) {
   return tiling;
 }
 
+/// The fewest tiles that keep nine tenths of the picture's pixels, or else those that keep most.
+/// The model weighs each grid turned on its side.
+Tiling ovis2(const Rule& rule, Size picture) {
+  const auto side = static_cast<double>(rule.size("size").height);
+  const auto part = [](std::int64_t length, std::int64_t parts, std::int64_t index) {
+    const std::int64_t share = length / parts;
+    return static_cast<double>(index == parts - 1 ? length - (share * index) : share);
+  };
+  const auto rank = [&](Size grid) {
+    // Python 3.12's sum carries the rounding errors of its later floats along, which decides ties.
+    double kept = 0;
+    double lost = 0;
+    bool is_whole = true;
+    for (std::int64_t row = 0; row < grid.width; ++row) {
+      for (std::int64_t column = 0; column < grid.height; ++column) {
+        const double across = part(picture.width, grid.height, column);
+        const double down = part(picture.height, grid.width, row);
+        const auto [shorter, longer] = std::minmax(across, down);
+        const double term = longer > side ? side * (shorter / longer * side) : longer * shorter;
+        const double sum = kept + term;
+        if (longer > side && !is_whole) lost += (std::max(kept, term) - sum) + std::min(kept, term);
+        is_whole = is_whole && longer <= side;
+        kept = sum;
+      }
+    }
+    kept = (kept + lost) / area(picture);
+    return kept > 0.9 ? std::tuple{0, area(grid), -kept} : std::tuple{1, -kept, area(grid)};
+  };
+  return stretched(
+      rule, std::ranges::min(fewest_first(grids_of(1, rule.integer("max_tiles"))), {}, rank));
+}
+
 struct Entry {
   std::string_view name;
   std::string_view keys;
@@ -193,6 +225,7 @@ constexpr auto rules = std::to_array<Entry>({
     {"internvl", "size,min_tiles=1,max_tiles,max_side=1024,overview=last", internvl},
     {"llava_next", "size,canvases,whole", llava_next},
     {"mllama", "size,max_tiles", mllama},
+    {"ovis2", "size,max_tiles,overview=first", ovis2},
 });
 
 Rule rule_of(std::string_view given) {

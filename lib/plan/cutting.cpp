@@ -187,6 +187,10 @@ void add_step(Value& value, const step::Patch& patch) {
   }
   const Size grid{picture.width / rule.size.width, picture.height / rule.size.height};
   const std::int64_t count = grid.width * grid.height;
+  if (rule.count != 0 && count > rule.count) {
+    fail("--patches has room for ", rule.count, ", and a picture of ", picture.width, "x",
+         picture.height, " makes ", count);
+  }
   const std::int64_t slots = std::max(count, rule.count);
   const std::map<char, std::int64_t> lengths{{'C', value.subject().channels()},
                                              {'T', rule.frames},

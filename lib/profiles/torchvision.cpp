@@ -34,7 +34,7 @@ void check_mode(const Call& call) {
 /// OWLv2's `gaussian_blur` before it shrinks both axes. It hands each axis the other one's sigma.
 void add_blur(Recipe& recipe, const Call& call, const Plane& plane) {
   const double reach = call.profile().number("blur");
-  if (!(reach > 0 && reach <= 100)) call.refuse("takes a blur of up to 100 sigmas, not ", reach);
+  if (reach <= 0 || reach > 100) call.refuse("takes a blur of up to 100 sigmas, not ", reach);
   call.require_dtype({DType::float32});
   const auto sigma_of = [](const CallAxis& axis) {
     return ((static_cast<float>(axis.input) / static_cast<float>(axis.output)) - 1) / 2;

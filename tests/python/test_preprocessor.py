@@ -81,6 +81,12 @@ def test_every_output_of_every_class_is_that_of_transformers(saved):
             np.testing.assert_array_equal(array, golden.further[name], strict=True)
 
 
+def test_the_docs_list_just_the_classes_that_have_goldens():
+    rows = (ROOT / "docs" / "models.md").read_text().partition("| Classes |")[2].split("\n\n")[0]
+    listed = {name for row in rows.splitlines()[2:] for name in row.split("|")[1].split(", ")}
+    assert {name.strip(" ¹") for name in listed} == {golden.name for golden in GOLDENS} | {"Aria"}
+
+
 @pytest.mark.parametrize(
     ("name", "settings"),
     [
@@ -168,6 +174,9 @@ def test_a_call_gives_a_dict_only_where_an_output_tells_something(saved):
     resizer = halfpixel.Resizer(preprocessor=saved(plain.settings))
     plain.check(resizer(plain.picture))
     assert list(resizer.outputs(plain.picture)) == ["pixel_values", "pixel_mask"]
+    boxed = halfpixel.resize(plain.picture, preprocessor=saved(plain.settings), pad="12x12")
+    assert boxed.shape == (1, 3, 12, 12)
+    assert list(halfpixel.resize(PHOTO, outputs="seen=mask")) == ["pixel_values", "seen"]
 
     out = np.empty_like(padded.pixels)
     outputs = halfpixel.resize(padded.picture, preprocessor=saved(padded.settings), out=out)
@@ -176,12 +185,13 @@ def test_a_call_gives_a_dict_only_where_an_output_tells_something(saved):
     assert np.array_equal(outputs["pixel_mask"], padded.further["pixel_mask"])
 
 
-@pytest.mark.parametrize("channels", [(), (1,), (2,), (4,)])
-def test_there_are_three_channels_without_normalising_too(saved, channels):
-    path = saved(VIT | {"do_normalize": False})
-    result = halfpixel.resize(np.full((9, 9, *channels), 255, np.uint8), preprocessor=path)
+@pytest.mark.parametrize("mode", ["L", "LA", "RGBA"])
+def test_load_image_gives_three_channels_without_normalising_too(saved, mode):
+    path, white = saved(VIT | {"do_normalize": False}), Image.new(mode, (9, 9), "white")
+    result = halfpixel.resize(white, preprocessor=path)
     assert result.shape == (1, 3, 16, 16)
     assert (result == 1).all()
+    assert halfpixel.resize(white, preprocessor=path, reader="pillow").shape[1] == len(mode)
 
 
 @pytest.mark.parametrize(("converts", "expected"), [(True, 1), (False, -1)])

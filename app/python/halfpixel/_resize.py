@@ -65,7 +65,7 @@ class Resizer:
         self._request = _core.request(flags, self._steps, False)
         self._request.check(self._max_bytes)
         self._pictures = Pictures(_core.request(flags, self._steps, True), reader)
-        self._by_name = self._request.has_further_outputs()
+        self._by_name = self._request.has_further_outputs(reader == "transformers")
 
     def __repr__(self) -> str:
         def keywords(flags: Flags) -> dict[str, object]:

@@ -40,6 +40,7 @@ Stages chain(Stages first, const Lists&... rest) {
 // Rescaling before a resize in floats gives what rescaling after it does, up to rounding.
 const char* const in_floats = "--cast float32";
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long flags are split over lines.
 // clang-format off
 
 /// Resize, crop and normalise, and little else.
@@ -94,7 +95,8 @@ Classes classifiers() {
       {"Vivit", "vivit",
        {bilinear, by_edge, crop224,
         R"("size": {"shortest_edge": 256}, "rescale_factor": 0.00784313725490196, "offset": true)"},
-       chain({vivit_scaling}, unpadded, Stages{"--outputs pixel_values=result:rank=5"}), pillow},
+       {vivit_scaling, resize_without_limit, center_crop, normalize,
+        "--outputs pixel_values=result:rank=5"}, pillow},
       {"Tvp", "tvp",
        {bilinear, by_edge, pads, R"("size": {"longest_edge": 448}, "do_center_crop": true,
         "crop_size": 448, "pad_size": 448, "do_flip_channel_order": true)"},
@@ -136,6 +138,7 @@ Classes detectors_and_segmenters() {
       {"Owlv2", "owlv2", {rgb, bilinear, openai, pads, R"("size": [960, 960])"},
        {read_owl_rescale, require("do_rescale"), {"do_pad", "--pad square --pad-at top-left"},
         "--like torchvision:bilinear,antialias=false,blur=3", {"pillow", "--like skimage"},
+        {"pillow !resample", "--like skimage,anti_aliasing=false"},
         {"do_resize", "--cast float32 --size {size:size}"}, normalize}},
       {"Sam", "sam,sam_hq",
        {rgb, bilinear, imagenet, pads, R"("size": {"longest_edge": 1024}, "pad_size": 1024)"},
@@ -207,8 +210,9 @@ Classes document_readers() {
   const std::vector<Text> line_defaults{
       rgb, bilinear, pads, R"("size": [48, 320], "pad_size": [48, 320], "max_image_width": 3200)"};
   return {
-      {"Donut", "donut-swin", {bilinear, pads, R"("size": [2560, 1920], "do_thumbnail": true)"},
-       {refuse("do_align_long_axis"), donut_resize,
+      {"Donut", "donut-swin",
+       {bilinear, pads, R"("size": {"height": 2560, "width": 1920}, "do_thumbnail": true)"},
+       {refuse("do_align_long_axis"), donut_resize, {"pillow !resample", always_bicubic},
         {"do_thumbnail", "--size-rule donut,size={size:size}"}, {"do_pad", "--pad {size:size}"},
         center_crop, normalize}},
       {"LayoutLMv2", "layoutlmv2,layoutxlm", {bilinear, R"("size": [224, 224])"}, {to_bgr, resize}},
@@ -259,7 +263,8 @@ Classes whole_picture_models() {
       {"Llava", "llava", {rgb, openai, edge224, crop224},
        {{"do_pad", pad_with_mean}, resize, center_crop, normalize}},
       {"VideoLlava", "video_llava", {rgb, openai, edge224, crop224},
-       {resize, center_crop, normalize, "--outputs pixel_values_images=result"}, pillow},
+       {resize_without_limit, center_crop, normalize, "--outputs pixel_values_images=result"},
+       pillow},
       {"Pixtral", "pixtral,lighton_ocr,mistral3",
        {rgb, openai, R"("size": {"longest_edge": 1024}, "patch_size": 16)"},
        {refuse("do_center_crop"),
@@ -301,7 +306,9 @@ Classes whole_picture_models() {
         "image_unpadded_widths=resized_width:rank=2,image_scale_factors=scale:rank=2,"
         "image_sizes=input_size"}},
       {"Vilt", "vilt", {by_edge, pads, R"("size": {"shortest_edge": 384}, "size_divisor": 32)"},
-       {require("size_divisor"), vilt_resize, normalize, {"do_pad", "--outputs pixel_mask=mask"}}},
+       {{"size_divisor do_resize", vilt_resize},
+        {"!size_divisor do_resize", "--size-rule vilt,edge={size.shortest_edge}"}, normalize,
+        {"do_pad", "--outputs pixel_mask=mask"}}},
       {"BridgeTower", "bridgetower",
        {openai, by_edge, pads, R"("size": {"shortest_edge": 288}, "size_divisor": 32,
         "do_center_crop": true, "crop_size": {"shortest_edge": 288})"},
@@ -322,11 +329,13 @@ Classes patch_models() {
                          "frames={temporal_patch_size}"};
   const Stage grid = "--outputs image_grid_thw=patch_grid_thw";
   const Stages qwen_patches{
-      normalize, "--patches {patch_size},merge={merge_size},frames={temporal_patch_size}", grid};
+      normalize, floats_under_pillow,
+      "--patches {patch_size},merge={merge_size},frames={temporal_patch_size}", grid};
   const Stages qwen = chain({read_pixel_budget, qwen_resize}, qwen_patches);
-  const Stages hunyuan{read_pixel_budget, always_bicubic, qwen_resize, normalize,
+  const Stages hunyuan{read_pixel_budget, always_bicubic, qwen_resize, normalize, floats_under_pillow,
                        "--patches {patch_size},frames={temporal_patch_size}", grid};
   const Stages gemma4{
+      {"!pillow !resample", "--like torchvision:nearest"},
       {"do_resize", "--size-rule gemma4,multiple={patch_size*pooling_kernel_size},max_pixels="
        "{max_soft_tokens*patch_size*patch_size*pooling_kernel_size*pooling_kernel_size}"},
       normalize, "--outputs image_position_ids=patch_positions"};
@@ -360,7 +369,9 @@ Classes patch_models() {
       {"Glm46V", "glm46v", glm_defaults, chain({glm_resize}, qwen_patches)},
       {"Glmga", "glmga",
        {rgb, openai, by14, glm_defaults.back(), R"("patch_expand_factor": 1)"},
-       chain({{"do_resize", "--size-rule glm4v,multiple={patch_size*merge_size*patch_expand_factor},"
+       chain({{"do_resize pillow", glm_resize},
+              {"do_resize !pillow",
+               "--size-rule glm4v,multiple={patch_size*merge_size*patch_expand_factor},"
                "min_pixels={size.shortest_edge},max_pixels={size.longest_edge},"
                "frames={temporal_patch_size}"}}, qwen_patches)},
       {"GlmImage", "glm_image", qwen_defaults,
@@ -369,7 +380,7 @@ Classes patch_models() {
                "min_pixels={size.shortest_edge},max_pixels={size.longest_edge}"}}, qwen_patches)},
       {"Cosmos3Edge", "cosmos3_edge",
        {rgb, by16, R"("size": {"shortest_edge": 65536, "longest_edge": 16777216})"},
-       {glm_resize, normalize,
+       {glm_resize, normalize, floats_under_pillow,
         "--patches {patch_size},merge={merge_size},frames={temporal_patch_size},order=HWCT", grid}},
       {"Ovis2_5", "ovis2_5",
        {rgb, bilinear, by16, R"("size": {"shortest_edge": 200704, "longest_edge": 2408448})"},
@@ -381,7 +392,8 @@ Classes patch_models() {
        {read_pixel_budget,
         {"do_resize", "--size-rule paddleocr_vl,multiple={patch_size*merge_size},"
          "min_pixels={size.shortest_edge},max_pixels={size.longest_edge}"},
-        normalize, "--patches {patch_size},frames={temporal_patch_size},order=CT.H.W", grid}},
+        normalize, floats_under_pillow,
+        "--patches {patch_size},frames={temporal_patch_size},order=CT.H.W", grid}},
       {"Kimi_K25", "kimi_k25",
        {rgb, by14, R"("size": {"max_height": 512, "max_width": 512}, "max_patches": 16384)"},
        {{"do_resize", "--size-rule kimi,multiple={patch_size},max_patches={max_patches},"
@@ -466,22 +478,25 @@ Classes tile_models() {
         {"!crop_to_patches", resize}, normalize, "--outputs num_patches=tile_count"}, torchvision},
       {"Ovis2", "ovis2",
        {rgb, openai, up_to_12, R"("size": [384, 384], "use_covering_area_grid": true)"},
-       {{"crop_to_patches", refuse("use_covering_area_grid")},
-        {"crop_to_patches", "--tiles internvl,size={size:size},min_tiles={min_patches},"
-         "max_tiles={max_patches},overview=first"},
+       {{"crop_to_patches use_covering_area_grid",
+         "--tiles ovis2,size={size:size},max_tiles={max_patches}"},
+        {"crop_to_patches !use_covering_area_grid",
+         "--tiles internvl,size={size:size},min_tiles={min_patches},max_tiles={max_patches},"
+         "overview=first"},
         resize, center_crop, normalize, "--outputs grids=tile_grid"}},
       {"GraniteDocling", "granite_docling",
        {rgb, openai,
         R"("size": [512, 512], "crop_to_patches": true, "min_patches": 1, "max_patches": 32)"},
        {refuse("dense_max_patches"), require("crop_to_patches"),
         "--tiles internvl,size={size:size},min_tiles={min_patches},max_tiles={max_patches},"
-        "max_side=16,batch=1", normalize,
+        "max_side=16,batch=1", normalize, floats_under_pillow,
         "--outputs pixel_attention_mask=tile_mask:bool,rows=tile_rows:rank=2,"
         "cols=tile_columns:rank=2"}},
   };
 }
 
 // clang-format on
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 }  // namespace
 

@@ -104,7 +104,8 @@ void Builder::add(Text flags) {
   OptionValues& group = append_flags(steps, std::move(values));
   if (!resamples) return;
   const std::string& method = like.empty() ? library : like;
-  group["like"] = Profile(method == "skimage" ? method : with_filter(method, settings)).text();
+  group["like"] =
+      Profile(method.starts_with("skimage") ? method : with_filter(method, settings)).text();
 }
 
 ModelSteps Builder::finish() && {
@@ -114,6 +115,13 @@ ModelSteps Builder::finish() && {
   const bool has_tiles =
       std::ranges::any_of(steps, [](const OptionValues& group) { return group.contains("tiles"); });
   if (!has_layout) add(has_tiles ? "--out-layout CHW" : "--out-layout NCHW");
+  // A class that does not convert takes any channels, unless it has a mean for each of three.
+  const bool needs_three = std::ranges::any_of(steps, [](const OptionValues& group) {
+    return group.contains("mean") && group.at("mean").find(',') != std::string::npos;
+  });
+  if (!needs_three && !settings.is_on("do_convert_rgb") && steps.front()["color"] == "rgb") {
+    steps.front().erase("color");
+  }
   if (!outputs.empty()) steps.back()["outputs"] = join(outputs, ",");
   // It decides what becomes of alpha, and serves a geometry that the user adds.
   if (!steps.front().contains("like")) {
@@ -160,6 +168,12 @@ void resize(Builder& builder) {
   builder.add(flags);
 }
 
+void resize_without_limit(Builder& builder) {
+  if (builder.settings.is_on("size.shortest_edge"))
+    builder.settings.set("size.longest_edge", "null");
+  resize(builder);
+}
+
 void center_crop(Builder& builder) {
   if (builder.settings.is_on("do_center_crop")) builder.add("--crop {crop_size:size}");
 }
@@ -189,6 +203,10 @@ void pad(Builder& builder) {
 void rescale(Builder& builder) {
   builder.settings.set("do_normalize", "false");
   normalize(builder);
+}
+
+void floats_under_pillow(Builder& builder) {
+  if (holds("pillow !do_rescale !do_normalize", builder.settings)) builder.add("--dtype float32");
 }
 
 void drop_alpha(Builder& builder) { builder.steps.front().erase("background"); }

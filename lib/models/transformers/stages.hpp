@@ -54,12 +54,16 @@ Text crop_rounding_of(const Settings& settings);
 
 // What the back ends do themselves, each under its `do_` setting.
 void resize(Builder& builder);
+/// For a class that passes over `longest_edge`.
+void resize_without_limit(Builder& builder);
 void center_crop(Builder& builder);
 void normalize(Builder& builder);
 void pad(Builder& builder);
 /// For a class that never normalises.
 void rescale(Builder& builder);
 
+/// For a class whose Pillow back end gives floats even if it neither rescales nor normalises.
+void floats_under_pillow(Builder& builder);
 /// For a class that ignores `do_convert_rgb`.
 void drop_alpha(Builder& builder);
 /// For a class that ignores `resample`.

@@ -23,7 +23,7 @@ LEFT_OUT = """DeepseekOcr2 DeepseekVLHybrid EfficientLoFTR Glm5Next ImageGPT Ink
 TOO_LARGE = "Aria"
 
 # Further cases, for the settings that published models have and the defaults do not.
-PAN_AND_SCAN = {"do_pan_and_scan": True, "pan_and_scan_min_crop_size": 3, "size": 4}
+PAN_AND_SCAN: Settings = {"do_pan_and_scan": True, "pan_and_scan_min_crop_size": 3, "size": 4}
 PAN_AND_SCAN |= {"pan_and_scan_max_num_crops": 3, "pan_and_scan_min_ratio_to_activate": 1.2}
 FURTHER: dict[str, list[Settings]] = {
     "CLIP": [{"crop_size": {"height": 13, "width": 7}}],
@@ -31,13 +31,16 @@ FURTHER: dict[str, list[Settings]] = {
         {"keep_aspect_ratio": True, "ensure_multiple_of": 3, "do_pad": True, "size_divisor": 4}
     ],
     "Detr": [{"pad_size": {"height": 11, "width": 12}}, {"size": 6, "max_size": 8}],
+    "Donut": [{"size": [8, 11], "resample": 0}],
     "EfficientNet": [{"rescale_offset": True, "rescale_factor": 1 / 127.5}],
     "Gemma3": [PAN_AND_SCAN],
+    "Glmga": [{"patch_expand_factor": 2}],
     "GotOcr2": [{"crop_to_patches": True}],
     "Idefics2": [{"do_image_splitting": True, "size": {"shortest_edge": 3, "longest_edge": 5}}],
     "Idefics3": [{"do_image_splitting": False, "return_row_col_info": True}],
     "Llava": [{"do_pad": True}],
     "LlavaNext": [{"image_grid_pinpoints": [[6, 9], [9, 6]]}],
+    "Ovis2": [{"crop_to_patches": True}],
     "Qwen2VL": [{"min_pixels": 16, "max_pixels": 40}],
     "ViT": [{"do_normalize": False, "resample": 0}],
 }
@@ -68,8 +71,8 @@ class Processors(ChainRecorder):
 
     def fixed_cases(self) -> Iterator[Case]:
         backend = self.variant.name
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(temporary)
             for name, backends in library.class_names().items():
                 if backend not in backends or name in (*LEFT_OUT.split(), TOO_LARGE):
                     continue
