@@ -90,6 +90,22 @@ def test_an_archive_is_sound_and_reads_back(cut, halfpixel):
     assert "truncated" in halfpixel.refuses("resize", "short.npz", "-o", "back.npy")
 
 
+@pytest.mark.parametrize("name", ["Qwen2VL", "Mllama", "Sam"])
+def test_explain_prints_a_processor_as_flags_that_do_the_same(cut, halfpixel, name):
+    Path("file.json").write_text(json.dumps({"image_processor_type": f"{name}ImageProcessor"}))
+    cut("--preprocessor file.json")
+    expected = Path("out.npz").read_bytes()
+    cut(halfpixel("explain", "--preprocessor", "file.json").stdout)
+    assert Path("out.npz").read_bytes() == expected
+
+
+def test_explain_describes_the_resize_before_the_patches(halfpixel):
+    words = ["--size", "28x14", "--patches", "14", "--from-size", "50x30"]
+    text = halfpixel("explain", *words).stdout
+    assert "H: 30 to 14" in text
+    assert "W: 50 to 28" in text
+
+
 def test_a_job_writes_a_processors_outputs_and_resumes(cut, halfpixel):
     Path("preprocessor_config.json").write_text(json.dumps(QWEN))
     expected = cut("--preprocessor .")

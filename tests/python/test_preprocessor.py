@@ -174,6 +174,9 @@ def test_a_call_gives_a_dict_only_where_an_output_tells_something(saved):
     resizer = halfpixel.Resizer(preprocessor=saved(plain.settings))
     plain.check(resizer(plain.picture))
     assert list(resizer.outputs(plain.picture)) == ["pixel_values", "pixel_mask"]
+    plain.check(
+        halfpixel.resize(plain.picture, preprocessor=saved(plain.settings), reader="pillow")
+    )
     boxed = halfpixel.resize(plain.picture, preprocessor=saved(plain.settings), pad="12x12")
     assert boxed.shape == (1, 3, 12, 12)
     assert list(halfpixel.resize(PHOTO, outputs="seen=mask")) == ["pixel_values", "seen"]

@@ -17,12 +17,13 @@ class Resizer:
     def __init__(self, *, threads: int = 0, **options: Unpack[Options]) -> None:
         max_bytes = byte_limit(options.pop("max_bytes", None))
         reader = options.pop("reader", None)
+        is_processor = options.get("preprocessor") is not None and not options.get("outputs")
         flags, steps = flags_of(options)
         if reader is not None:
             flags["reader"] = reader
         elif flags.get("reader") not in (None, *READERS):
             del flags["reader"]  # A preset's own cannot be followed once Pillow has opened a file.
-        self.__setstate__((flags, steps, threads, max_bytes))
+        self.__setstate__((flags, steps, threads, max_bytes, is_processor))
 
     def __call__(self, x: object, *, out: object = None) -> Any:
         """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given.
@@ -55,17 +56,17 @@ class Resizer:
             request, array = self._opened(x)
         return request.run(array, target, threads, self._max_bytes, by_name)
 
-    def __getstate__(self) -> tuple[Flags, list[Flags], int, int]:
-        return self._flags, self._steps, self._threads, self._max_bytes
+    def __getstate__(self) -> tuple[Flags, list[Flags], int, int, bool]:
+        return self._flags, self._steps, self._threads, self._max_bytes, self._is_processor
 
-    def __setstate__(self, state: tuple[Flags, list[Flags], int, int]) -> None:
-        self._flags, self._steps, self._threads, self._max_bytes = state
+    def __setstate__(self, state: tuple[Flags, list[Flags], int, int, bool]) -> None:
+        self._flags, self._steps, self._threads, self._max_bytes, self._is_processor = state
         flags = dict(self._flags)
         reader = flags.pop("reader", None)
         self._request = _core.request(flags, self._steps, False)
         self._request.check(self._max_bytes)
         self._pictures = Pictures(_core.request(flags, self._steps, True), reader)
-        self._by_name = self._request.has_further_outputs(reader == "transformers")
+        self._by_name = self._request.has_further_outputs(self._is_processor)
 
     def __repr__(self) -> str:
         def keywords(flags: Flags) -> dict[str, object]:

@@ -201,8 +201,11 @@ Taps axis_weights(const Recipe& recipe, int input_axis, const Indices& outputs) 
 }
 
 Taps axis_weights(const Recipe& recipe, int axis) {
-  const int last = numbers_of(recipe, axis).back();
-  return axis_weights(recipe, axis, every_index(last == no_axis ? 1 : recipe.output.shape[last]));
+  // An axis that is dropped or cut up counts as it last was.
+  const std::vector<int> numbers = numbers_of(recipe, axis);
+  const auto steps = std::ranges::find(numbers, no_axis) - numbers.begin() - 1;
+  const Shape shape = type_after(std::span(recipe.steps).first(steps), recipe.input).shape;
+  return axis_weights(recipe, axis, every_index(shape[numbers[steps]]));
 }
 
 std::optional<double> centroid(std::span<const Tap> taps) {
