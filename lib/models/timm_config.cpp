@@ -9,11 +9,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Early files have the settings at the top.
-const Json& settings_in(const Json& file) {
-  return file.contains("pretrained_cfg") ? file["pretrained_cfg"] : file;
-}
-
 std::vector<double> numbers_at(const Json& settings, const char* key) {
   const Json& list = settings[key];
   if (!list.is_array() || list.empty() ||
@@ -31,7 +26,8 @@ bool is_timm_config(const Json& file) {
 }
 
 RequestText with_timm_config(const Json& file, RequestText given) {
-  const Json& settings = settings_in(file);
+  // Early files have the settings at the top.
+  const Json settings = file.value("pretrained_cfg", file);
   if (!settings.is_object()) fail("pretrained_cfg must be an object");
   const auto has = [&](const char* key) { return !settings.value(key, Json()).is_null(); };
 

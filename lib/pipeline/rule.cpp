@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <stdexcept>
 
 namespace halfpixel {
@@ -45,7 +46,7 @@ std::string as_positive(Text text) {
   const std::size_t slash = text.find('/');
   double value = parse_number(text.substr(0, slash));
   if (slash != Text::npos) value /= parse_number(text.substr(slash + 1));
-  if (!(value >= 1e-6 && value <= longest_length)) fail(value, " is out of range");
+  if (std::isnan(value) || value < 1e-6 || value > longest_length) fail(value, " is out of range");
   return to_text(value);
 }
 

@@ -122,8 +122,8 @@ def test_open_clip_converts_to_rgb_after_the_pad(halfpixel, name):
     picture = noise(90, 60).quantize(20) if name == "palette.png" else noise(90, 60).convert("CMYK")
     picture.save(name)
     expected = picture.resize((30, 20)).crop((0, -5, 30, 25)).convert("RGB")
-    flags = "--preset open_clip,size=30,resize_mode=longest --divide 1 --mean 0 --std 1 --out-layout HWC"
-    assert np.array_equal(resized(halfpixel, name, *flags.split()), expected)
+    flags = "--preset open_clip,size=30,resize_mode=longest --divide 1 --mean 0 --std 1"
+    assert np.array_equal(resized(halfpixel, name, *flags.split()).transpose(1, 2, 0), expected)
 
 
 def test_other_flags_replace_a_presets_settings(halfpixel):
