@@ -69,8 +69,9 @@ class Photos(torch.utils.data.Dataset):
         assert np.array_equal(resized(threads=2), result)
         return result
 
+# One batch for each worker: sending a batch starts threads of torch's own.
 loader = torch.utils.data.DataLoader(
-    Photos(), num_workers=2, multiprocessing_context="fork", timeout=60
+    Photos(), batch_size=2, num_workers=2, multiprocessing_context="fork", timeout=60
 )
-assert sum(np.array_equal(batch[0], y) for batch in loader) == 4
+assert sum(np.array_equal(item, y) for batch in loader for item in batch) == 4
 """)
