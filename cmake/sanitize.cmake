@@ -15,17 +15,23 @@ endif()
 function(tune_instrumented_targets)
   set(common <algorithm> <array> <cmath> <functional> <map> <memory> <optional> <span> <sstream>
     <string> <variant> <vector>)
-  target_precompile_headers(halfpixel PRIVATE ${common})
+  get_property(layers GLOBAL PROPERTY halfpixel_layers)
+  foreach(layer ${layers})
+    target_precompile_headers(${layer} PRIVATE ${common})
+    if(NOT layer MATCHES "_(io|models)$")
+      target_compile_options(${layer} PRIVATE -O1)
+    endif()
+  endforeach()
   target_precompile_headers(halfpixel_app PRIVATE ${common} <filesystem> <fstream> <nlohmann/json.hpp>)
 
-  target_compile_options(halfpixel PRIVATE -O1)
   file(GLOB kernels ${PROJECT_SOURCE_DIR}/lib/kernels/vector/*.cpp)
   set_property(SOURCE ${kernels} TARGET_DIRECTORY halfpixel PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
   if(HALFPIXEL_FUZZ)
     # The fuzzer follows branches everywhere but in the kernels, which it would only slow down.
-    target_compile_options(halfpixel PRIVATE -fsanitize=fuzzer-no-link)
-    target_compile_options(halfpixel_app PRIVATE -fsanitize=fuzzer-no-link)
+    foreach(target ${layers} halfpixel_app)
+      target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+    endforeach()
     set_property(SOURCE ${kernels} TARGET_DIRECTORY halfpixel APPEND PROPERTY COMPILE_OPTIONS
       -fno-sanitize=fuzzer-no-link)
   endif()

@@ -1,27 +1,36 @@
 find_package(hwy REQUIRED)
 find_package(OpenMP REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/layers.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp analysis/*/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(io|models)/[^/]*$")
+add_layer(core OBJECT)
+add_layer(recipe OBJECT core)
+add_layer(kernels OBJECT recipe)
+add_layer(engine OBJECT kernels)
+add_layer(pipeline OBJECT core)
+add_layer(profiles OBJECT pipeline recipe)
+add_layer(plan OBJECT profiles engine)
+add_layer(analysis OBJECT plan)
+target_link_libraries(halfpixel_core PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(halfpixel_kernels PRIVATE hwy::hwy)
+
 file(GLOB kernels CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # They are vectorised by hand, and these two GCC passes add copies and spills to their loops.
 # So does `const` on a local array of vectors, which GCC 12 then keeps in memory.
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
   "$<$<CONFIG:Release>:-O3>;-fno-tree-vectorize;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre;-fno-tree-ter>")
-add_library(halfpixel STATIC ${sources} ${kernels})
+
+get_property(objects GLOBAL PROPERTY halfpixel_layers)
+list(TRANSFORM objects REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>")
+add_library(halfpixel STATIC ${objects})
 add_library(halfpixel::halfpixel ALIAS halfpixel)
-set_target_properties(halfpixel PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(halfpixel PUBLIC cxx_std_20)
-target_compile_options(halfpixel PRIVATE -fno-semantic-interposition)
-target_include_directories(halfpixel
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(halfpixel PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(halfpixel PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
-# The program and the tests also see the library's own headers.
-add_library(halfpixel_internals INTERFACE)
-target_include_directories(halfpixel_internals INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(halfpixel_internals INTERFACE halfpixel)
+# What the program and the Python module see of it. io and models add their own headers.
+add_library(halfpixel_upper_layers INTERFACE)
+target_link_libraries(halfpixel_upper_layers INTERFACE halfpixel
+  halfpixel_core_alone halfpixel_pipeline_alone halfpixel_plan_alone halfpixel_analysis_alone)
 
 if(HALFPIXEL_APP)
   add_subdirectory(io)

@@ -1,8 +1,8 @@
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(halfpixel_models STATIC ${sources})
+add_layer(models STATIC plan)
 add_library(halfpixel::models ALIAS halfpixel_models)
-set_target_properties(halfpixel_models PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME models)
-target_link_libraries(halfpixel_models PUBLIC halfpixel $<BUILD_INTERFACE:halfpixel_internals>
+set_target_properties(halfpixel_models PROPERTIES EXPORT_NAME models)
+target_link_libraries(halfpixel_models
+  INTERFACE halfpixel $<BUILD_INTERFACE:halfpixel_models_alone> $<BUILD_INTERFACE:halfpixel_upper_layers>
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
