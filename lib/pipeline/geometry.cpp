@@ -154,6 +154,10 @@ SizeRules size_rules_of(const Request& group) {
   if (rules.multiple) check_length("--multiple-of", *rules.multiple);
   if (rules.max_pixels && *rules.max_pixels < rules.min_pixels.value_or(1))
     fail("--max-pixels must be at least ", rules.min_pixels ? "--min-pixels" : "1");
+  if (const std::int64_t unit = rules.multiple.value_or(1);
+      rules.max_pixels && unit * unit > *rules.max_pixels)
+    fail("--max-pixels must be at least ", unit * unit,
+         ", since each side is at least --multiple-of");
   if (rules.set_a_size() || !given_options(group, geometry_options).empty()) {
     rules.rounding = group.size_rounding;
   } else {

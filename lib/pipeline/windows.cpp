@@ -73,6 +73,12 @@ Window window_of(const step::Pad& pad, Size picture, std::optional<Size> resized
         size_of(area, picture, std::max(picture.width, picture.height), pad.size_rounding);
     const auto [x, y] = area.corner.value_or(Corner{});
     if (x < 0 || y < 0) fail("--pad: an offset cannot be negative");
+    if (const std::int64_t shorter = std::min(picture.width, picture.height);
+        std::max(size.width, size.height) < shorter) {
+      fail("--pad ", size.width, "x", size.height,
+           " is smaller than the image, whose shorter side is ", shorter,
+           "; --crop cuts it, and --fit shrinks it");
+    }
     if (size.width - x < picture.width || size.height - y < picture.height) {
       fail("--pad ", size.width, "x", size.height, " is smaller than the image, which is ",
            picture.width, "x", picture.height, area.corner ? ", and its offset" : "",

@@ -33,6 +33,20 @@ void add_steps(Value& value, const Pipeline& pipeline, std::size_t first) {
   }
 }
 
+/// The method of each step that resizes, without repeats. Empty if all are native.
+std::string methods_of(const Pipeline& pipeline) {
+  std::vector<std::string> methods;
+  for (const step::Any& any : pipeline.steps) {
+    const auto* const resize = std::get_if<step::Resize>(&any);
+    const auto* const tile = std::get_if<step::Tile>(&any);
+    if (tile == nullptr && (resize == nullptr || !resize->resamples())) continue;
+    const std::string& like = tile != nullptr ? tile->method.like : resize->like;
+    const std::string method = like.empty() ? "native" : Profile(like).text();
+    if (methods.empty() || methods.back() != method) methods.push_back(method);
+  }
+  return methods == std::vector<std::string>{"native"} ? "" : join(methods, " then ");
+}
+
 }  // namespace
 
 Recipe make_recipe(const Pipeline& pipeline, const TensorType& input) {
@@ -42,6 +56,8 @@ Recipe make_recipe(const Pipeline& pipeline, const TensorType& input) {
   add_steps(value, pipeline, 0);
   if (!outputs.empty()) add_outputs(value, *outputs[0]);
   Recipe recipe = std::move(value.recipe);
+  if (pipeline.all<step::Resize>().size() > 1 && pipeline.resamples())
+    recipe.profile = methods_of(pipeline);
   if (recipe.layout.empty() && !pipeline.has<step::Resize>())
     recipe.layout = layout_keeping(input.shape, {});
   if (recipe.output_layout.empty()) recipe.output_layout = recipe.layout;

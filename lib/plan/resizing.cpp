@@ -1,5 +1,6 @@
 // The step that resizes: natively or by a profile, and around what is missing.
 #include <algorithm>
+#include <tuple>
 
 #include "plan/resolve.hpp"
 #include "plan/value.hpp"
@@ -48,19 +49,16 @@ void skip_channel_axis(Geometry& geometry, int rank) {
 /// To a framework, a clip is a batch of its frames. Returns the clip's axis for each of the
 /// batch's.
 std::vector<int> make_batch_of_frames(Call& call) {
-  const Plane plane = call.plane();
+  std::ignore = call.plane();
   const std::string layout = call.layout.back() == 'C' ? "NHWC" : "NCHW";
-  const std::int64_t frames =
-      element_count(call.input.shape) / (plane.height.input * plane.width.input * plane.channels);
   std::vector<int> axes;
   std::vector<CallAxis> lengths;
   std::vector<RoiAxis> roi;
   for (const char letter : layout) {
     const int position = static_cast<int>(axes.size());
-    const int axis = letter == 'N' ? no_axis : call.axis_of(letter);
-    const std::int64_t length = letter == 'N' ? frames : 1;
+    const int axis = call.axis_of(letter == 'N' ? 'T' : letter);
     axes.push_back(axis);
-    lengths.push_back(axis == no_axis ? CallAxis{0, length, length} : call.axes[axis]);
+    lengths.push_back(axis == no_axis ? CallAxis{} : call.axes[axis]);
     lengths.back().axis = position;
     const auto part = std::ranges::find(call.roi, axis, &RoiAxis::axis);
     if (part != call.roi.end()) roi.push_back({position, part->start, part->end});

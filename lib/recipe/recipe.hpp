@@ -53,7 +53,7 @@ struct Recipe {
   std::string layout;
   std::string output_layout;
 
-  /// The first profile, with its version spelled out, or empty for native settings.
+  /// As `Plan::profile` gives it.
   std::string profile;
   /// The steps of each resize that follows a profile.
   std::vector<Span> profile_steps;

@@ -82,14 +82,18 @@ std::vector<int> continued_axes(const Step& step, const Shape& input) {
 void renumber_axes(Step& step, std::span<const int> axes) {
   if (is_view(step)) throw std::logic_error("a view's axes cannot be renumbered");
   const auto renumber = [&](int& axis) { axis = axis == no_axis ? no_axis : axes[axis]; };
+  const auto move = [&](int& axis) {
+    renumber(axis);
+    if (axis == no_axis) throw std::logic_error("a step works along an axis that is not there");
+  };
   std::visit(
       [&](auto& kind) {
-        if constexpr (requires { kind.axis; }) renumber(kind.axis);
+        if constexpr (requires { kind.axis; }) move(kind.axis);
         if constexpr (requires { kind.channel_axis; }) renumber(kind.channel_axis);
       },
       step);
   if (auto* const joint = std::get_if<Joint>(&step)) {
-    for (Joint::Axis& part : joint->axes) renumber(part.axis);
+    for (Joint::Axis& part : joint->axes) move(part.axis);
   }
   if (auto* const filter = std::get_if<Filter>(&step); filter != nullptr && filter->tail) {
     renumber(filter->tail->width_axis);

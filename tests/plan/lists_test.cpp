@@ -240,6 +240,8 @@ TEST_CASE("a list that cannot work is refused without an input, by step and flag
            {"cast=uint8 then border=1 fill=300", 1, "fill"},
            {"no-enlarge=true then fit=4x4", 0, "no-enlarge"},
            {"flip=vertical then pad=50%", 1, "pad"},
+           {"short-edge=256 then pad=224x224", 1, "pad"},
+           {"multiple-of=28 max-pixels=100 then divide=2", 0, "max-pixels"},
            {"mean=1 then depth=8", 1, "depth"},
            {"layout=HWC then layout=CHW", 1, "layout"},
            {"flip=vertical then size=4x4 like=opencv box=0,0,1,1", 1, "like"}}) {
@@ -264,6 +266,15 @@ TEST_CASE("a list that some input gets through is not refused") {
     CAPTURE(options);
     CHECK_NOTHROW(check_request(request_of(options)));
   }
+}
+
+TEST_CASE("a plan names the method of each resize") {
+  const auto profile = [](const char* options) {
+    return Plan(request_of(options), {9, 9}, uint8).profile();
+  };
+  CHECK(profile("like=pillow then size=4x4").empty());
+  CHECK(profile("size=5x5 like=torch then size=4x4") == "torch:nearest then native");
+  CHECK(profile("size=5x5 like=torch then size=4x4 like=torch") == "torch:nearest");
 }
 
 TEST_CASE("what stands beside a list has one place in it") {

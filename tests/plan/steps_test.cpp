@@ -1,4 +1,6 @@
 // Each step on values that can be checked by eye.
+#include "core/text.hpp"
+#include "profiles/profile.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 
@@ -137,6 +139,34 @@ TEST_CASE("a clip is resized frame by frame, in any layout") {
   }
   CHECK(Plan(request_of("layout=THW scale=2"), {5, 6, 7}, uint8).output_shape() ==
         Shape{5, 12, 14});
+}
+
+TEST_CASE("every mode of every framework takes a clip as it takes a batch") {
+  Random random(2);
+  int taken = 0;
+  for (const Framework* framework : frameworks()) {
+    for (const FrameworkMode& mode : framework->modes) {
+      const std::string steps = concat("size=7x9 like=", framework->name,
+                                       mode.keys.empty() ? ":" : ",", mode.name, mode.keys);
+      for (const auto& [channels, layout] : {std::pair{1, "THW"}, {3, "CTHW"}, {3, "NTCHW"}}) {
+        CAPTURE(steps, layout);
+        const Tensor batch = noise(float32, {4, channels, 11, 6}, random);
+        const auto as_clip = [&, to = layout](const Tensor& frames) {
+          return resized(frames, concat("layout=TCHW out-layout=", to));
+        };
+        Tensor expected;
+        try {
+          expected = as_clip(resized(batch, steps + " layout=NCHW"));
+        } catch (const Error&) {
+          continue;
+        }
+        CHECK(largest_difference(resized(as_clip(batch), concat(steps, " layout=", layout)),
+                                 expected) < 1e-6);
+        ++taken;
+      }
+    }
+  }
+  CHECK(taken > 150);
 }
 
 TEST_CASE("the white level is carried from group to group") {

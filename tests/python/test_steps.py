@@ -38,6 +38,13 @@ def test_new_keywords_take_python_values():
     assert halfpixel.resize(holed, size="1x1", mode="area", nodata=np.nan) == 3
 
 
+def test_a_palette_becomes_colours_after_pillow_has_resized_its_indices():
+    image = Image.fromarray(PHOTO).quantize(9)
+    steps = [{"like": "pillow:bilinear", "size": "30x20"}, {"color": "rgb"}]
+    expected = image.resize((30, 20), Image.Resampling.BILINEAR).convert("RGB")
+    assert np.array_equal(halfpixel.resize(image, steps=steps), expected)
+
+
 def test_a_mask_keeps_its_labels_and_a_photo_is_filtered():
     mask = np.kron(np.array([[0, 7], [21, 255]], np.int16), np.ones((31, 29), np.int16))
     resizer = halfpixel.Resizer(scale=0.37)

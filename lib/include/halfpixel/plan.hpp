@@ -35,7 +35,7 @@ class Plan {
   [[nodiscard]] const std::string& output_layout() const;
   /// What marks missing samples in the output, if anything does.
   [[nodiscard]] std::optional<NoData> output_nodata() const;
-  /// The first profile, with its version spelled out. Empty for native settings.
+  /// With its version spelled out, and "then" between several. Empty for native settings.
   [[nodiscard]] const std::string& profile() const;
   /// Whether the output is just the input.
   [[nodiscard]] bool is_copy() const;
