@@ -51,10 +51,26 @@ std::string switch_value(const Flag& flag, const std::string& text) {
   fail(unknown_word("flag", name, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
+/// Declaring a flag takes CLI11 longer the more it has, so only those in use are declared.
+std::vector<Flag> flags_in_use(const std::vector<Flag>& flags, std::span<const std::string> words) {
+  const auto is_mentioned = [&](std::string_view name) {
+    return std::ranges::any_of(words, [&](const std::string& word) {
+      return word.starts_with('-') && word.find(name) != std::string::npos;
+    });
+  };
+  if (is_mentioned("-h")) return flags;
+  std::vector<Flag> used;
+  std::ranges::copy_if(flags, std::back_inserter(used), [&](const Flag& flag) {
+    return is_positional(flag) || flag.letter != 0 || is_mentioned(flag.name);
+  });
+  return used;
+}
+
 /// Adds the words of one group to `arguments`, and its request options to `group` if there is one.
 /// False if they ask for help.
-bool parse_group(const Command& command, const std::vector<Flag>& flags,
+bool parse_group(const Command& command, const std::vector<Flag>& known,
                  std::span<const std::string> words, Arguments& arguments, OptionValues* group) {
+  const std::vector<Flag> flags = flags_in_use(known, words);
   CLI::App app(command.summary, "halfpixel " + command.name);
   app.allow_extras();
   std::string footer = "Examples:";
@@ -77,7 +93,7 @@ bool parse_group(const Command& command, const std::vector<Flag>& flags,
   }
   // A misspelt flag explains a missing one better than the reverse, so it is reported first.
   for (const std::string& word : app.remaining()) {
-    if (word != "--") refuse_extra(word, flags);
+    if (word != "--") refuse_extra(word, known);
   }
 
   for (std::size_t k = 0; k < flags.size(); ++k) {
