@@ -42,6 +42,16 @@ std::int64_t split_channels(const std::byte* from, std::byte* to, std::int64_t p
   return pixels / 4 * 4;
 }
 
+/// A call would cost more than a short run, such as a patch's row, does.
+void copy_run(const std::byte* from, std::byte* to, std::size_t bytes) noexcept {
+  if (bytes < 8 || bytes > 16) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  std::memcpy(to, from, 8);
+  std::memcpy(to + bytes - 8, from + bytes - 8, 8);
+}
+
 template <std::size_t size>
 void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) noexcept {
   const bool contiguous = inner.from_stride == size && inner.to_stride == size;
@@ -63,17 +73,10 @@ void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) no
       const std::byte* source = from + (i * outer.from_stride) + (first * inner.from_stride);
       std::byte* const target = to + (i * outer.to_stride) + (first * inner.to_stride);
       if (contiguous) {
-        std::memcpy(target, source, count * size);
+        copy_run(source, target, count * size);
         continue;
       }
-      std::int64_t j = 0;
-      // One channel of RGB bytes, for patches, which are mostly 14 wide. The strides are constants.
-      for (; size == 1 && inner.from_stride == 3 && inner.to_stride == 1 && j + 7 <= count;
-           j += 7) {
-#pragma GCC unroll 7
-        for (std::int64_t k = j; k < j + 7; ++k) target[k] = source[3 * k];
-      }
-      for (; j < count; ++j)
+      for (std::int64_t j = 0; j < count; ++j)
         std::memcpy(target + (j * inner.to_stride), source + (j * inner.from_stride), size);
     }
   }

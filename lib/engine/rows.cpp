@@ -56,21 +56,19 @@ Upcoming SourceRows::rows_from(std::int64_t plane, std::int64_t row, std::int64_
   return rest.first(std::min(count * row_stride(), std::ssize(rest)));
 }
 
-const std::byte* SourceRows::get(std::int64_t plane, std::int64_t row, std::byte* buffer) {
+const std::byte* SourceRows::fetch(std::int64_t plane, std::int64_t row, std::byte* buffer) {
   if (feed_ != nullptr) {
     feed_->read(offset(plane, row), row_bytes(), buffer);
-    return buffer;
+  } else {
+    read(address(plane, row), buffer);
   }
-  const std::byte* const place = address(plane, row);
-  if (!is_dense()) {
-    read(place, buffer);
-    return buffer;
-  }
-  const auto end = extent_.last(std::min(scratch_bytes(), std::ssize(extent_)));
-  if (place < end.data()) return place;
-  if (!end_is_copied_) std::memcpy(end_copy_, end.data(), end.size());
+  return buffer;
+}
+
+const std::byte* SourceRows::in_end_copy(const std::byte* place) {
+  if (!end_is_copied_) std::memcpy(end_copy_, end_.data(), end_.size());
   end_is_copied_ = true;
-  return end_copy_ + (place - end.data());
+  return end_copy_ + (place - end_.data());
 }
 
 }  // namespace halfpixel

@@ -1,6 +1,7 @@
 // How one thread reaches the rows of a view, and its working memory.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/strided.hpp"
@@ -123,6 +124,7 @@ class SourceRows : public RowsOf<const void> {
   SourceRows(const Sweep& sweep, int first_axis)
       : RowsOf(sweep.input, first_axis), feed_(sweep.feed) {
     if (feed_ == nullptr) extent_ = extent_of(sweep.input);
+    end_ = extent_.last(std::min(scratch_bytes(), std::ssize(extent_)));
   }
 
   /// Whether rows are read where they lie, and need no buffer.
@@ -132,15 +134,23 @@ class SourceRows : public RowsOf<const void> {
   void use_scratch(std::byte* scratch) { end_copy_ = scratch; }
 
   /// The row itself where that is safe. `buffer` receives one that is not in place.
-  const std::byte* get(std::int64_t plane, std::int64_t row, std::byte* buffer);
+  const std::byte* get(std::int64_t plane, std::int64_t row, std::byte* buffer) {
+    if (!is_in_place()) return fetch(plane, row, buffer);
+    const std::byte* const place = address(plane, row);
+    return place < end_.data() ? place : in_end_copy(place);
+  }
 
   /// The memory of `count` rows, if they lie about side by side.
   Upcoming rows_from(std::int64_t plane, std::int64_t row, std::int64_t count);
 
  private:
+  const std::byte* fetch(std::int64_t plane, std::int64_t row, std::byte* buffer);
+  const std::byte* in_end_copy(const std::byte* place);
+
   Feed* feed_;
   std::span<const std::byte> extent_;
   /// The end of the input, whose own rows have too little memory after them.
+  std::span<const std::byte> end_;
   std::byte* end_copy_ = nullptr;
   bool end_is_copied_ = false;
 };

@@ -108,6 +108,21 @@ std::vector<Step> take_pointwise_steps(Recipe& recipe) {
   return taken;
 }
 
+/// Sorts each row of HWC by channel on the vector kernels, so that a patch's rows can then be
+/// copied whole. Returns the layout.
+std::string part_channels(Value& value) {
+  if (value.recipe.output_layout != "HWC") return value.recipe.output_layout;
+  const Shape shape = value.shape();
+  const std::int64_t width = shape[1];
+  const std::int64_t channels = shape[2];
+  check_tap_count(static_cast<double>(width * channels));
+  value.recipe.add(Reshape{{shape[0], width * channels}});
+  add_nearest(value.recipe, 1, width * channels,
+              [&](std::int64_t k) { return (k % width * channels) + (k / width); });
+  value.recipe.add(Reshape{{shape[0], channels, width}});
+  return "HCW";
+}
+
 }  // namespace
 
 Size picture_size(const Value& value, std::string_view flag) {
@@ -211,11 +226,14 @@ void add_step(Value& value, const step::Patch& patch) {
   const double white = recipe.white;
   std::vector<Step> pointwise = take_pointwise_steps(recipe);
 
+  const std::string layout =
+      rule.order.ends_with('C') ? recipe.output_layout : part_channels(value);
+
   // The height and the width each become blocks, patches within a block, and pixels within that.
   Shape split_shape;
   std::map<char, int> place{{'C', no_axis}, {'T', no_axis}};
-  for (const char letter : recipe.output_layout) {
-    const std::int64_t length = value.shape()[value.axis_of(letter)];
+  for (const char letter : layout) {
+    const std::int64_t length = value.shape()[axis_in(layout, letter)];
     const std::int64_t inner = lengths.at(letter);
     if (letter != 'C')
       split_shape.insert(split_shape.end(), {length / inner / rule.merge, rule.merge});
