@@ -1,9 +1,11 @@
 #include "models/presets.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "core/text.hpp"
+#include "profiles/profile.hpp"
 
 namespace halfpixel {
 namespace {
@@ -112,9 +114,12 @@ ModelSteps yolox(const Rule& keys, const OptionValues& /*given*/) {
 }
 
 ModelSteps blob_from_image(const Rule& keys, const OptionValues& /*given*/) {
+  // OpenCV fills a Scalar up with zeros, so one number is the first channel's alone.
+  std::vector<Text> mean = split(keys.word("mean"), ':');
+  mean.resize(std::max<std::size_t>(mean.size(), 3), "0");
   OptionValues flags{{"color", keys.toggle("swapRB") ? "rgb" : "bgr"},
                      {"like", "opencv:linear"},
-                     {"mean", join(split(keys.word("mean"), ':'), ",")},
+                     {"mean", join(mean, ",")},
                      {"std", to_text(1 / keys.number("scalefactor"))},
                      {"out-layout", "NCHW"}};
   if (!keys.has("size")) return {flags};
@@ -158,6 +163,19 @@ ModelSteps clean_fid(const Rule& keys, const OptionValues& /*given*/) {
   return {{{"color", "rgb"}, {"like", "pillow"}}, flags | OptionValues{{"cast", "float32"}}};
 }
 
+/// `like` with the preset's own filter, unless it names one.
+std::string with_own_filter(std::string like, const ModelSteps& steps) {
+  const std::size_t name_end = std::min(like.find(','), like.size());
+  const std::vector<FrameworkMode>& modes = Profile(like).framework().modes;
+  if (like.find(':') < name_end || modes.front().name.empty()) return like;
+  const Profile own(steps.front().at("like"));
+  auto mode = std::ranges::find(modes, own.mode(), &FrameworkMode::name);
+  if (const Family family = own.mode_entry().family; mode == modes.end() && family != Family::other)
+    mode = std::ranges::find(modes, family, &FrameworkMode::family);
+  if (mode == modes.end()) fail(like, " has no ", own.mode(), "; give --like a mode");
+  return like.insert(name_end, concat(":", mode->name));
+}
+
 // clang-format off
 constexpr auto table = std::to_array<Preset>({
     {"imagenet", "torchvision's Resize, CenterCrop, ToTensor and Normalize on a PIL image", "float32 NCHW", "pillow",
@@ -191,7 +209,11 @@ const Preset& find_preset(Text text) { return entry_named(table, text, "preset")
 
 RequestText with_preset(Text text, const RequestText& given) {
   const Preset& preset = find_preset(text);
-  return with_overrides(preset.steps(Rule(text, preset.keys), given.own), given);
+  ModelSteps steps = preset.steps(Rule(text, preset.keys), given.own);
+  RequestText overrides = given;
+  if (const auto like = overrides.own.find("like"); like != overrides.own.end())
+    like->second = with_own_filter(like->second, steps);
+  return with_overrides(std::move(steps), overrides);
 }
 
 }  // namespace halfpixel

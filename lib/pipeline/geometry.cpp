@@ -158,6 +158,8 @@ SizeRules size_rules_of(const Request& group) {
       rules.max_pixels && unit * unit > *rules.max_pixels)
     fail("--max-pixels must be at least ", unit * unit,
          ", since each side is at least --multiple-of");
+  if (group.size_rounding && !group.size_rule.empty() && !rules.multiple)
+    fail("--size-rounding cannot go with a preset's or a model's --size-rule, which has its own");
   if (rules.set_a_size() || !given_options(group, geometry_options).empty()) {
     rules.rounding = group.size_rounding;
   } else {

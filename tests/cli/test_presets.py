@@ -137,6 +137,37 @@ def test_other_flags_replace_a_presets_settings(halfpixel):
     assert (padded[0, :, 0] == 1).all()
 
 
+@pytest.mark.parametrize(
+    ("preset", "like", "mode"),
+    [
+        ("imagenet", "pillow", "bilinear"),
+        ("keras", "pillow", "nearest"),
+        ("timm", "opencv", "cubic"),
+    ],
+)
+def test_a_library_without_a_mode_keeps_the_filter(halfpixel, preset, like, mode):
+    assert (
+        f"--like {like}:{mode}," in halfpixel("explain", "--preset", preset, "--like", like).stdout
+    )
+
+
+def test_one_mean_of_a_blob_is_the_first_channels(halfpixel):
+    Image.new("RGB", (2, 2), (1, 2, 3)).save("in.png")
+    blob = resized(halfpixel, "in.png", "--preset", "blob_from_image,mean=100")
+    assert blob[0, :, 0, 0].tolist() == [-97, 2, 1]
+
+
+def test_a_rounding_that_a_preset_would_pass_over_is_refused(halfpixel):
+    flags = "in.png -o out.npy --preset ultralytics --size-rounding ceil"
+    assert "--size-rounding cannot go" in halfpixel.refuses("resize", *flags.split())
+
+
+def test_a_processors_own_call_of_torch_takes_the_threads(halfpixel):
+    Path("owl.json").write_text('{"image_processor_type": "Owlv2ImageProcessor"}')
+    flags = halfpixel("explain", "--preprocessor", "owl.json", "--like", "torchvision,threads=1")
+    assert "threads=1" in flags.stdout.split("--then")[1]
+
+
 def test_a_job_takes_a_preset(halfpixel):
     noise(90, 60).save("in.png")
     jobs = [{"input": "in.png", "output": "job.npy"}]
