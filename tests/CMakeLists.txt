@@ -60,13 +60,17 @@ if(HALFPIXEL_APP)
     # Listed so that the linter has its flags.
     add_library(fuzzer OBJECT EXCLUDE_FROM_ALL ${sources})
   endif()
-  target_link_libraries(fuzzer PRIVATE halfpixel_app)
+  target_link_libraries(fuzzer PRIVATE halfpixel_app halfpixel_analysis_headers)
 
-  # These use the built program as a user would.
+  # These use the built program as a user would. Each file is a test, so that they run side by side.
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  add_test(NAME cli COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider tests/cli
-    ${pytest_filter} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(cli PROPERTIES ENVIRONMENT HALFPIXEL=$<TARGET_FILE:halfpixel_program>)
+  file(GLOB files CONFIGURE_DEPENDS cli/test_*.py)
+  foreach(file ${files})
+    string(REGEX REPLACE ".*/test_(.+)\\.py" "cli_\\1" name ${file})
+    add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${file}
+      ${pytest_filter} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT HALFPIXEL=$<TARGET_FILE:halfpixel_program>)
+  endforeach()
 endif()
 
 if(HALFPIXEL_PYTHON)
