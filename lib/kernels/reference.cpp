@@ -46,7 +46,8 @@ void run_reference(const Convert& step, const StepData& data) {
   const auto [begin, end] = data.share.of(element_count(data.input.shape));
   for (std::int64_t at = begin; at < end; ++at) {
     double value = load_element(data.input.data, data.input.dtype, at);
-    if (step.plausible && !(value >= step.plausible->lowest && value <= step.plausible->highest))
+    if (step.plausible &&
+        (std::isnan(value) || value < step.plausible->lowest || value > step.plausible->highest))
       refuse_level(value);
     value *= step.factor;
     if (step.clamp) value = std::clamp(value, step.clamp->lowest, step.clamp->highest);

@@ -126,7 +126,7 @@ bool holds_timm_config(const fs::path& file) {
 }
 
 fs::path file_in(const fs::path& folder) {
-  const fs::path whole = folder / "processor_config.json";
+  fs::path whole = folder / "processor_config.json";
   const bool holds_it =
       fs::exists(whole) && about(whole, [&] { return read_json_object(whole).contains(nested); });
   if (holds_it) return whole;

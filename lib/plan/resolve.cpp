@@ -73,7 +73,7 @@ class Resolver {
     // ONNX's factors are of the whole input, whatever the region.
     if (!call_.like || call_.resize.roi.empty()) measure_region();
     // With a rule of ours for the lengths, a framework is given those rather than the factor.
-    call_.by_scale = rules_ == SizeRules{} && !(call_.like && !call_.resize.box.empty());
+    call_.by_scale = rules_ == SizeRules{} && (!call_.like || call_.resize.box.empty());
     for (std::size_t k = 0; k < axes.size(); ++k) {
       CallAxis& axis = call_.axes[axes[k]];
       const double factor = listed.factors[count == 1 ? 0 : k];

@@ -182,7 +182,7 @@ TEST_CASE("sums of high halves equal the reference") {
 }
 
 TEST_CASE("float filters equal the reference") {
-  check_kernels({"shuffled_float", "transposed_float", "vertical_float"}, 900, [](Random& random) {
+  check_kernels({"shuffled_float", "transposed_float", "vertical_float"}, 2000, [](Random& random) {
     Recipe recipe({random.pick({float32, float32, uint8, int8, uint16, int16, float16, float64}),
                    any_shape(random)});
     const int first = random.pick({1, 2});
