@@ -14,6 +14,8 @@ dependencies:
   - libjpeg-turbo
   - libpng
   - zlib
+  - libdeflate
+  - isa-l
   - libtiff
   - libwebp-base
   - giflib

@@ -7,6 +7,12 @@ install(TARGETS halfpixel EXPORT halfpixel INCLUDES DESTINATION ${CMAKE_INSTALL_
 if(TARGET halfpixel_models)
   install(TARGETS halfpixel_models EXPORT halfpixel)
 endif()
+if(TARGET halfpixel_io)
+  # A component, so that a project without it needs no codec.
+  install(TARGETS halfpixel_io EXPORT halfpixel-files-targets)
+  install(EXPORT halfpixel-files-targets NAMESPACE halfpixel:: DESTINATION ${package_folder})
+  install(FILES cmake/halfpixel-codecs.cmake DESTINATION ${package_folder})
+endif()
 install(DIRECTORY lib/include/ TYPE INCLUDE)
 install(EXPORT halfpixel NAMESPACE halfpixel:: FILE halfpixel-targets.cmake
   DESTINATION ${package_folder})

@@ -32,9 +32,9 @@ add_library(halfpixel_upper_layers INTERFACE)
 target_link_libraries(halfpixel_upper_layers INTERFACE halfpixel
   halfpixel_core_alone halfpixel_pipeline_alone halfpixel_plan_alone halfpixel_analysis_alone)
 
-if(HALFPIXEL_APP)
-  add_subdirectory(io)
-endif()
-if(HALFPIXEL_APP OR HALFPIXEL_PYTHON OR HALFPIXEL_MODELS)
+if(HALFPIXEL_APP OR HALFPIXEL_PYTHON OR HALFPIXEL_FILES OR HALFPIXEL_MODELS)
   add_subdirectory(models)
+endif()
+if(HALFPIXEL_APP OR HALFPIXEL_PYTHON OR HALFPIXEL_FILES)
+  add_subdirectory(io)
 endif()

@@ -4,15 +4,17 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# The parts of the program that need no codec.
+# The program's JSON, which the diagnosing functions return.
 file(GLOB shared CONFIGURE_DEPENDS ../json/*.cpp)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources} ${shared})
 target_compile_options(nanobind-static PRIVATE -w)
 target_include_directories(_core PRIVATE ..)
 target_compile_definitions(_core PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_core PRIVATE halfpixel_models nlohmann_json::nlohmann_json)
-# Highway is found again at run time, even in a conda environment or a private prefix.
+target_link_libraries(_core PRIVATE halfpixel_io nlohmann_json::nlohmann_json)
+# The module exports only its entry point, so that nothing clashes with another wheel's symbols.
+target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+# Highway and the codecs are found again at run time, even in a conda environment or a private prefix.
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS _core LIBRARY DESTINATION halfpixel COMPONENT python EXCLUDE_FROM_ALL)
 

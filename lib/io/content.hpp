@@ -42,6 +42,8 @@ struct Header : Metadata {
   std::optional<Palette> palette;
   /// The file has one bit for each pixel, black or white.
   bool bilevel = false;
+  /// How many frames or pages the file has. The rest describes one of them.
+  std::int64_t frames = 1;
 
   /// What `Request::image` should be.
   [[nodiscard]] bool is_image() const {

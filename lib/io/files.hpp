@@ -37,11 +37,14 @@ struct ReadOptions {
   std::int64_t max_bytes = default_max_bytes;
   /// White must be the type's highest value, as --depth takes it to be, even in a 12-bit file.
   bool needs_white = false;
+  /// From 0. Without it, a file of several frames or pages is refused.
+  std::optional<std::int64_t> frame;
 };
 
 /// Reads an image or an array, in the format that its first bytes show.
 Content read_file(const std::string& path, const ReadOptions& options = {});
-/// The same without the samples, which are neither decoded nor checked.
+/// The same without the samples, which are neither decoded nor checked. Of several frames, it
+/// describes the first by default.
 Header read_header(const std::string& path, const ReadOptions& options = {});
 
 /// Two files to compare. Palette images keep their indices where their colours would hide a

@@ -165,7 +165,9 @@ Tensor finished(const Header& header, const Tensor& samples) {
 }
 
 Header read_header(const std::string& path, const ReadOptions& options) {
-  return about(input_name(path), [&] { return Header(InputFile(path, options).header()); });
+  ReadOptions of_a_frame = options;
+  of_a_frame.frame = options.frame.value_or(0);
+  return about(input_name(path), [&] { return Header(InputFile(path, of_a_frame).header()); });
 }
 
 Content read_file(const std::string& path, const ReadOptions& options) {

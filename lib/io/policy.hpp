@@ -17,6 +17,7 @@ struct FileRequest {
   std::string reader;
   std::optional<bool> orient;
   bool draft = false;
+  std::optional<std::int64_t> frame;
   std::optional<int> quality;
   std::int64_t max_bytes = default_max_bytes;
 };
