@@ -2,13 +2,15 @@
 
 import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from recording.case import Array, Case
 from recording.draw import Draw
 from recording.modules import recorder_modules
+
+Call = Callable[[], Any]
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,10 @@ class Recorder(ABC):
     def run(self, case: Case, x: Array) -> Array:
         """The framework's result for the input x, in x's layout."""
         raise NotImplementedError
+
+    def prepare(self, case: Case, x: Array) -> Call:
+        """What a benchmark times: `run` without its setup, and without converting arrays."""
+        return lambda: self.run(case, x)
 
     def run_all(self, cases: Sequence[Case]) -> Iterable[Array | Rejected]:
         """Override this instead of `run` to hand a whole batch to a program or a browser."""

@@ -9,7 +9,7 @@ import numpy as np
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
 from recording.onnx_model import COORDINATE_MODES, draw_resize, release_of, resize_model
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 NEWEST_OPSET = 19
 DTYPES = ("float32", "float32", "float32", "uint8", "uint8", "int8", "int32", "float16")
@@ -73,15 +73,18 @@ class OnnxRuntime(Recorder):
         return case
 
     def run(self, case: Case, x: Array) -> Array:
-        import onnxruntime
-
         if (case.mode, case.layout) in NOT_TAKEN:
             return self.run_channels_first(case, x)
+        return np.asarray(self.prepare(case, x)())
+
+    def prepare(self, case: Case, x: Array) -> Call:
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         model = resize_model(case, x, case.keys.get("opset", NEWEST_OPSET)).SerializeToString()
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-        return np.asarray(session.run(None, {"x": x})[0])
+        return lambda: session.run(None, {"x": x})[0]
 
     def run_channels_first(self, case: Case, x: Array) -> Array:
         batch = x if case.layout[0] == "N" else x[None]

@@ -5,7 +5,7 @@ from itertools import product
 
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 MODES = ("nearest", "nearest_exact", "linear", "linear_exact", "cubic", "area", "lanczos4")
 DTYPES = ("uint8", "uint8", "uint8", "uint16", "int16", "float32", "float32", "float64")
@@ -79,12 +79,16 @@ class OpenCV(Recorder):
         return case
 
     def run(self, case: Case, x: Array) -> Array:
+        y: Array = self.prepare(case, x)()
+        return y.reshape(y.shape[:2] + x.shape[2:])  # cv2 drops a channel axis of length 1.
+
+    def prepare(self, case: Case, x: Array) -> Call:
         import cv2
 
         size = case.target[::-1] if case.target else None
         fy, fx = case.scales or (0, 0)
-        y: Array = cv2.resize(x, size, None, fx, fy, getattr(cv2, f"INTER_{case.mode.upper()}"))
-        return y.reshape(y.shape[:2] + x.shape[2:])  # cv2 drops a channel axis of length 1.
+        interpolation = getattr(cv2, f"INTER_{case.mode.upper()}")
+        return lambda: cv2.resize(x, size, None, fx, fy, interpolation)
 
 
 RECORDER = OpenCV

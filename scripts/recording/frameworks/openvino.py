@@ -9,7 +9,7 @@ import numpy as np
 from recording.case import Array, Case
 from recording.draw import Draw
 from recording.onnx_model import COORDINATE_MODES, NEAREST_MODES
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 MODES = ("nearest", "linear", "linear_onnx", "cubic", "bilinear_pillow", "bicubic_pillow")
 DTYPES = ("float32", "float32", "uint8", "uint8", "int8")
@@ -61,15 +61,17 @@ class OpenVino(Recorder):
 
     def run(self, case: Case, x: Array) -> Array:
         if case.layout == "NHWC":
-            return self.interpolate(case, x, [1, 2])
+            return np.array(self.prepare(case, x)())
         missing = [letter for letter in "NC" if letter not in case.layout]
         batch = x.reshape((1,) * len(missing) + x.shape)
         channel_axis = ("".join(missing) + case.layout).index("C")
         batch = np.ascontiguousarray(np.moveaxis(batch, channel_axis, 1))
-        y = np.moveaxis(self.interpolate(case, batch, list(range(2, batch.ndim))), 1, channel_axis)
+        y = np.moveaxis(np.array(self.prepare(case, batch)()), 1, channel_axis)
         return y.reshape(y.shape[len(missing) :])
 
-    def interpolate(self, case: Case, x: Array, axes: list[int]) -> Array:
+    def prepare(self, case: Case, x: Array) -> Call:
+        """Unless the layout is NHWC, x has its batch and channels first."""
+        axes = [1, 2] if case.layout == "NHWC" else list(range(2, x.ndim))
         operations = self.ov.opset11
         if case.target:
             kind, geometry = "sizes", np.array(case.target, np.int64)
@@ -80,9 +82,12 @@ class OpenVino(Recorder):
         # Without the hint, a CPU that has bfloat16 computes in that.
         settings = {"INFERENCE_PRECISION_HINT": "f32"}
         if self.device == "cpu":
-            settings["ENABLE_CPU_PINNING"] = "NO"
+            settings |= {"ENABLE_CPU_PINNING": "NO", "INFERENCE_NUM_THREADS": "1"}
         model = self.ov.Model(node, [parameter])
-        return np.array(self.core.compile_model(model, self.device.upper(), settings)(x)[0])
+        request = self.core.compile_model(
+            model, self.device.upper(), settings
+        ).create_infer_request()
+        return lambda: request.infer(x, share_inputs=True, share_outputs=True)[0]
 
 
 RECORDER = OpenVino

@@ -6,7 +6,7 @@ import numpy as np
 
 from recording.case import Array, Case
 from recording.draw import Draw
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 MODES = ("nearest", "box", "bilinear", "hamming", "bicubic", "lanczos", "mks2013", "mks2021")
 # (type, channels), which Image.fromarray reads as L, LA, RGB, RGBA, I;16, I and F.
@@ -53,14 +53,17 @@ class Pillow(Recorder):
         return case
 
     def run(self, case: Case, x: Array) -> Array:
+        return np.asarray(self.prepare(case, x)())
+
+    def prepare(self, case: Case, x: Array) -> Call:
         from PIL import Image, ImageOps
 
-        resample = Image.Resampling[case.mode.upper()]
-        if case.scales:
-            return np.asarray(ImageOps.scale(Image.fromarray(x), case.scales[0], resample))
+        image, resample = Image.fromarray(x), Image.Resampling[case.mode.upper()]
+        if scales := case.scales:
+            return lambda: ImageOps.scale(image, scales[0], resample)
         height, width = case.target_shape[:2]
         box, gap = case.options.get("box"), case.keys.get("reducing_gap")
-        return np.asarray(Image.fromarray(x).resize((width, height), resample, box, gap))
+        return lambda: image.resize((width, height), resample, box, gap)
 
 
 def draw_span(draw: Draw, length: int) -> tuple[float, float]:

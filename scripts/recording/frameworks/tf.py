@@ -5,7 +5,7 @@ from itertools import product
 
 from recording.case import Array, Case
 from recording.draw import Draw
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 PACKAGES = ("tensorflow-cpu==2.22.1", "numpy==2.2.6")  # It fails to import with NumPy 2.6.
 MODES = (
@@ -29,6 +29,7 @@ class TensorFlow(Recorder):
 
         super().__init__(variant, device)
         self.rejections = (*self.rejections, tf.errors.OpError)
+        tf.get_logger().setLevel("ERROR")  # The calls of tf1 are known to be deprecated.
         tf.config.set_soft_device_placement(False)  # Never record the CPU as another device.
 
     def library(self) -> Library:
@@ -46,8 +47,14 @@ class TensorFlow(Recorder):
         import tensorflow as tf
 
         with tf.device(self.device):
-            y: Array = tf.image.resize(x, case.target, case.mode, **case.keys).numpy()
+            y: Array = self.prepare(case, x)().numpy()
         return y
+
+    def prepare(self, case: Case, x: Array) -> Call:
+        import tensorflow as tf
+
+        tensor, size = tf.constant(x), tf.constant(case.target)
+        return lambda: tf.image.resize(tensor, size, case.mode, **case.keys)
 
 
 RECORDER = TensorFlow

@@ -7,7 +7,7 @@ from typing import Any
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
 from recording.frameworks.tf import DTYPES, PACKAGES, TensorFlow
-from recording.recorder import Variant
+from recording.recorder import Call, Variant
 
 MODES = ("nearest", "bilinear", "bicubic", "area")
 # The three grids, which TFLite and Arm NN share.
@@ -45,19 +45,17 @@ class TensorFlow1(TensorFlow):
         mode, grid = draw.pick(product(MODES, GRIDS))
         return draw.case(mode, draw.pick(DTYPES), "NHWC", keys=grid)
 
-    def run(self, case: Case, x: Array) -> Array:
+    def prepare(self, case: Case, x: Array) -> Call:
         import tensorflow as tf
 
-        image = tf.compat.v1.image
-        with tf.device(self.device):
-            if "roi" in case.options:
-                boxes, fill = [case.options["roi"]] * len(x), case.options.get("fill", 0)
-                y = image.crop_and_resize(x, boxes, range(len(x)), case.target, case.mode, fill)
-            else:
-                name = "nearest_neighbor" if case.mode == "nearest" else case.mode
-                y = getattr(image, f"resize_{name}")(x, case.target, **case.keys)
-        result: Array = y.numpy()
-        return result
+        image, tensor, size = tf.compat.v1.image, tf.constant(x), tf.constant(case.target)
+        if "roi" in case.options:
+            boxes, fill = [case.options["roi"]] * len(x), case.options.get("fill", 0)
+            return lambda: image.crop_and_resize(
+                tensor, boxes, range(len(x)), size, case.mode, fill
+            )
+        name = "nearest_neighbor" if case.mode == "nearest" else case.mode
+        return lambda: getattr(image, f"resize_{name}")(tensor, size, **case.keys)
 
 
 RECORDER = TensorFlow1

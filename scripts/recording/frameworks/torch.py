@@ -6,7 +6,7 @@ from typing import Any
 
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 LAYOUTS = {
     1: ("NCW",),
@@ -119,13 +119,14 @@ class Torch(Recorder):
         return draw.case(mode, dtype, layout, keys=keys, channels=channels, by_scale=by_scale)
 
     def run(self, case: Case, x: Array) -> Array:
+        return to_array(self.prepare(case, x)(), case.layout)
+
+    def prepare(self, case: Case, x: Array) -> Call:
         from torch.nn.functional import interpolate
 
         keys = {key: value for key, value in case.keys.items() if key != "threads"}
         tensor = to_tensor(case, x, self.device)
-        return to_array(
-            interpolate(tensor, case.target, case.scales, case.mode, **keys), case.layout
-        )
+        return lambda: interpolate(tensor, case.target, case.scales, case.mode, **keys)
 
 
 RECORDER = Torch

@@ -10,7 +10,7 @@ import numpy as np
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
 from recording.frameworks.torch import describe_build, to_array, to_tensor
-from recording.recorder import Library, Recorder, Variant
+from recording.recorder import Call, Library, Recorder, Variant
 
 MODES = ("nearest", "nearest-exact", *("bilinear", "bicubic") * 3, "lanczos")
 PIL_MODES = ("nearest", "nearest-exact", "bilinear", "bicubic", "lanczos", "box", "hamming")
@@ -66,6 +66,12 @@ class Torchvision(Recorder):
         return case
 
     def run(self, case: Case, x: Array) -> Array:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Anti-alias option is always applied")
+            y = self.prepare(case, x)()
+        return np.asarray(y) if case.keys.get("input") == "pil" else to_array(y, case.layout)
+
+    def prepare(self, case: Case, x: Array) -> Call:
         from PIL import Image
         from torchvision.transforms import InterpolationMode, functional, v2
 
@@ -77,11 +83,9 @@ class Torchvision(Recorder):
             case.options.get("max-edge"),
             case.keys["antialias"],
         )
-        if case.keys.get("input") == "pil":
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Anti-alias option is always applied")
-                return np.asarray(resize(Image.fromarray(x), *arguments))
-        return to_array(resize(to_tensor(case, x, self.device), *arguments), case.layout)
+        is_image = case.keys.get("input") == "pil"
+        source = Image.fromarray(x) if is_image else to_tensor(case, x, self.device)
+        return lambda: resize(source, *arguments)
 
 
 RECORDER = Torchvision
