@@ -19,6 +19,13 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+# Most of a file's time goes to templates that its neighbours instantiate too, so each target
+# compiles as one unit. -DCMAKE_UNITY_BUILD=OFF makes a rebuild after one edit quicker.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # Exact results need every float operation rounded as written, so no contraction into fma.
 # Only the kernels gain from -O3; -O2 builds the rest much sooner.
 add_compile_options(

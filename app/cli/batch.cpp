@@ -9,7 +9,7 @@
 namespace halfpixel::cli {
 namespace {
 
-int run(const Arguments& arguments) {
+int run_batch(const Arguments& arguments) {
   if (arguments.is_on("schema")) {
     std::cout << batch::job_schema();
     return exit_done;
@@ -32,7 +32,7 @@ Command batch_command() {
           {{.name = "JOB", .help = "The job file; its keys are the flags of resize, with _ for -"},
            {"schema", "", "Print the JSON Schema of job files"},
            overwrite_flag()}),
-      .run = run};
+      .run = run_batch};
 }
 
 }  // namespace halfpixel::cli

@@ -98,7 +98,7 @@ compare::Choices choices_of(const Arguments& arguments) {
   return choices;
 }
 
-int run(const Arguments& arguments) {
+int run_compare(const Arguments& arguments) {
   Request request = arguments.request();
   if (!lower(request).resamples()) {
     fail("compare needs a geometry, such as --size 224x224");
@@ -186,7 +186,7 @@ Command compare_command() {
            max_bytes_flag(),
            threads_flag()},
           {Option::Group::geometry}),
-      .run = run};
+      .run = run_compare};
 }
 
 }  // namespace halfpixel::cli

@@ -183,7 +183,7 @@ int diff_folders(const Arguments& arguments, const fs::path& a, const fs::path& 
   return std::ranges::all_of(entries, &report::FolderEntry::is_equal) ? exit_done : exit_differs;
 }
 
-int run(const Arguments& arguments) {
+int run_diff(const Arguments& arguments) {
   const std::string a = *arguments.value("A");
   const std::string b = *arguments.value("B");
   for (const std::string_view flag : {"atol", "rtol"}) {
@@ -219,7 +219,7 @@ Command diff_command() {
                 overwrite_flag(),
                 max_bytes_flag(),
                 threads_flag()},
-      .run = run};
+      .run = run_diff};
 }
 
 }  // namespace halfpixel::cli

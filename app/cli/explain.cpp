@@ -111,7 +111,7 @@ std::vector<std::string> plain_flags(const batch::Settings& settings) {
   return words;
 }
 
-int run(const Arguments& arguments) {
+int run_explain(const Arguments& arguments) {
   std::vector<std::string> profiles = arguments.values("like");
   if (profiles.size() > 2) fail("--like is given ", profiles.size(), " times; give one or two");
   if (profiles.empty()) profiles.emplace_back();
@@ -187,7 +187,7 @@ Command explain_command() {
            "explain --from-size 10x10 --size 5x5 --like pillow:bilinear --like opencv:linear",
            "explain --from-shape 1,21,65,65 --scale 8 --layout NCHW --mode linear --at 0,4,-1"},
           flags,
-          run};
+          run_explain};
 }
 
 }  // namespace halfpixel::cli

@@ -175,7 +175,7 @@ void print_inexact(const Identification& result) {
   for (const AxisMeasurement& axis : result.measured) print_measured(axis);
 }
 
-int run(const Arguments& arguments) {
+int run_identify(const Arguments& arguments) {
   const Request known = arguments.request();
   std::vector<LoadedPair> loaded;
   for (const PathPair& paths :
@@ -226,7 +226,7 @@ Command identify_command() {
           {"identify cat.jpg pixel_values.npy", "identify logits.npy full.npy --layout NCHW",
            "identify probes results"},
           flags,
-          run};
+          run_identify};
 }
 
 }  // namespace halfpixel::cli

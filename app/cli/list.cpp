@@ -73,7 +73,7 @@ void print_presets() {
                "'halfpixel explain --preset NAME' prints it as flags.\n";
 }
 
-int run(const Arguments& arguments) {
+int run_list(const Arguments& arguments) {
   const auto name = arguments.value("FRAMEWORK");
   if (name == "presets") {
     if (arguments.json()) {
@@ -103,7 +103,7 @@ Command list_command() {
       "List the profiles that --like takes, with their evidence, or the presets",
       {"list", "list opencv", "list presets", "list --json"},
       {{"FRAMEWORK", "", "Show this framework's modes, keys and defaults; or the word presets"}},
-      run};
+      run_list};
 }
 
 }  // namespace halfpixel::cli

@@ -18,7 +18,7 @@ bool fits_png(const Shape& shape, DType dtype) {
   return is_picture && (dtype == DType::uint8 || dtype == DType::uint16);
 }
 
-int run(const Arguments& arguments) {
+int run_probe(const Arguments& arguments) {
   const Shape shape = parsed_as(arguments, "shape", "shape").shape;
   const DType dtype = dtype_of(arguments, DType::uint8);
   if (element_count(shape) > read_options(arguments).max_bytes / size_of(dtype)) {
@@ -69,7 +69,7 @@ Command probe_command() {
        dtype_flag("uint8"),
        overwrite_flag(),
        max_bytes_flag()},
-      run};
+      run_probe};
 }
 
 }  // namespace halfpixel::cli

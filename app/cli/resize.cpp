@@ -46,7 +46,7 @@ std::vector<batch::Match> inputs_of(const std::vector<std::string>& names,
   return inputs;
 }
 
-int run(const Arguments& arguments) {
+int run_resize(const Arguments& arguments) {
   batch::Settings settings = settings_of(arguments);
   std::vector<std::string> names = arguments.values("INPUT");
   for (std::string& name : names) name = batch::under("", name);
@@ -81,7 +81,7 @@ Command resize_command() {
                        "resize cat.jpg -o x.npy --crop square --then --size 224x224 --divide 255",
                        "resize photos/*.jpg -o small/ --fit 1024x1024"},
           .flags = with_request_flags(std::move(flags), {geometry, method, preprocessing}),
-          .run = run};
+          .run = run_resize};
 }
 
 }  // namespace halfpixel::cli

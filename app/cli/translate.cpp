@@ -12,8 +12,6 @@
 namespace halfpixel::cli {
 namespace {
 
-using Verdict = Translation::Verdict;
-
 std::string sizes_text(const Sizes& sizes) { return concat(sizes.from_size, " to ", sizes.size); }
 
 std::string finding(const Translation& translation) {
@@ -26,15 +24,16 @@ std::string finding(const Translation& translation) {
                   counted(significant(example->max_shift, 2), "source pixel"));
   }
   if (translation.max_abs == 0) {
-    if (translation.verdict == Verdict::rounding) {
+    if (translation.verdict == Translation::Verdict::rounding) {
       return "the same weights in other arithmetic; no value differed in the trials, but some may";
     }
     return is_float(translation.dtype) ? "no value differed in the trials"
                                        : "every element is equal";
   }
-  return concat(
-      translation.verdict == Verdict::rounding ? "the same weights in other arithmetic; " : "",
-      "values differ by up to ", significant(translation.max_abs, 2));
+  return concat(translation.verdict == Translation::Verdict::rounding
+                    ? "the same weights in other arithmetic; "
+                    : "",
+                "values differ by up to ", significant(translation.max_abs, 2));
 }
 
 void print(const Translation& translation) {
@@ -44,7 +43,7 @@ void print(const Translation& translation) {
   std::cout << name_of(translation.verdict) << ": " << finding(translation) << "\n\n";
   line("From", translation.source);
   if (translation.profile.empty()) return;
-  line(translation.verdict == Verdict::different ? "Closest" : "To",
+  line(translation.verdict == Translation::Verdict::different ? "Closest" : "To",
        concat(translation.profile, " (", translation.evidence, ")"));
   line("Code", translation.code);
   if (!translation.agrees.empty()) line("Agrees", join(translation.agrees, "; "));
@@ -57,7 +56,7 @@ void print(const std::vector<Translation>& table) {
   for (const Translation& row : table) {
     std::string text = row.profile.empty() ? row.notes.front() : row.profile;
     if (!row.agrees.empty()) text += concat("  (agrees ", join(row.agrees, "; "), ")");
-    if (row.verdict == Verdict::rounding && row.max_abs > 0)
+    if (row.verdict == Translation::Verdict::rounding && row.max_abs > 0)
       text += concat("  (up to ", significant(row.max_abs, 2), ")");
     std::cout << std::left << std::setw(19) << row.framework << std::setw(11)
               << name_of(row.verdict) << text << '\n';
@@ -70,7 +69,7 @@ void print(const std::vector<Translation>& table) {
   std::cout << "\n--to FRAMEWORK gives the code, a counterexample and what was swept.\n";
 }
 
-int run(const Arguments& arguments) {
+int run_translate(const Arguments& arguments) {
   TranslateSource source = imagined_resize(arguments);
   source.request.like = profile_info(arguments.value("PROFILE").value()).text;
   const auto target = arguments.value("to");
@@ -87,7 +86,7 @@ int run(const Arguments& arguments) {
   }
   const Translation translation = translate(source, *target, arguments.threads());
   show(translation);
-  return translation.verdict == Verdict::different ? exit_differs : exit_done;
+  return translation.verdict == Translation::Verdict::different ? exit_differs : exit_done;
 }
 
 }  // namespace
@@ -104,7 +103,7 @@ Command translate_command() {
        "translate torch:bilinear,align_corners=true --to tflite --from-size 65x65 --size 513x513",
        "translate pillow:bicubic --dtype uint8"},
       with_request_flags(flags, {Option::Group::geometry}),
-      run};
+      run_translate};
 }
 
 }  // namespace halfpixel::cli

@@ -86,7 +86,7 @@ void print_table(const Verification& verification) {
                       " refused for having no right answer\n");
 }
 
-int run(const Arguments& arguments) {
+int run_verify(const Arguments& arguments) {
   const auto folder = arguments.value("FOLDER");
   files::Guard guard = guard_of(arguments);
   if (folder) {
@@ -118,7 +118,7 @@ Command verify_command() {
        report_flag(),
        overwrite_flag(),
        threads_flag()},
-      run};
+      run_verify};
 }
 
 }  // namespace halfpixel::cli

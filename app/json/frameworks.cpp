@@ -4,7 +4,9 @@
 
 namespace halfpixel::json {
 
+namespace {
 using Json = nlohmann::ordered_json;
+}
 
 Json to_json(const FrameworkInfo& framework) {
   Json result{{"name", framework.name},

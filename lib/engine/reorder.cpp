@@ -7,7 +7,7 @@
 namespace halfpixel {
 namespace {
 
-using Steps = std::vector<Step>;
+using StepList = std::vector<Step>;
 
 const Gather* plain_gather(const Step& step) {
   const auto* gather = std::get_if<Gather>(&step);
@@ -15,7 +15,7 @@ const Gather* plain_gather(const Step& step) {
 }
 
 /// Picks whole rows before picking within them, so that no row is made and then dropped.
-void sort_gathers(Steps& steps) {
+void sort_gathers(StepList& steps) {
   const auto is_plain = [](const Step& step) { return plain_gather(step) != nullptr; };
   for (auto first = steps.begin(); first != steps.end();) {
     first = std::find_if(first, steps.end(), is_plain);
@@ -102,7 +102,7 @@ void move_tail(Step& step, const Gather& crop, const Shape& output) {
   tail.start = std::max<std::int64_t>(tail.start - (crop.indices[0] * channels), 0);
 }
 
-void add_crop(Steps& steps, Gather crop, const TensorType& input) {
+void add_crop(StepList& steps, Gather crop, const TensorType& input) {
   std::size_t place = steps.size();
   for (; place > 0; --place) {
     Step& step = steps[place - 1];
@@ -112,8 +112,8 @@ void add_crop(Steps& steps, Gather crop, const TensorType& input) {
     if (what == Meeting::joins) return join(step, crop);
     if (const auto* view = std::get_if<Rearrange>(&step)) crop.axis = view->order[crop.axis];
   }
-  Steps later(std::make_move_iterator(steps.begin() + static_cast<std::ptrdiff_t>(place)),
-              std::make_move_iterator(steps.end()));
+  StepList later(std::make_move_iterator(steps.begin() + static_cast<std::ptrdiff_t>(place)),
+                 std::make_move_iterator(steps.end()));
   steps.resize(place);
   steps.emplace_back(std::move(crop));
   for (Step& step : later) steps.push_back(std::move(step));
@@ -129,7 +129,7 @@ bool suits_any_axis(const Step& step) {
 }  // namespace
 
 void transpose_late(Recipe& recipe) {
-  Steps& steps = recipe.steps;
+  StepList& steps = recipe.steps;
   const auto bytes = [](const TensorType& type) {
     return element_count(type.shape) * size_of(type.dtype);
   };
@@ -154,7 +154,7 @@ void transpose_late(Recipe& recipe) {
 }
 
 void crop_early(Recipe& recipe) {
-  Steps steps;
+  StepList steps;
   for (Step& step : recipe.steps) {
     auto* const gather = std::get_if<Gather>(&step);
     if (gather != nullptr && is_crop(*gather)) {

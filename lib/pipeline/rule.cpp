@@ -55,13 +55,13 @@ std::string as_integer(Text text) {
   return to_text(within(text, lowest, highest));
 }
 
-struct Kind {
+struct KeyKind {
   Text keys;
   /// Checks a value, and gives its one spelling.
   std::string (*spelled)(Text);
 };
 
-constexpr auto kinds = std::to_array<Kind>({
+constexpr auto kinds = std::to_array<KeyKind>({
     {"size,patch,of,whole", as_size},
     {"canvases", as_sizes},
     {"step,min_ratio,crop_pct,scalefactor,reducing_gap", as_positive},
@@ -78,9 +78,10 @@ constexpr auto kinds = std::to_array<Kind>({
 });
 
 /// Null for a key that takes only its own words.
-const Kind* kind_of(Text key) {
-  const auto* const found = std::ranges::find_if(
-      kinds, [&](const Kind& kind) { return std::ranges::count(split(kind.keys, ','), key) != 0; });
+const KeyKind* kind_of(Text key) {
+  const auto* const found = std::ranges::find_if(kinds, [&](const KeyKind& kind) {
+    return std::ranges::count(split(kind.keys, ','), key) != 0;
+  });
   return found == kinds.end() ? nullptr : found;
 }
 

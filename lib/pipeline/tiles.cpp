@@ -211,13 +211,13 @@ Tiling ovis2(const Rule& rule, Size picture) {
       rule, std::ranges::min(fewest_first(grids_of(1, rule.integer("max_tiles"))), {}, rank));
 }
 
-struct Entry {
+struct TileRuleEntry {
   std::string_view name;
   std::string_view keys;
   Tiling (*tiling)(const Rule&, Size);
 };
 
-constexpr auto rules = std::to_array<Entry>({
+constexpr auto tile_rules = std::to_array<TileRuleEntry>({
     {"grid", "size,overview=none", plain},
     {"cohere2", "size,max_tiles,overview=last", cohere2},
     {"gemma3", "min_edge,max_tiles,min_ratio", gemma3},
@@ -231,7 +231,7 @@ constexpr auto rules = std::to_array<Entry>({
 Rule rule_of(std::string_view given) {
   const bool is_size = !given.empty() && std::isdigit(static_cast<unsigned char>(given[0])) != 0;
   const std::string text = concat(is_size ? "grid,size=" : "", given);
-  return {text, concat(entry_named(rules, text).keys, ",count=0,batch=0")};
+  return {text, concat(entry_named(tile_rules, text).keys, ",count=0,batch=0")};
 }
 
 }  // namespace
@@ -239,7 +239,7 @@ Rule rule_of(std::string_view given) {
 TileRule::TileRule(std::string_view text) : rule(rule_of(text)) {}
 
 Tiling TileRule::operator()(Size picture) const {
-  return entry_named(rules, rule.name()).tiling(rule, picture);
+  return entry_named(tile_rules, rule.name()).tiling(rule, picture);
 }
 
 }  // namespace halfpixel

@@ -11,22 +11,22 @@
 namespace halfpixel {
 namespace {
 
-struct Kind {
+struct InputKind {
   std::string_view layout;
   std::int64_t channels;
   DType dtype;
 };
 
-constexpr auto kinds = std::to_array<Kind>({{"HWC", 3, DType::uint8},
-                                            {"HW", 1, DType::uint8},
-                                            {"HWC", 4, DType::uint16},
-                                            {"HW", 1, DType::float32},
-                                            {"NCHW", 3, DType::float32},
-                                            {"NCHW", 7, DType::float64},
-                                            {"NCW", 2, DType::float32},
-                                            {"NCDHW", 2, DType::float32}});
+constexpr auto kinds = std::to_array<InputKind>({{"HWC", 3, DType::uint8},
+                                                 {"HW", 1, DType::uint8},
+                                                 {"HWC", 4, DType::uint16},
+                                                 {"HW", 1, DType::float32},
+                                                 {"NCHW", 3, DType::float32},
+                                                 {"NCHW", 7, DType::float64},
+                                                 {"NCW", 2, DType::float32},
+                                                 {"NCDHW", 2, DType::float32}});
 constexpr std::size_t picture_kinds = 6;
-constexpr auto sizes = std::to_array<Size>({{64, 48}, {1, 2}, {9000, 7000}});
+constexpr auto imagined_sizes = std::to_array<Size>({{64, 48}, {1, 2}, {9000, 7000}});
 
 struct Refusal {
   /// How many steps went through.
@@ -36,7 +36,7 @@ struct Refusal {
   std::size_t size = 0;
 };
 
-TensorType imagined(std::string_view layout, const Kind& kind, Size size) {
+TensorType imagined(std::string_view layout, const InputKind& kind, Size size) {
   TensorType type{kind.dtype};
   for (const char letter : layout) {
     const std::int64_t other = letter == 'C' ? kind.channels : 1 + (size.height % 3);
@@ -78,12 +78,12 @@ void check_request(const Request& request) {
   const auto trial = [&](std::size_t kind, std::size_t size) {
     Pipeline pipeline = given;
     if (pipeline.input.layout.empty()) pipeline.input.layout = kinds.at(kind).layout;
-    TensorType input = imagined(pipeline.input.layout, kinds.at(kind), sizes.at(size));
+    TensorType input = imagined(pipeline.input.layout, kinds.at(kind), imagined_sizes.at(size));
     return std::pair(std::move(pipeline), std::move(input));
   };
 
   std::vector<Refusal> furthest;
-  for (std::size_t size = 0; size < sizes.size(); ++size) {
+  for (std::size_t size = 0; size < imagined_sizes.size(); ++size) {
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       const auto [pipeline, input] = trial(kind, size);
       Refusal refusal{count - 1, refusal_of(pipeline, count, input), kind, size};

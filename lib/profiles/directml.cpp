@@ -61,7 +61,7 @@ Resample resample_of(const Call& call) {
   return resample;
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe directml_recipe(const Call& call) {
   call.require_dtype({DType::float32, DType::float16});
   const Resample resample = resample_of(call);
   Recipe recipe(call.input);
@@ -88,7 +88,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string directml_code(const Call& call) {
   const Resample resample = resample_of(call);
   return concat("const FLOAT scales[] = {", join(resample.scales, ", "), "}, input_offsets[] = {",
                 join(resample.input_offsets, ", "), "}, output_offsets[] = {",
@@ -111,8 +111,8 @@ const Framework& directml_framework() {
       .keys = {{"scales", Key::Kind::numbers},
                {"input_pixel_offsets", Key::Kind::numbers, "0.5", {"0.5", "0"}},
                {"output_pixel_offsets", Key::Kind::numbers, "-0.5", {"-0.5", "0"}}},
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = directml_recipe,
+      .code = directml_code,
   };
   return framework;
 }

@@ -63,7 +63,7 @@ Taps taps_of(const Profile& profile, const CallAxis& axis) {
   return merged(taps);
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe jax_recipe(const Call& call) {
   Recipe recipe(call.input);
   if (call.input.dtype == DType::float64) add_cast(recipe, {DType::float32});
   if (call.input.dtype == DType::int64) add_cast(recipe, {DType::int32, {}, Overflow::wrap});
@@ -92,7 +92,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string jax_code(const Call& call) {
   Shape shape;
   for (const CallAxis& axis : call.axes) shape.push_back(axis.output);
   return concat("y = jax.image.resize(x, [", join(shape, ", "), "], \"", call.profile().mode(),
@@ -114,8 +114,8 @@ const Framework& jax_framework() {
                 {"lanczos5", Family::lanczos},
                 {"area", Family::area}},
       .keys = {{"antialias", Key::Kind::toggle, "true"}},
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = jax_recipe,
+      .code = jax_code,
   };
   return framework;
 }

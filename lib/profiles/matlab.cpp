@@ -59,7 +59,7 @@ Taps taps_of(std::string_view mode, const CallAxis& axis, bool widens, bool repl
 
 bool replicates(const Profile& profile) { return profile.value("padding") == "replicate"; }
 
-Recipe recipe_of(const Call& call) {
+Recipe matlab_recipe(const Call& call) {
   call.require_dtype({DType::boolean, DType::int8, DType::uint8, DType::int16, DType::uint16,
                       DType::int32, DType::float32, DType::float64});
   const Profile& profile = call.profile();
@@ -91,7 +91,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string matlab_code(const Call& call) {
   const Plane plane = call.plane();
   std::string geometry = concat("[", plane.height.output, " ", plane.width.output, "]");
   if (call.by_scale && plane.height.scale == plane.width.scale)
@@ -108,13 +108,13 @@ std::string code_of(const Call& call) {
       replicates(call.profile()) ? "  % In an older release, which replicates edges" : "");
 }
 
-Luma luma_of(DType dtype) {
+Luma matlab_luma(DType dtype) {
   return {{0.298936021293775, 0.587043074451121, 0.114020904255103},
           {Precision::float64, Sum::plain, {dtype, Rounding::half_away}}};
 }
 
-Conventions conventions_of(const Profile& /*profile*/) {
-  return {.luma = luma_of, .layouts = {"HWC"}};
+Conventions matlab_conventions(const Profile& /*profile*/) {
+  return {.luma = matlab_luma, .layouts = {"HWC"}};
 }
 
 }  // namespace
@@ -129,9 +129,9 @@ const Framework& matlab_framework() {
                 {"bicubic", Family::cubic, Evidence::documented}},
       .keys = {{"antialiasing", Key::Kind::toggle, ""},
                {"padding", Key::Kind::choice, "symmetric", {"symmetric", "replicate"}}},
-      .recipe = recipe_of,
-      .code = code_of,
-      .conventions = conventions_of,
+      .recipe = matlab_recipe,
+      .code = matlab_code,
+      .conventions = matlab_conventions,
   };
   return framework;
 }

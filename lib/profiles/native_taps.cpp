@@ -12,9 +12,9 @@ namespace {
 /// Weights below this share of the peak are a filter's zeros, missed through rounding.
 constexpr double negligible = 1e-13;
 
-class Kernel {
+class NativeKernel {
  public:
-  Kernel(const step::Native& method, Mode mode, double spacing)
+  NativeKernel(const step::Native& method, Mode mode, double spacing)
       : mode_(mode),
         cubic_a_(method.cubic_a.value_or(-0.5)),
         width_(method.antialias.value_or(true) ? std::max(spacing, 1.0) : 1.0) {
@@ -76,7 +76,7 @@ std::int64_t edge_index(std::int64_t index, std::int64_t length, Edge edge) {
 
 Taps native_taps(const step::Native& method, Mode mode, const CallAxis& axis,
                  const Coordinates& coordinates) {
-  const Kernel kernel(method, mode, coordinates.spacing);
+  const NativeKernel kernel(method, mode, coordinates.spacing);
   if (kernel.radius() > longest_axis) fail("the filter of axis ", axis.axis, " is too wide");
   const Edge edge = method.edge.value_or(Edge::renormalize);
   const auto last_pixel = static_cast<double>(axis.input - 1);

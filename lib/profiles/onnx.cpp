@@ -169,7 +169,7 @@ Arithmetic arithmetic_of(DType dtype, const Taps& taps, bool is_innermost) {
   return {Precision::float64, pairwise ? Sum::pairwise : Sum::plain, {DType::float64}};
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe onnx_recipe(const Call& call) {
   const Attributes node(call.profile());
   const DType dtype = call.input.dtype;
   const bool nearest = node.mode == "nearest";
@@ -207,7 +207,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string onnx_code(const Call& call) {
   return concat("y = onnx.reference.ReferenceEvaluator(", onnx_model_code(call, 19),
                 ").run(None, {\"x\": x})[0]");
 }
@@ -221,8 +221,8 @@ const Framework& onnx_framework() {
       .default_mode = "nearest",
       .modes = {{"nearest", Family::nearest}, {"linear", Family::linear}, {"cubic", Family::cubic}},
       .keys = resize_keys({{"version", Key::Kind::choice, "1.24", {"1.23", "1.24"}}}),
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = onnx_recipe,
+      .code = onnx_code,
       .takes_roi = true,
   };
   return framework;

@@ -79,13 +79,13 @@ std::vector<int> handed_order(const Call& call) {
 }
 
 /// The axes that an interpolating kernel resamples, outermost first.
-struct Kernel {
+struct RuntimeKernel {
   std::vector<OnnxAxis> axes;
   bool channels_last = false;
 };
 
 /// The runtime knows no layouts: it takes axes of scale 1 for the batch and the channels.
-Kernel kernel_for(const Call& call, std::vector<OnnxAxis> axes) {
+RuntimeKernel kernel_for(const Call& call, std::vector<OnnxAxis> axes) {
   if (const std::vector<int> order = handed_order(call); !order.empty()) {
     std::vector<OnnxAxis> handed;
     handed.reserve(order.size());
@@ -206,12 +206,12 @@ void add_extrapolation(Recipe& recipe, const Call& call, const Sampled& axis, bo
   recipe.add(Gather{axis.axis, std::move(outputs), {value}});
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe onnxruntime_recipe(const Call& call) {
   check_attributes(call);
   const Profile& profile = call.profile();
   const std::vector<OnnxAxis> all = axes_of(call);
   const bool nearest = profile.mode() == "nearest";
-  const Kernel kernel = nearest ? Kernel{all} : kernel_for(call, all);
+  const RuntimeKernel kernel = nearest ? RuntimeKernel{all} : kernel_for(call, all);
   Recipe recipe(call.input);
   if (std::ranges::all_of(all, [](const OnnxAxis& axis) { return axis.output == axis.input; })) {
     return recipe;
@@ -244,7 +244,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string onnxruntime_code(const Call& call) {
   const std::vector<int> order = handed_order(call);
   const TurningCode turn(order);
   return concat("y = onnxruntime.InferenceSession(",
@@ -262,8 +262,8 @@ const Framework& onnxruntime_framework() {
       .modes = {{"nearest", Family::nearest}, {"linear", Family::linear}, {"cubic", Family::cubic}},
       .keys = resize_keys({{"opset", Key::Kind::number, "19", {"19", "10"}},
                            {"version", Key::Kind::choice, "1.32", {"1.24", "1.32"}}}),
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = onnxruntime_recipe,
+      .code = onnxruntime_code,
       .takes_roi = true,
   };
   return framework;

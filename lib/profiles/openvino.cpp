@@ -12,7 +12,7 @@ namespace {
 
 bool is_pillow(const Call& call) { return call.profile().mode().ends_with("_pillow"); }
 
-std::vector<OnnxAxis> axes_of(const Call& call) {
+std::vector<OnnxAxis> openvino_axes(const Call& call) {
   std::vector<OnnxAxis> axes;
   for (const CallAxis& given : call.spatial()) {
     const auto input = static_cast<float>(given.input);
@@ -160,10 +160,10 @@ void add_passes(Recipe& recipe, const Call& call, const std::vector<OnnxAxis>& a
   }
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe openvino_recipe(const Call& call) {
   using enum DType;
   call.require_dtype({float32, float16, float64, uint8, int8, int32, int64});
-  const std::vector<OnnxAxis> axes = axes_of(call);
+  const std::vector<OnnxAxis> axes = openvino_axes(call);
   if (axes.size() == 3 && is_pillow(call)) call.refuse("has its Pillow modes only for two axes");
   const std::string_view mode = call.profile().mode();
   const DType dtype = call.input.dtype;
@@ -181,7 +181,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string openvino_code(const Call& call) {
   const Profile& profile = call.profile();
   // Users give a tensor without a batch or channels the axes that it lacks.
   const auto order = call.layout == "NHWC" ? std::vector<int>{} : channels_first_order(call);
@@ -232,8 +232,8 @@ const Framework& openvino_framework() {
                 {"bilinear_pillow", Family::linear},
                 {"bicubic_pillow", Family::cubic}},
       .keys = keys(),
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = openvino_recipe,
+      .code = openvino_code,
       .caveat =
           "this holds for an Interpolate node built by hand, as in the code; a model "
           "imported from ONNX loses its antialiasing there",

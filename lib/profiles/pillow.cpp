@@ -11,7 +11,7 @@
 namespace halfpixel {
 namespace {
 
-constexpr int weight_bits = 22;
+constexpr int pillow_weight_bits = 22;
 
 double square(double x) { return x * x; }
 
@@ -43,13 +43,13 @@ double mks2021(double x) {
   return x < 4.5 ? -1.0 / 288 * square(x - 4.5) : 0;
 }
 
-struct Kernel {
+struct PillowFilter {
   std::string_view mode;
   double support;
   double (*weight)(double);
 };
 
-constexpr std::array<Kernel, 7> kernels{{
+constexpr std::array<PillowFilter, 7> kernels{{
     {"box", 0.5, [](double x) { return x > -0.5 && x <= 0.5 ? 1.0 : 0.0; }},
     {"bilinear", 1, triangle<double>},
     {"hamming", 1, hamming},
@@ -137,7 +137,7 @@ void add_nearest_pass(Recipe& recipe, const Span& span) {
   recipe.add(std::move(gather));
 }
 
-Taps taps_of(const Span& span, const Kernel& kernel) {
+Taps taps_of(const Span& span, const PillowFilter& kernel) {
   const double step = span.float_step();
   const double widening = std::max(step, 1.0);
   const double radius = kernel.support * widening;
@@ -157,12 +157,13 @@ Taps taps_of(const Span& span, const Kernel& kernel) {
 }
 
 /// Each pass rounds to the pixel type.
-void add_pass(Recipe& recipe, const Span& span, const Kernel& kernel) {
+void add_pass(Recipe& recipe, const Span& span, const PillowFilter& kernel) {
   if (span.is_unchanged()) return;
   const DType dtype = recipe.output.dtype;
   if (dtype == DType::uint8) {
-    recipe.add(Filter{span.axis, quantized(taps_of(span, kernel), weight_bits, Rounding::half_away),
-                      fixed_point(weight_bits, dtype)});
+    recipe.add(Filter{span.axis,
+                      quantized(taps_of(span, kernel), pillow_weight_bits, Rounding::half_away),
+                      fixed_point(pillow_weight_bits, dtype)});
   } else {
     recipe.add(Filter{span.axis,
                       taps_of(span, kernel),
@@ -170,7 +171,7 @@ void add_pass(Recipe& recipe, const Span& span, const Kernel& kernel) {
   }
 }
 
-void add_passes(Recipe& recipe, const Box& box, const Kernel& kernel, bool version_12) {
+void add_passes(Recipe& recipe, const Box& box, const PillowFilter& kernel, bool version_12) {
   const auto& [x, y] = box;
   const std::int64_t rows_lost = y.input - y.output;
   const bool height_first = rows_lost > 0 && (version_12 ? y.input > 100 * x.input
@@ -188,7 +189,8 @@ void add_passes(Recipe& recipe, const Box& box, const Kernel& kernel, bool versi
 }
 
 /// Image.reduce, by the whole factors that leave at least `gap` to the filter. Moves the box along.
-void add_reduction(Recipe& recipe, const Call& call, Box& box, const Kernel& kernel, double gap) {
+void add_reduction(Recipe& recipe, const Call& call, Box& box, const PillowFilter& kernel,
+                   double gap) {
   const auto factor_of = [&](const Span& span) {
     return std::max<std::int64_t>(static_cast<std::int64_t>(span.step() / gap), 1);
   };
@@ -224,7 +226,8 @@ void add_reduction(Recipe& recipe, const Call& call, Box& box, const Kernel& ker
 }
 
 void add_filtering(Recipe& recipe, const Call& call, Box box, std::optional<double> gap) {
-  const Kernel& kernel = *std::ranges::find(kernels, call.profile().mode(), &Kernel::mode);
+  const PillowFilter& kernel =
+      *std::ranges::find(kernels, call.profile().mode(), &PillowFilter::mode);
   const bool version_12 = call.profile().value("version") == "12";
   const bool has_alpha = call.may_have_alpha();
   if (has_alpha) recipe.add(Alpha{call.axis_of('C'), Alpha::Action::multiply_bytes});

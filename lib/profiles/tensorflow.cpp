@@ -14,7 +14,7 @@ namespace halfpixel {
 namespace {
 
 constexpr Arithmetic plain_sum{Precision::float32, Sum::plain};
-constexpr Arithmetic blend{Precision::float32, Sum::lerp};
+constexpr Arithmetic tf_blend{Precision::float32, Sum::lerp};
 
 void multiply_by_reciprocal_of_sum(std::span<Tap> taps) {
   float total = 0;
@@ -75,8 +75,8 @@ Recipe operator_recipe(const Call& call, GridFlags flags) {
     add_grid_nearest(recipe, rows);
     add_grid_nearest(recipe, columns);
   } else if (mode == "bilinear") {
-    recipe.add(Filter{columns.axis, linear_taps(columns), blend});
-    recipe.add(Filter{rows.axis, linear_taps(rows), blend});
+    recipe.add(Filter{columns.axis, linear_taps(columns), tf_blend});
+    recipe.add(Filter{rows.axis, linear_taps(rows), tf_blend});
   } else if (mode == "bicubic") {
     recipe.add(Filter{rows.axis, table_cubic_taps(rows), plain_sum});
     recipe.add(Filter{columns.axis, table_cubic_taps(columns), plain_sum});
@@ -93,7 +93,7 @@ Recipe operator_recipe(const Call& call, GridFlags flags) {
 }
 
 /// A filter of the ScaleAndTranslate operator.
-struct Window {
+struct TapWindow {
   float radius;
   float (*weight)(float distance);
 };
@@ -108,15 +108,15 @@ float lanczos(float x) {
 
 float gaussian(float x) { return x < 1.5F ? static_cast<float>(std::exp(-x * x * 2.0)) : 0; }
 
-Window window_of(std::string_view mode) {
+TapWindow window_of(std::string_view mode) {
   if (mode == "bilinear") return {1, triangle<float>};
   if (mode == "bicubic") return {2, [](float x) { return keys_cubic(x, -0.5F); }};
   if (mode == "mitchellcubic") return {2, mitchell<float>};
   if (mode == "gaussian") return {1.5F, gaussian};
-  return mode == "lanczos3" ? Window{3, lanczos<3>} : Window{5, lanczos<5>};
+  return mode == "lanczos3" ? TapWindow{3, lanczos<3>} : TapWindow{5, lanczos<5>};
 }
 
-Taps window_taps(const CallAxis& axis, Window window, bool antialias) {
+Taps window_taps(const CallAxis& axis, TapWindow window, bool antialias) {
   const float step = 1 / (static_cast<float>(axis.output) / static_cast<float>(axis.input));
   const float stretch = antialias ? std::max(step, 1.0F) : 1;
   const float reach = window.radius * stretch;
@@ -157,7 +157,7 @@ std::vector<float> add_cropped_axis(Recipe& recipe, const CallAxis& axis, const 
     add_nearest(recipe, axis.axis, axis.output,
                 [&](std::int64_t i) { return std::round(sources[i]); });
   } else {
-    recipe.add(Filter{axis.axis, linear_taps(sources, axis.input), blend});
+    recipe.add(Filter{axis.axis, linear_taps(sources, axis.input), tf_blend});
   }
   return sources;
 }

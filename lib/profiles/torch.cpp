@@ -46,7 +46,7 @@ void check_keys(const Call& call, std::size_t axes) {
   }
 }
 
-TorchAxis axis_of(const Call& call, const CallAxis& asked) {
+TorchAxis torch_axis_of(const Call& call, const CallAxis& asked) {
   const Profile& profile = call.profile();
   TorchAxis axis{asked.axis, asked.input, asked.output};
   axis.align_corners = profile.toggle("align_corners");
@@ -61,16 +61,16 @@ TorchAxis axis_of(const Call& call, const CallAxis& asked) {
   return axis;
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe torch_recipe(const Call& call) {
   TorchInterpolate job = torch_interpolate_of(call);
-  for (const CallAxis& axis : spatial_axes(call)) job.axes.push_back(axis_of(call, axis));
+  for (const CallAxis& axis : spatial_axes(call)) job.axes.push_back(torch_axis_of(call, axis));
   check_keys(call, job.axes.size());
   Recipe recipe(call.input);
   add_torch_interpolate(recipe, call, job);
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string torch_code(const Call& call) {
   const Profile& profile = call.profile();
   std::vector<std::string> values;
   for (const CallAxis& axis : spatial_axes(call)) {
@@ -86,13 +86,13 @@ std::string code_of(const Call& call) {
   return code + ")";
 }
 
-Luma luma_of(DType dtype) {
+Luma torch_luma(DType dtype) {
   const Precision precision = dtype == DType::float64 ? Precision::float64 : Precision::float32;
   return {{0.2989, 0.587, 0.114}, {precision, Sum::fused, {dtype, Rounding::toward_zero}}};
 }
 
-Conventions conventions_of(const Profile& /*profile*/) {
-  return {.luma = luma_of, .layouts = {"NCHW", "NCDHW"}};
+Conventions torch_conventions(const Profile& /*profile*/) {
+  return {.luma = torch_luma, .layouts = {"NCHW", "NCDHW"}};
 }
 
 }  // namespace
@@ -115,9 +115,9 @@ const Framework& torch_framework() {
                {"antialias", Key::Kind::toggle, "false"},
                {"recompute_scale_factor", Key::Kind::toggle, "false"},
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
-      .recipe = recipe_of,
-      .code = code_of,
-      .conventions = conventions_of,
+      .recipe = torch_recipe,
+      .code = torch_code,
+      .conventions = torch_conventions,
   };
   return framework;
 }

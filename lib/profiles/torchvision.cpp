@@ -60,7 +60,7 @@ void add_blur(Recipe& recipe, const Call& call, const Plane& plane) {
   }
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe torchvision_recipe(const Call& call) {
   const Profile& profile = call.profile();
   const Plane plane = call.plane();
   const bool blurs = !profile.value("blur").empty();
@@ -97,7 +97,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string torchvision_code(const Call& call) {
   const Profile& profile = call.profile();
   const Plane plane = call.plane();
   std::string mode = upper_case(profile.mode());
@@ -112,7 +112,7 @@ std::string code_of(const Call& call) {
                 profile.toggle("antialias") ? ")" : ", antialias=False)");
 }
 
-Conventions conventions_of(const Profile& profile) {
+Conventions torchvision_conventions(const Profile& profile) {
   const bool is_pil = profile.value("input") == "pil";
   Conventions conventions = (is_pil ? pillow_framework() : torch_framework()).conventions(profile);
   conventions.crop_rounding = CropRounding::half_even;
@@ -140,9 +140,9 @@ const Framework& torchvision_framework() {
                {"blur", Key::Kind::number},
                {"input", Key::Kind::choice, "tensor", {"tensor", "pil"}},
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
-      .recipe = recipe_of,
-      .code = code_of,
-      .conventions = conventions_of,
+      .recipe = torchvision_recipe,
+      .code = torchvision_code,
+      .conventions = torchvision_conventions,
       .readers = torchvision_readers,
   };
   return framework;

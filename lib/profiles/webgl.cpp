@@ -9,7 +9,7 @@
 namespace halfpixel {
 namespace {
 
-OnnxAxis axis_of(const Call& call, const CallAxis& given) {
+OnnxAxis webgl_axis_of(const Call& call, const CallAxis& given) {
   const auto input = static_cast<double>(given.input);
   const double scale =
       call.by_scale ? static_cast<float>(given.scale) : static_cast<double>(given.output) / input;
@@ -77,12 +77,12 @@ void add_pass(Recipe& recipe, const OnnxAxis& axis, std::span<const double> coor
   recipe.add(Filter{axis.axis, std::move(taps), {Precision::float32, Sum::lerp, store}});
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe webgl_recipe(const Call& call) {
   using enum DType;
   call.require_dtype({float32, float64, uint8, int8, uint16, int16, int32, boolean});
   const Plane plane = call.plane();
-  const OnnxAxis height = axis_of(call, plane.height);
-  const OnnxAxis width = axis_of(call, plane.width);
+  const OnnxAxis height = webgl_axis_of(call, plane.height);
+  const OnnxAxis width = webgl_axis_of(call, plane.width);
   if (height.scale == 1 && width.scale == 1) {
     call.refuse("fails at an unchanged size: that shader does not compile");
   }
@@ -96,7 +96,7 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string webgl_code(const Call& call) {
   return concat(
       "const { y } = await (await ort.InferenceSession.create(model, { executionProviders: "
       "[\"webgl\"] })).run({ x });  // x is NCHW; in Python, the model is ",
@@ -113,8 +113,8 @@ const Framework& webgl_framework() {
       .default_mode = "linear",
       .modes = {{"linear", Family::linear}},
       .keys = {coordinate_key({half_pixel, pytorch_half_pixel, align_corners, asymmetric})},
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = webgl_recipe,
+      .code = webgl_code,
       .conventions = [](const Profile&) { return Conventions{.layouts = {"NCHW"}}; },
   };
   return framework;

@@ -12,7 +12,7 @@ namespace {
 constexpr int rank = 4;
 
 /// The two axes of the operation: those that change, made up with spatial or trailing ones.
-std::vector<CallAxis> axes_of(const Call& call) {
+std::vector<CallAxis> webnn_axes(const Call& call) {
   std::vector<CallAxis> axes(call.axes.rbegin(), call.axes.rend());
   if (axes.size() > rank || std::ranges::count_if(axes, &CallAxis::changes) > 2) {
     call.refuse("resizes two axes of a tensor with at most ", rank);
@@ -31,10 +31,10 @@ std::int64_t output_of(const Call& call, const CallAxis& axis) {
   return static_cast<std::int64_t>(scale * static_cast<double>(axis.input));
 }
 
-Recipe recipe_of(const Call& call) {
+Recipe webnn_recipe(const Call& call) {
   using enum DType;
   call.require_dtype({float32, float16, uint8, int8});
-  const std::vector<CallAxis> axes = axes_of(call);
+  const std::vector<CallAxis> axes = webnn_axes(call);
   Recipe recipe(call.input);
   for (const CallAxis& axis : axes | std::views::reverse) {
     const std::int64_t n = axis.input;
@@ -55,14 +55,14 @@ Recipe recipe_of(const Call& call) {
   return recipe;
 }
 
-std::string code_of(const Call& call) {
+std::string webnn_code(const Call& call) {
   const int missing = rank - static_cast<int>(call.axes.size());
   Shape shape(missing, 1);
   shape.insert(shape.end(), call.input.shape.begin(), call.input.shape.end());
   std::vector<std::string> geometry;
   std::vector<int> axes;
   Shape result = call.input.shape;
-  for (const CallAxis& axis : axes_of(call)) {
+  for (const CallAxis& axis : webnn_axes(call)) {
     geometry.push_back(call.by_scale ? to_text(axis.scale) : to_text(axis.output));
     axes.push_back(axis.axis + missing);
     if (axis.axis != no_axis) result[axis.axis] = output_of(call, axis);
@@ -87,8 +87,8 @@ const Framework& webnn_framework() {
       .default_mode = "nearest-neighbor",
       .modes = {{"nearest-neighbor", Family::nearest, Evidence::documented},
                 {"linear", Family::linear, Evidence::documented}},
-      .recipe = recipe_of,
-      .code = code_of,
+      .recipe = webnn_recipe,
+      .code = webnn_code,
   };
   return framework;
 }

@@ -28,21 +28,21 @@ struct Local {
   double curve = 0;
 };
 
-struct Window {
+struct ShiftWindow {
   std::int64_t first = 0;
   int count = 1;
   std::array<Local, most_taps> weights{Local{1, 0, 0}};
 };
 
 /// Nothing where the window would leave the axis.
-std::optional<Window> window_at(double position, std::int64_t length) {
-  if (length < shortest_moving_axis) return Window{std::llround(position)};
+std::optional<ShiftWindow> window_at(double position, std::int64_t length) {
+  if (length < shortest_moving_axis) return ShiftWindow{std::llround(position)};
   const auto [count, variance] = length < 32 ? std::pair(4, 0.45) : std::pair(most_taps, 1.2);
   const double first = std::floor(position) + 1 - (count / 2.0);
   const bool inside = first >= 0 && first + count <= static_cast<double>(length);
   if (!inside) return std::nullopt;
 
-  Window window{static_cast<std::int64_t>(first), count};
+  ShiftWindow window{static_cast<std::int64_t>(first), count};
   double total = 0;
   double mean = 0;
   double spread = 0;
@@ -66,8 +66,8 @@ struct Station {
   std::int64_t tile = 0;
   /// From -0.5 at the first pixel to 0.5 at the last.
   double place = 0;
-  Window a;
-  Window b;
+  ShiftWindow a;
+  ShiftWindow b;
 };
 
 std::vector<Station> stations(std::int64_t length, double shift, double growth, bool is_only_axis) {
@@ -85,7 +85,7 @@ std::vector<Station> stations(std::int64_t length, double shift, double growth, 
   return all;
 }
 
-void blend_rows(const Grid& grid, const Window& window, std::vector<Local>& blended) {
+void blend_rows(const Grid& grid, const ShiftWindow& window, std::vector<Local>& blended) {
   for (std::int64_t x = 0; x < grid.width; ++x) {
     Local sum;
     const double* value = grid.row(window.first) + x;
@@ -104,7 +104,7 @@ struct Point {
   double curve_y = 0;
 };
 
-Point point_at(const std::vector<Local>& row, const Window& window) {
+Point point_at(const std::vector<Local>& row, const ShiftWindow& window) {
   Point point;
   for (int k = 0; k < window.count; ++k) {
     const Local& column = row[window.first + k];

@@ -16,7 +16,7 @@ namespace halfpixel::diagnosis {
 namespace {
 
 /// For each resized axis, some factors.
-using Grid = std::vector<std::vector<double>>;
+using Samples2d = std::vector<std::vector<double>>;
 
 std::uint64_t weights_hash(const std::optional<Recipe>& recipe) {
   std::uint64_t hash = 0;
@@ -41,7 +41,8 @@ std::uint64_t scale_signature(const Method& method, std::size_t axes) {
   std::uint64_t signature = 0;
   bool uses_factor = false;
   // Shrinking; a length that stays, and one of 1; enlarging; ties.
-  for (const auto& factors : Grid{{0.68, 1.53, 1}, {1.06, 0.19, 1}, {1.7, 1.4, 1}, {0.5, 2, 1}}) {
+  for (const auto& factors :
+       Samples2d{{0.68, 1.53, 1}, {1.06, 0.19, 1}, {1.7, 1.4, 1}, {0.5, 2, 1}}) {
     Request request = method.applied_to({.scale = {1, 1}, .layout = layout});
     request.scale.insert(request.scale.end(), factors.begin(),
                          factors.begin() + std::ssize(layout) - 2);
@@ -99,7 +100,7 @@ class ScaleFit {
   /// Tries factors whose products with the input's lengths lie `cell` apart, around the group's
   /// best or else over all that could round to the output's lengths.
   void zoom(Group& group, double cell) const {
-    Grid grid(axes_.size());
+    Samples2d grid(axes_.size());
     for (std::size_t k = 0; k < axes_.size(); ++k) {
       const double part = cell * fineness(k);
       const double step = part / from(k);
@@ -121,7 +122,7 @@ class ScaleFit {
     for (std::size_t at = 0; at < costs.size(); ++at) {
       if (costs[at] == least) tied.push_back(at);
     }
-    Grid best(axes_.size());
+    Samples2d best(axes_.size());
     for (const std::size_t at : tied) {
       const std::vector<double> factors = factors_at(grid, at);
       for (std::size_t k = 0; k < factors.size(); ++k) best[k].push_back(factors[k]);
@@ -136,7 +137,7 @@ class ScaleFit {
 
   /// Factors as people type them that fit about as well as the group's own, the plainest first.
   [[nodiscard]] std::vector<std::vector<double>> plain_factors(const Group& group) const {
-    Grid grid(axes_.size());
+    Samples2d grid(axes_.size());
     for (std::size_t k = 0; k < axes_.size(); ++k) {
       const double found = group.factors[k];
       const std::size_t other = (k + 1) % axes_.size();
@@ -196,7 +197,7 @@ class ScaleFit {
 
   /// Every way to give each axis a round factor of its own.
   [[nodiscard]] std::vector<std::vector<double>> round_combinations() const {
-    Grid grid;
+    Samples2d grid;
     std::size_t count = 1;
     for (std::size_t k = 0; k < axes_.size(); ++k) {
       const std::set<double> factors = from(k) == 1 ? std::set{ratio(k)} : round_factors(k);
@@ -257,7 +258,7 @@ class ScaleFit {
   }
 
   /// The last axis varies fastest.
-  static std::vector<double> factors_at(const Grid& grid, std::size_t at) {
+  static std::vector<double> factors_at(const Samples2d& grid, std::size_t at) {
     std::vector<double> factors(grid.size());
     for (std::size_t k = grid.size(); k-- > 0; at /= grid[k].size()) {
       factors[k] = grid[k][at % grid[k].size()];
@@ -270,7 +271,8 @@ class ScaleFit {
 
   /// Axes are nearly independent, so one recipe serves a factor of each. Returns any of the
   /// recipes.
-  std::optional<Recipe> add_choices(const Group& group, const Grid& grid, Choices& choices) const {
+  std::optional<Recipe> add_choices(const Group& group, const Samples2d& grid,
+                                    Choices& choices) const {
     std::optional<Recipe> any;
     Request request = group.methods.front()->applied_to(base_);
     const auto recipe_for = [&](const std::vector<double>& factors) {
@@ -306,7 +308,7 @@ class ScaleFit {
   }
 
   /// For every combination of the grid's factors.
-  [[nodiscard]] std::vector<double> costs_of(const Group& group, const Grid& grid) const {
+  [[nodiscard]] std::vector<double> costs_of(const Group& group, const Samples2d& grid) const {
     Choices choices(axes_.size());
     const auto recipe = add_choices(group, grid, choices);
     if (!recipe) return {HUGE_VAL};

@@ -27,7 +27,7 @@ struct Case {
 };
 
 /// One way to ask the target, and how it has fared so far.
-struct Trial {
+struct TranslationTrial {
   const Method* method = nullptr;
   /// A key that takes a factor for each axis, to be given the source's own.
   std::string_view scale_key;
@@ -40,7 +40,7 @@ struct Trial {
   double cost = 0;
 };
 
-Request request_for(const Trial& trial, const Case& on) {
+Request request_for(const TranslationTrial& trial, const Case& on) {
   const Request& asked = on.request;
   const Recipe& source = on.source.recipe();
   Request request = asked;
@@ -66,13 +66,13 @@ Request request_for(const Trial& trial, const Case& on) {
   return request;
 }
 
-std::optional<Recipe> recipe_for(const Trial& trial, const Case& on) {
+std::optional<Recipe> recipe_for(const TranslationTrial& trial, const Case& on) {
   const Recipe& source = on.source.recipe();
   auto recipe = try_recipe(request_for(trial, on), source.input);
   return recipe && recipe->output.shape == source.output.shape ? std::move(recipe) : std::nullopt;
 }
 
-std::string why_refused(const Trial& trial, const Case& on) {
+std::string why_refused(const TranslationTrial& trial, const Case& on) {
   try {
     const Recipe recipe = make_recipe(request_for(trial, on), on.source.recipe().input);
     return concat("it gives the shape ", recipe.output.shape);
@@ -150,7 +150,7 @@ class Translator {
           const Recipe& recipe = on.source.recipe();
           result_.source = recipe.profile.empty() ? "native" : recipe.profile;
           if (result_.notes.empty()) result_.notes = {why_refused(trials_.front(), on)};
-          const auto accepts = [&](const Trial& trial) {
+          const auto accepts = [&](const TranslationTrial& trial) {
             return recipe_for(trial, on).has_value();
           };
           if (std::ranges::none_of(trials_, accepts)) continue;
@@ -181,7 +181,7 @@ class Translator {
 
   /// Any difference of weights costs more than all rounding. The given sizes outweigh the sweep,
   /// which then only chooses among the settings that suit them.
-  void advance(Trial& trial) {
+  void advance(TranslationTrial& trial) {
     const bool is_given = has_sizes() && trial.cases_done == 0;
     Case& on = cases_[trial.cases_done++];
     double cost = 0;
@@ -200,20 +200,20 @@ class Translator {
   }
 
   /// The cheapest trial over all cases. Costs only grow, so the others need not finish.
-  Trial& leader() {
+  TranslationTrial& leader() {
     for (;;) {
-      Trial& trial = *std::ranges::min_element(trials_, {}, &Trial::cost);
+      TranslationTrial& trial = *std::ranges::min_element(trials_, {}, &TranslationTrial::cost);
       if (trial.cases_done == cases_.size()) return trial;
       advance(trial);
     }
   }
 
-  [[nodiscard]] std::string code_for(const Trial& trial, const Case& on) const {
+  [[nodiscard]] std::string code_for(const TranslationTrial& trial, const Case& on) const {
     const Request request = request_for(trial, on);
     return target_.code(resolve(request, on.source.recipe().input));
   }
 
-  void describe(const Trial& trial, const Case& on) {
+  void describe(const TranslationTrial& trial, const Case& on) {
     const Profile profile(request_for(trial, on).like);
     result_.profile = profile.text();
     result_.evidence = name_of(profile.mode_entry().evidence);
@@ -241,14 +241,14 @@ class Translator {
     }
   }
 
-  void set_counterexample(const Trial& trial, Case& on) {
+  void set_counterexample(const TranslationTrial& trial, Case& on) {
     const Difference difference = on.source.compare(recipe_for(trial, on).value(), true);
     result_.verdict = Verdict::different;
     result_.counterexample = {sizes_of(on.source.recipe()), difference.max_abs,
                               difference.max_shift, code_for(trial, on)};
   }
 
-  void judge_given(const Trial& trial) {
+  void judge_given(const TranslationTrial& trial) {
     Case& given = cases_.front();
     describe(trial, given);
     result_.swept = change_text(given) + " only";
@@ -278,11 +278,11 @@ class Translator {
     std::vector<Case> dense;
     for (const SizeChange& change : dense_sweep(longest)) add_case(dense, change);
 
-    const auto differs_on = [](const Trial& trial, const Case& on) {
+    const auto differs_on = [](const TranslationTrial& trial, const Case& on) {
       const auto recipe = recipe_for(trial, on);
       return recipe && on.source.compare_weights(*recipe).verdict == Verdict::different;
     };
-    Trial* best = &leader();
+    TranslationTrial* best = &leader();
     while (!best->differs &&
            std::ranges::any_of(dense, [&](const Case& on) { return differs_on(*best, on); })) {
       best->differs = true;
@@ -296,7 +296,7 @@ class Translator {
     describe_everyday(*best);
   }
 
-  void tally(const Trial& trial, std::vector<Case>& dense) {
+  void tally(const TranslationTrial& trial, std::vector<Case>& dense) {
     std::vector<std::pair<SizeChange, bool>> agrees;
     std::vector<Case*> refused;
     std::vector<Case*> differing;
@@ -336,7 +336,7 @@ class Translator {
     set_counterexample(trial, *std::ranges::min(differing, {}, plainness));
   }
 
-  void describe_everyday(const Trial& trial) {
+  void describe_everyday(const TranslationTrial& trial) {
     std::vector<Case> examples;
     add_case(examples, {{640, 480}, {224, 224}});
     for (const auto* cases : {&examples, &cases_}) {
@@ -355,7 +355,7 @@ class Translator {
   const Framework& target_;
   int threads_;
   Form form_;
-  std::vector<Trial> trials_;
+  std::vector<TranslationTrial> trials_;
   /// The given sizes, if any, and then the core sweep.
   std::vector<Case> cases_;
   Translation result_;

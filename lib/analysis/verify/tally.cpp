@@ -6,18 +6,16 @@
 
 namespace halfpixel::golden {
 
-using Verdict = Outcome::Verdict;
-
 void Tally::add(const Outcome& outcome) {
   for (std::size_t unit = 0; unit < largest_errors.size(); ++unit) {
     largest_errors.at(unit) = std::max(largest_errors.at(unit), outcome.errors.at(unit));
   }
-  if (outcome.verdict == Verdict::passed) {
+  if (outcome.verdict == Outcome::Verdict::passed) {
     ++passed;
     if (!outcome.compared) ++rejected;
     if (outcome.modelled) ++modelled;
   } else {
-    ++(outcome.verdict == Verdict::failed ? failed : refused);
+    ++(outcome.verdict == Outcome::Verdict::failed ? failed : refused);
   }
 }
 
@@ -30,7 +28,7 @@ void Verification::add(const Recording& recording, int threads) {
   for (std::int64_t index = 0; const Case& golden : recording.cases) {
     const Outcome outcome = check(golden, threads);
     for (Tally* tally : {&total, &result.total, &result.modes[golden.label]}) tally->add(outcome);
-    if (outcome.verdict == Verdict::failed) {
+    if (outcome.verdict == Outcome::Verdict::failed) {
       const std::string request =
           concat(golden.input.dtype(), " ", golden.input.shape(), " ", golden.flags);
       failures.push_back({recording.path, index, request, outcome.reason});

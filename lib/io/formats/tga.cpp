@@ -9,7 +9,7 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr std::size_t header_size = 18;
+constexpr std::size_t tga_header_size = 18;
 
 enum Kind : std::uint8_t { indexed = 1, true_color, gray };
 
@@ -39,7 +39,7 @@ bool is_color_depth(unsigned bits) { return bits == 15 || bits == 16 || bits == 
 
 /// TGA has no signature, so this judges whether the first bytes make sense as its header.
 bool may_be_tga(Text head) {
-  if (head.size() < header_size) return false;
+  if (head.size() < tga_header_size) return false;
   const TgaHeader tga(head);
   return tga.width != 0 && tga.height != 0 && tga.kind >= indexed && tga.kind <= gray &&
          tga.has_palette == (tga.kind == indexed ? 1 : 0) &&
@@ -88,7 +88,7 @@ class TgaDecoder final : public Decoder {
     declare(DType::uint8, tga_.height, tga_.width, is_color_ ? color_channels : tga_.bits / 8,
             options);
     block_rows_ = rows();
-    at_.seek(header_size + tga_.id_size);
+    at_.seek(tga_header_size + tga_.id_size);
     if (tga_.kind != indexed) return;
     header_.samples = Samples::indices;
     Palette palette{std::vector<Rgba>(tga_.first_color, {0, 0, 0, 255}),

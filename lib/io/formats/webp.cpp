@@ -24,7 +24,7 @@ std::string_view text_of(WebPData data) {
   return {reinterpret_cast<const char*>(data.bytes), data.size};
 }
 
-void read_chunks(std::string_view file, Header& image) {
+void read_webp_chunks(std::string_view file, Header& image) {
   Cursor header(file, std::endian::little);
   const std::size_t size = header.seek(4).number(4);
   Cursor at(header.take(size), std::endian::little);
@@ -72,7 +72,7 @@ std::string with_chunk(std::string_view file, const char* name, std::string_view
 class WebpDecoder final : public Decoder {
  public:
   WebpDecoder(Source& source, const DecodeOptions& options) : data_(data_of(source.whole())) {
-    read_chunks(text_of(data_), header_);
+    read_webp_chunks(text_of(data_), header_);
     WebPBitstreamFeatures features;
     if (WebPGetFeatures(data_.bytes, data_.size, &features) != VP8_STATUS_OK)
       fail("damaged WebP header");
