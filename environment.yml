@@ -8,7 +8,6 @@ dependencies:
   - ninja
   - pkg-config
   - libhwy>=1.4
-  - cli11
   - nlohmann_json
   - catch2>=3
   - libjpeg-turbo

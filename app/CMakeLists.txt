@@ -1,4 +1,3 @@
-find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SHA2 REQUIRED IMPORTED_TARGET libmd)
@@ -14,7 +13,7 @@ add_library(halfpixel_app STATIC ${sources})
 target_include_directories(halfpixel_app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(halfpixel_app SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(halfpixel_app PUBLIC
-  halfpixel_io halfpixel_models CLI11::CLI11 nlohmann_json::nlohmann_json
+  halfpixel_io halfpixel_models nlohmann_json::nlohmann_json
   PkgConfig::SHA2 ${OPENCV_IMGPROC} ${OPENCV_CORE})
 include(report/templates.cmake)
 embed_templates(halfpixel_app)

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/nesting.hpp"
+#include "core/synonyms.hpp"
 #include "io/about.hpp"
 #include "pipeline/options.hpp"
+#include "plan/spelling.hpp"
 
 namespace halfpixel::batch {
 namespace {
@@ -35,7 +38,7 @@ std::vector<Option> job_options() {
       {"no-orient", {}, Kind::toggle, "", "The opposite of orient"},
       {"no-antialias", {}, Kind::toggle, "", "The opposite of antialias"},
       {"no-enlarge", {}, Kind::toggle, "", "A smaller input keeps its size"}};
-  for (const auto table : {file_options(), request_options()})
+  for (const auto table : {file_options(), request_options(), shorthand_options()})
     options.insert(options.end(), table.begin(), table.end());
   return options;
 }
@@ -82,15 +85,24 @@ std::string number_text(const Json& value, bool whole, Text expected) {
                                             : to_text(number);
 }
 
+/// Text that may be one whole number, such as the side of a square.
+bool takes_count(const Option& option) {
+  return option.kind == Kind::text && (option.placeholder.starts_with("WxH") ||
+                                       option.name == "patches" || option.name == "max-bytes");
+}
+
 /// The value as the flag would have it. A list may also be a string, as on the command line.
 std::string value_text(const Option& option, const Json& value) {
   const bool whole = option.kind == Kind::integer || option.kind == Kind::integers;
   switch (option.kind) {
     case Kind::text:
-      if (option.name == "max-bytes" && value.is_number()) return value.dump();
+      if (takes_count(option) && value.is_number())
+        return option.name == "max-bytes" ? value.dump()
+                                          : number_text(value, true, "a whole number");
       if (!value.is_string())
-        refuse_type(option.placeholder == "WxH" ? "a string such as \"640x480\"" : "a string",
-                    value);
+        refuse_type(
+            option.placeholder == "WxH" ? "a string such as \"640x480\", width first" : "a string",
+            value);
       if (value.get<std::string>().find('\0') != Text::npos)
         refuse_type("a string without NUL", value);
       return value.get<std::string>();
@@ -116,7 +128,7 @@ void check_key(const std::string& key, std::span<const Text> known) {
 
 /// Whether a step may have it.
 bool is_step_option(const Option& option) {
-  return find_option(option.name.substr(option.name.starts_with("no-") ? 3 : 0)) != nullptr;
+  return find_typed_option(option.name.substr(option.name.starts_with("no-") ? 3 : 0)) != nullptr;
 }
 
 class Reader {
@@ -131,7 +143,7 @@ class Reader {
     RequestText text{values_of(place, entry, base.own, false)};
     const bool has_steps = entry.contains("steps");
     if (has_steps && !entry["steps"].is_null()) text.steps = steps_of(place, entry["steps"]);
-    drop_overruled(base.own, text);
+    drop_overruled_as_typed(base.own, text);
     if (!has_steps && !replaces_steps(text.own)) text.steps = std::move(base.steps);
     text.own.merge(base.own);
     return text;
@@ -166,8 +178,9 @@ class Reader {
  private:
   /// A job's own geometry takes the place of a default list, as it does of a default geometry.
   static bool replaces_steps(const OptionValues& own) {
-    return std::ranges::any_of(geometry_options,
-                               [&](Text name) { return own.contains(std::string(name)); });
+    OptionValues geometry{{"size", ""}};
+    drop_overruled_as_typed(geometry, {own});
+    return geometry.empty();
   }
 
   [[nodiscard]] std::vector<OptionValues> steps_of(const std::string& place,
@@ -188,11 +201,14 @@ class Reader {
       if (!entry.is_object()) refuse_type("an object", entry);
     });
     OptionValues own;
+    std::set<std::string> meanings;
     for (const auto& item : entry.items()) {
       const std::string key = key_of(item.key());
+      const std::string meaning = key_of(plain_name(key));
+      if (!meanings.insert(meaning).second) fail(place, ": '", meaning, "' is given twice");
       if (key == "steps" && is_step) fail(place, ": a step cannot hold further steps");
       if (key == "steps") continue;
-      const auto found = std::ranges::find(keys_, key);
+      const auto found = std::ranges::find(keys_, meaning);
       if (found == keys_.end()) io::about(place, [&] { refuse_key(item.key()); });
       const Option& option = options_[found - keys_.begin()];
       if (is_step && !is_step_option(option))
@@ -215,7 +231,7 @@ class Reader {
     for (const Text flag : {"dry-run", "skip-existing", "shard", "manifest", "json"}) {
       if (key_of(key) == key_of(flag)) fail("'", key, "' is no key; give the command --", flag);
     }
-    if (key == "width" || key == "height") fail("'", key, "' is no key; \"size\" is WxH, Wx or xH");
+    if (key == "resume") fail("'resume' is no key; give the command --resume");
     if (key == "then") fail("'then' is no key; \"steps\" is a list with an object for each group");
     std::vector<Text> known(keys_.begin(), keys_.end());
     known.emplace_back("steps");
@@ -225,7 +241,10 @@ class Reader {
   /// The place already names the key, so the flag is left out of the message.
   static void check_value(const std::string& name, const std::string& text) {
     if (name == "output" && text.find('\\') != Text::npos) fail("/ separates folders, not \\");
-    if (name == "input" || name == "output") return;
+    // What a shorthand means may depend on the other keys.
+    if (name == "input" || name == "output" ||
+        std::ranges::count(shorthand_options(), name, &Option::name) != 0)
+      return;
     try {
       if (name == "threads") {
         parse_threads(text);
@@ -243,10 +262,27 @@ class Reader {
   std::vector<std::string> keys_;
 };
 
+/// Matches an option's words in any letter case, and after a library's prefix. JSON Schema has no
+/// flag for the former.
+std::string pattern_of(const Option& option) {
+  std::vector<std::string> words = words_for(option.choices);
+  for (const Text word : shorthand_values(option.name)) words.emplace_back(word);
+  std::string pattern = "(^|[._])(";
+  for (const unsigned char letter : join(words, "|")) {
+    if (std::isalpha(letter) != 0) {
+      pattern += {'[', static_cast<char>(std::toupper(letter)), static_cast<char>(letter), ']'};
+    } else {
+      pattern += letter == '-' ? "[-_ ]" : to_text(static_cast<char>(letter));
+    }
+  }
+  return pattern + ")$";
+}
+
 Json schema_of(const Option& option) {
   const bool whole = option.kind == Kind::integer || option.kind == Kind::integers;
   const char* const number = whole ? "integer" : "number";
-  Json schema{{"description", option.help}};
+  Json schema = Json::object();
+  if (!option.help.empty()) schema["description"] = option.help;
   switch (option.kind) {
     case Kind::text: schema["type"] = Json::array({"string", "null"}); break;
     case Kind::toggle: schema["type"] = Json::array({"boolean", "null"}); break;
@@ -256,10 +292,11 @@ Json schema_of(const Option& option) {
       schema["type"] = Json::array({"array", number, "string", "null"});
       schema["items"] = {{"type", number}};
   }
-  if (option.name == "max-bytes") schema["type"].push_back("integer");
+  if (takes_count(option)) schema["type"].push_back("integer");
   if (!option.choices.empty()) {
-    for (const Text choice : option.choices) schema["enum"].push_back(choice);
-    schema["enum"].push_back(nullptr);
+    // Editors offer the examples.
+    schema["examples"] = option.choices;
+    schema["pattern"] = pattern_of(option);
   }
   return schema;
 }
@@ -312,12 +349,20 @@ std::string job_schema() {
       "step": {"type": "object", "additionalProperties": false}
     }
   })");
+  Json& definitions = schema["definitions"];
+  const auto refer = [&](const Option& option, const char* holder, const std::string& name) {
+    definitions[holder]["properties"][key_of(name)]["$ref"] =
+        "#/definitions/job/properties/" + key_of(option.name);
+  };
   for (const Option& option : job_options()) {
-    const std::string key = key_of(option.name);
-    schema["definitions"]["job"]["properties"][key] = schema_of(option);
-    if (is_step_option(option))
-      schema["definitions"]["step"]["properties"][key]["$ref"] =
-          "#/definitions/job/properties/" + key;
+    definitions["job"]["properties"][key_of(option.name)] = schema_of(option);
+    if (is_step_option(option)) refer(option, "step", std::string(option.name));
+    const Text prefix = option.name.starts_with("no-") ? "no-" : "";
+    for (const auto& [alias, meaning] : option_aliases()) {
+      if (meaning != option.name.substr(prefix.size())) continue;
+      refer(option, "job", concat(prefix, alias));
+      if (is_step_option(option)) refer(option, "step", concat(prefix, alias));
+    }
   }
   return schema.dump(2) + '\n';
 }

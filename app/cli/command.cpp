@@ -4,10 +4,12 @@
 #include <array>
 #include <cstdio>
 
+#include "cli/correction.hpp"
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "files/names.hpp"
 #include "plan/parse.hpp"
+#include "plan/spelling.hpp"
 
 namespace halfpixel::cli {
 
@@ -34,14 +36,28 @@ std::optional<double> Arguments::number(std::string_view name) const {
 int Arguments::threads() const { return parse_threads(value("threads").value_or("0")); }
 
 RequestText Arguments::request_text() const {
-  RequestText text{.steps = groups};
-  for (const Option& option : request_options()) {
-    if (const auto given = value(option.name)) text.own.emplace(option.name, *given);
+  const auto plain = [&](const OptionValues& typed, std::size_t group) {
+    try {
+      return plain_options(typed);
+    } catch (const Misspelt& error) {
+      refuse_misspelt(*this, group, error);
+    } catch (const Error& error) {
+      if (groups.empty()) throw;
+      blame(group, "steps", error);
+    }
+  };
+  OptionValues own;
+  for (const auto& [name, given] : values_) {
+    if (is_request_option(name)) own.emplace(name, given.back());
   }
+  RequestText text{plain(own, 0)};
+  for (const OptionValues& group : groups) text.steps.push_back(plain(group, text.steps.size()));
   return text;
 }
 
 Request Arguments::request() const { return parse_request(request_text()); }
+
+bool is_request_option(std::string_view name) { return find_typed_option(name) != nullptr; }
 
 Flag flag_of(const Option& option, std::string group) {
   std::string help(option.help);
@@ -56,9 +72,11 @@ Flag flag_of(const Option& option, std::string group) {
 std::vector<Flag> with_request_flags(std::vector<Flag> own,
                                      std::initializer_list<Option::Group> groups) {
   constexpr std::array headings{"Geometry", "Method", "Preprocessing"};
-  for (const Option& option : request_options()) {
-    if (std::ranges::count(groups, option.group) == 0) continue;
-    own.push_back(flag_of(option, headings.at(static_cast<std::size_t>(option.group))));
+  for (const auto table : {request_options(), shorthand_options()}) {
+    for (const Option& option : table) {
+      if (std::ranges::count(groups, option.group) == 0) continue;
+      own.push_back(flag_of(option, headings.at(static_cast<std::size_t>(option.group))));
+    }
   }
   return own;
 }
@@ -69,7 +87,12 @@ Flag then_flag() {
           .group = "Preprocessing"};
 }
 
-Flag threads_flag() { return {"threads", "N", "Threads to use (default: every core)"}; }
+Flag threads_flag() {
+  return {.name = "threads",
+          .placeholder = "N",
+          .help = "Threads to use (default: every core)",
+          .letter = 'j'};
+}
 
 Flag json_flag() { return {"json", "", "Print the result as JSON"}; }
 

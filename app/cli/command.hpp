@@ -1,4 +1,4 @@
-// A command as plain data. parser.cpp turns it into a parser, and is the only user of CLI11.
+// A command as plain data. The parser, the help, the man page and the completions all read it.
 #pragma once
 
 #include <initializer_list>
@@ -23,6 +23,7 @@ struct Flag {
   std::string name;
   /// What the value looks like. Empty for a switch, whose value is "true".
   std::string placeholder;
+  /// Empty for a flag that is taken for habit's sake, and listed nowhere.
   std::string help;
   bool required = false;
   bool repeats = false;
@@ -31,6 +32,15 @@ struct Flag {
   char letter = 0;
   /// Its heading in the help.
   std::string group = "Options";
+};
+
+inline bool is_positional(const Flag& flag) { return flag.name[0] >= 'A' && flag.name[0] <= 'Z'; }
+
+/// A flag with its value, or a word that is no flag's.
+struct Phrase {
+  /// The flag's name, or the word itself for an unknown flag. Empty for a file's name and for "--".
+  std::string flag;
+  std::vector<std::string> words;
 };
 
 /// The flags that were given, by name.
@@ -49,15 +59,17 @@ class Arguments {
   [[nodiscard]] bool json() const { return is_on("json"); }
   /// Zero if not given.
   [[nodiscard]] int threads() const;
-  /// The request options that were given.
+  /// The request options that were given, in their plain spelling.
   [[nodiscard]] RequestText request_text() const;
   [[nodiscard]] Request request() const;
 
   /// With `--then`, the request options of each group. They are not among the values.
   std::vector<OptionValues> groups;
 
+  std::string command;
   /// The command line as it was given, after the command's name.
   std::vector<std::string> words;
+  std::vector<Phrase> phrases;
 
  private:
   std::map<std::string, std::vector<std::string>, std::less<>> values_;
@@ -74,6 +86,8 @@ struct Command {
   int (*run)(const Arguments&) = nullptr;
 };
 
+/// Whether it belongs to a group of steps.
+bool is_request_option(std::string_view name);
 Flag flag_of(const Option& option, std::string group);
 /// `own`, then the request options of these groups.
 std::vector<Flag> with_request_flags(std::vector<Flag> own,

@@ -15,6 +15,7 @@ std::vector<Command> commands() {
   all.push_back(translate_command());
   all.push_back(explain_command());
 
+  all.push_back(info_command());
   all.push_back(verify_command());
   all.push_back(list_command());
   return all;

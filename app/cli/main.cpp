@@ -1,11 +1,12 @@
 #include <algorithm>
 #include <csignal>
-#include <iomanip>
 #include <iostream>
 #include <new>
 
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
+#include "cli/habits.hpp"
+#include "cli/help.hpp"
 #include "cli/parser.hpp"
 #include "core/text.hpp"
 #include "halfpixel/plan.hpp"
@@ -14,29 +15,19 @@
 namespace halfpixel::cli {
 namespace {
 
-void print_overview(std::ostream& out, const std::vector<Command>& all) {
-  out << "halfpixel resizes images and tensors exactly as any framework does,\n"
-         "and says why two results differ.\n\n"
-         "Usage: halfpixel COMMAND [ARGUMENTS]\n\nCommands:\n";
-  for (const Command& command : all) {
-    out << "  " << std::left << std::setw(11) << command.name << command.summary << '\n';
-  }
-  out << "\n'halfpixel COMMAND --help' gives its flags and examples; --version describes this "
-         "build.\n";
-}
-
 int run(std::vector<std::string> words) {
   const std::vector<Command> all = commands();
   if (words.empty()) {
-    print_overview(std::cerr, all);
+    std::cerr << overview(all);
     return exit_bad_input;
   }
   if (words[0] == "help" && words.size() > 1) words = {words[1], "--help"};
-  if (words[0] == "--help" || words[0] == "-h" || words[0] == "help") {
-    print_overview(std::cout, all);
+  if (words[0] == "--help" || words[0] == "-h" || words[0] == "-help" || words[0] == "help") {
+    std::cout << overview(all);
     return exit_done;
   }
-  if (words[0] == "--version") {
+  if (words[0] == "--version" || words[0] == "-version" || words[0] == "-V" ||
+      words[0] == "version") {
     std::cout << "halfpixel " HALFPIXEL_VERSION "\ninstruction set: " << instruction_set()
               << "\nOpenCV: " << live::opencv_version() << '\n';
     return exit_done;
@@ -44,6 +35,7 @@ int run(std::vector<std::string> words) {
   std::vector<std::string_view> names;
   names.reserve(all.size());
   for (const Command& command : all) names.emplace_back(command.name);
+  if (std::ranges::count(names, words[0]) == 0) refuse_foreign_command(words);
   const Command& command = all[parse_choice("command", words[0], names)];
   const auto arguments = parse_arguments(command, std::span(words).subspan(1));
   if (!arguments) return exit_done;

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "batch/settings.hpp"
 #include "core/text.hpp"
 #include "manual/manual.hpp"
+#include "models/presets.hpp"
 #include "plan/catalog.hpp"
 
 namespace halfpixel::cli {
@@ -20,10 +22,13 @@ std::string choices_of(const Flag& flag) {
       }
     }
   }
-  const auto options = request_options();
-  const auto option = std::ranges::find(options, flag.name, &Option::name);
-  if (option != options.end()) {
-    words.insert(words.end(), option->choices.begin(), option->choices.end());
+  for (const auto options : {request_options(), batch::file_options()}) {
+    const auto option = std::ranges::find(options, flag.name, &Option::name);
+    if (option != options.end())
+      words.insert(words.end(), option->choices.begin(), option->choices.end());
+  }
+  if (flag.name == "preset") {
+    for (const Preset& preset : presets()) words.emplace_back(preset.name);
   }
   return join(words, " ");
 }
@@ -53,15 +58,6 @@ std::string zsh_specifications(const Flag& flag) {
 }
 
 }  // namespace
-
-std::vector<std::string> spellings(const Flag& flag) {
-  if (is_positional(flag)) return {};
-  std::vector<std::string> result;
-  if (flag.letter != 0) result.push_back(concat("-", flag.letter));
-  result.push_back("--" + flag.name);
-  if (flag.negatable) result.push_back("--no-" + flag.name);
-  return result;
-}
 
 std::string bash_completion(const std::vector<Command>& all) {
   std::string names = "--help --version";

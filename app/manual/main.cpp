@@ -7,11 +7,7 @@
 int main() {
   using namespace halfpixel::cli;
   std::vector<Command> all = commands();
-  for (Command& command : all) {
-    command.flags.push_back(json_flag());
-    command.flags.push_back(
-        {.name = "help", .help = "Print the flags and examples", .letter = 'h'});
-  }
+  for (Command& command : all) command.flags = listed_flags(command);
   const auto write = [](const char* name, const std::string& text) {
     return (std::ofstream(name) << text << std::flush).good();
   };

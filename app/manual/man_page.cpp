@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "manual/manual.hpp"
 
@@ -29,19 +27,15 @@ std::string entry(const Flag& flag) {
 std::string section(const Command& command) {
   std::string text =
       concat(".SH HALFPIXEL ", upper_case(command.name), "\n", roff(command.summary), ".\n");
-  std::vector<std::string> groups;
-  for (const Flag& flag : command.flags) {
-    if (std::ranges::count(groups, flag.group) == 0) groups.push_back(flag.group);
-  }
-  for (const std::string& group : groups) {
-    text += concat(".SS ", group, "\n");
-    for (const Flag& flag : command.flags) {
-      if (flag.group == group) text += entry(flag);
-    }
-  }
   text += ".SS Examples\n.nf\n";
   for (const std::string& example : command.examples) text += roff("halfpixel " + example) + "\n";
-  return text + ".fi\n";
+  text += ".fi\n";
+  std::string heading;
+  for (const Flag& flag : command.flags) {
+    if (flag.group != heading) text += concat(".SS ", heading = flag.group, "\n");
+    text += entry(flag);
+  }
+  return text;
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include "halfpixel/halfpixel.hpp"
 #include "models/named_model.hpp"
 #include "plan/parse.hpp"
+#include "plan/spelling.hpp"
 #include "python/analysis.hpp"
 #include "python/buffer.hpp"
 #include "python/pictures.hpp"
@@ -132,6 +133,8 @@ void define(nb::module_& module) {
     return unknown_word("keyword", name, std::vector<std::string_view>(known.begin(), known.end()));
   });
   module.def("option_names", option_names);
+  module.def("plain_name", plain_name);
+  module.def("is_option", [](std::string_view name) { return find_typed_option(name) != nullptr; });
   module.def("instruction_set", instruction_set);
   define_analysis(module);
   define_pictures(module);

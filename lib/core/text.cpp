@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/synonyms.hpp"
+
 namespace halfpixel {
 namespace {
 
@@ -101,8 +103,8 @@ std::vector<double> parse_numbers(std::string_view text, char separator) {
 
 bool parse_bool(std::string_view text) {
   const std::string word = lower_case(trimmed(text));
-  if (word == "true" || word == "1") return true;
-  if (word == "false" || word == "0") return false;
+  if (word == "true" || word == "1" || word == "yes" || word == "on") return true;
+  if (word == "false" || word == "0" || word == "no" || word == "off") return false;
   fail("'", text, "' is neither true nor false");
 }
 
@@ -138,6 +140,7 @@ std::size_t parse_choice(std::string_view what, std::string_view word,
   for (std::size_t position = 0; position < choices.size(); ++position) {
     if (std::ranges::equal(choices[position], trimmed(word), same_letter)) return position;
   }
+  if (const auto position = find_meaning(trimmed(word), choices)) return *position;
   fail(unknown_word(what, word, choices));
 }
 

@@ -1,22 +1,17 @@
 #include "models/named_model.hpp"
 
-#include <algorithm>
-
 #include "halfpixel/models.hpp"
 #include "models/preprocessor.hpp"
 #include "models/presets.hpp"
 #include "plan/parse.hpp"
+#include "plan/spelling.hpp"
 
 namespace halfpixel {
 namespace {
 
 Request request_with(const OptionValues& flags, const char* option, const std::string& value) {
-  RequestText text{{{option, value}}};
-  for (const auto& flag : flags) {
-    std::string name = flag.first;
-    std::ranges::replace(name, '_', '-');
-    text.own.emplace(name, flag.second);
-  }
+  RequestText text{flags};
+  text.own[option] = value;
   expand_model(text);
   return parse_request(text);
 }
@@ -27,6 +22,7 @@ std::string_view expand_model(RequestText& text) {
   const auto preset = text.own.extract("preset");
   const auto file = text.own.extract("preprocessor");
   if (preset && file) fail("--preset and --preprocessor each give all the steps; give one");
+  if (preset || file) text.own = plain_options(text.own);
   if (file) {
     FileModel model = with_preprocessor(file.mapped(), text);
     text = std::move(model.text);

@@ -7,6 +7,7 @@
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
+#include "pipeline/colors.hpp"
 #include "pipeline/steps.hpp"
 
 namespace halfpixel {
@@ -37,22 +38,23 @@ constexpr auto layout_names =
     std::to_array<Text>({"HW", "CHW", "HWC", "NCW", "DHW", "NCHW", "NHWC", "NCDHW", "NDHWC", "THW",
                          "TCHW", "THWC", "CTHW", "NTCHW", "NTHWC", "NCTHW"});
 
-std::int64_t parse_length(Text text) {
-  const std::int64_t length = parse_integer(text);
-  if (length < 1) fail("a length must be at least 1, not ", length);
-  return length;
-}
-
-/// WxH. With `may_omit_one`, a missing side is zero.
+/// WxH, or one number for a square. With `may_omit_one`, a missing side is zero.
 template <bool may_omit_one = false>
 Size parse_size(Text text) {
-  const std::string lowered = lower_case(text);
-  const auto sides = split(lowered, 'x');
-  if (sides.size() != 2 || std::ranges::count(sides, "") > (may_omit_one ? 1 : 0)) {
+  std::string lowered = lower_case(text);
+  for (const Text times : {"×", "*"}) {
+    if (const std::size_t at = lowered.find(times); at != Text::npos)
+      lowered.replace(at, times.size(), "x");
+  }
+  auto sides = split(lowered, 'x');
+  if (lowered.ends_with("px")) sides = split(Text(lowered).substr(0, lowered.size() - 2), 'x');
+  if (sides.size() > 2 ||
+      std::ranges::count(sides, "") > (may_omit_one ? std::ssize(sides) - 1 : 0) ||
+      lowered.find_first_not_of("0123456789+-px \t") != Text::npos) {
     fail("expected WxH, such as 640x480, not '", text, "'");
   }
-  return {sides[0].empty() ? 0 : parse_length(sides[0]),
-          sides[1].empty() ? 0 : parse_length(sides[1])};
+  return {sides.front().empty() ? 0 : parse_length(sides.front()),
+          sides.back().empty() ? 0 : parse_length(sides.back())};
 }
 
 Area parse_area(Text text) {
@@ -71,11 +73,39 @@ Area parse_area(Text text) {
           Corner{offset(text.substr(x, y - x)), offset(text.substr(y))}};
 }
 
+/// Also as Python prints a tuple or a list, and with only spaces between the items.
 template <auto parse>
 auto parse_list(Text text) {
+  if ((text.starts_with('(') && text.ends_with(')')) ||
+      (text.starts_with('[') && text.ends_with(']'))) {
+    text = text.substr(1, text.size() - (text.ends_with(",)") ? 3 : 2));
+  }
+  auto pieces = split(text, ',');
+  if (pieces.size() == 1 && !pieces[0].empty() && text.find_first_of("/%") == Text::npos) {
+    pieces = split(pieces[0], ' ');
+    std::erase(pieces, "");
+  }
   std::vector<decltype(parse(text))> items;
-  for (const Text piece : split(text, ',')) items.push_back(parse(piece));
+  items.reserve(pieces.size());
+  for (const Text piece : pieces) items.push_back(parse(piece));
   return items;
+}
+
+/// 1x3x224x224 too. Fewer lengths that are joined so might have the width first.
+Shape parse_shape(Text text) {
+  std::string list(text);
+  if (std::ranges::count(list, 'x') >= 3) std::ranges::replace(list, 'x', ',');
+  return parse_list<parse_length>(list);
+}
+
+/// A number, 50% or 2x.
+double parse_factor(Text text) {
+  if (!text.ends_with('%') && !text.ends_with('x')) return parse_number(text);
+  const double number = parse_number(text.substr(0, text.size() - 1));
+  if (text.ends_with('x')) return number;
+  // A division could miss the number that the decimal gives by a bit, and so move a tie.
+  const std::string digits = to_text(number);
+  return digits.find('e') == Text::npos ? parse_number(digits + "e-2") : number / 100;
 }
 
 int parse_axis(Text text) {
@@ -90,8 +120,13 @@ Offsets parse_offsets(Text text) {
   return {offsets[0], offsets[1]};
 }
 
+std::vector<double> parse_fill(Text text) {
+  const auto paint = parse_paint(text);
+  return paint ? as_numbers(*paint) : parse_list<parse_number>(text);
+}
+
 std::vector<double> parse_background(Text text) {
-  return lower_case(text) == "white" ? std::vector{step::white_background} : parse_numbers(text);
+  return lower_case(text) == "white" ? std::vector{step::white_background} : parse_fill(text);
 }
 
 NoData parse_nodata(Text text) {
@@ -147,7 +182,12 @@ std::string written(const Area& area) {
 
 template <class Item>
 std::string written(const std::vector<Item>& items) {
-  return static_cast<double>(items.front()) == step::white_background ? "white" : join(items, ",");
+  return join(items, ",");
+}
+
+std::string written(const std::vector<double>& items) {
+  if (const auto paint = paint_in(items)) return text_of(*paint);
+  return items.front() == step::white_background ? "white" : join(items, ",");
 }
 
 const auto& value_of(const auto& member) { return member; }
@@ -209,9 +249,9 @@ constexpr auto parse_values = parse_list<parse_number>;
 
 // clang-format off
 constexpr auto options = std::to_array<Option>({
-    option<&R::size, parse_size<true>>("size", geometry, text, "WxH", "Width and height; 640x or x480 keeps the aspect ratio"),
-    option<&R::shape, parse_list<parse_length>>("shape", geometry, integers, "N,N...", "Lengths in axis order, for every axis or for --axes"),
-    option<&R::scale, parse_values>("scale", geometry, numbers, "F[,F...]", "One factor for all spatial axes, or a list as for --shape"),
+    option<&R::size, parse_size<true>>("size", geometry, text, "WxH", "Width and height, or one number for a square; 640x or x480 keeps the aspect ratio. Also 50%, '800x800>' and 224x224^"),
+    option<&R::shape, parse_shape>("shape", geometry, integers, "N,N...", "Lengths in axis order, for every axis or for --axes"),
+    option<&R::scale, parse_list<parse_factor>>("scale", geometry, numbers, "F[,F...]", "One factor for all spatial axes, such as 0.5 or 50%, or a list as for --shape"),
     option<&R::axes, parse_list<parse_axis>>("axes", geometry, integers, "A,A...", "The axes that --shape or --scale lists"),
     option<&R::short_edge, parse_length>("short-edge", geometry, integer, "N", "Length of the shorter side, by torchvision's rule"),
     option<&R::max_edge, parse_length>("max-edge", geometry, integer, "M", "With --short-edge, a limit on the longer side"),
@@ -236,11 +276,11 @@ constexpr auto options = std::to_array<Option>({
     option<&R::antialias, parse_bool>("antialias", method, toggle, "", "Widen the filter on a shrinking axis (the default)"),
     option<&R::cubic_a, parse_number>("cubic-a", method, number, "A", "The cubic's coefficient (default -0.5)"),
     choice<&R::edge, edge_names>("edge", method, "RULE", "What lies beyond the border"),
-    option<&R::fill, parse_values>("fill", method, numbers, "V[,V...]", "Value of constant edges, extrapolation and padding (default 0)"),
+    option<&R::fill, parse_fill>("fill", method, numbers, "V[,V...]", "Value of constant edges, extrapolation and padding (default 0); or a colour, such as white or '#ff8000'"),
 
     option<&R::nodata, parse_nodata>("nodata", preprocessing, numbers, "V|nan", "Samples of this value are missing, and take no part in any sum"),
     choice<&R::color, color_names>("color", preprocessing, "COLOR", "The channels to resize; index gives a palette's labels"),
-    option<&R::background, parse_background>("background", preprocessing, numbers, "V|R,G,B|white", "What shows through when --color drops alpha"),
+    option<&R::background, parse_background>("background", preprocessing, numbers, "V|R,G,B", "What shows through when --color drops alpha; or a colour, as for --fill"),
     option<&R::cast, parse_dtype>("cast", preprocessing, text, "TYPE", "Change the type before resizing, keeping the values"),
     choice<&R::flip, flip_names>("flip", preprocessing, "DIRECTION", "Mirror the picture before resizing"),
     option<&R::rotate, parse_degrees>("rotate", preprocessing, integer, "90|180|270", "Then turn it clockwise"),
@@ -282,6 +322,13 @@ std::vector<std::string_view> given_options(const Request& group, OptionNames na
   std::ranges::copy_if(names, std::back_inserter(given),
                        [&](Text name) { return !find_option(name)->get(group).empty(); });
   return given;
+}
+
+std::int64_t parse_length(std::string_view text) {
+  const std::int64_t length =
+      parse_integer(text.substr(0, text.size() - (text.ends_with("px") ? 2 : 0)));
+  if (length < 1) fail("a length must be at least 1, not ", length);
+  return length;
 }
 
 std::string parse_layout(std::string_view text) {

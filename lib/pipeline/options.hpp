@@ -27,6 +27,9 @@ const Option* find_option(std::string_view name);
 /// Those of `names` that a group sets.
 std::vector<std::string_view> given_options(const Request& group, OptionNames names);
 
+/// At least 1.
+std::int64_t parse_length(std::string_view text);
+
 /// The layout in capitals. Throws if it is not one of the known ones.
 std::string parse_layout(std::string_view text);
 

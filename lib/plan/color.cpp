@@ -1,4 +1,8 @@
-// The step that changes the channels.
+// The step that changes the channels, and the levels of a colour.
+#include <algorithm>
+#include <cmath>
+
+#include "pipeline/colors.hpp"
 #include "plan/value.hpp"
 #include "recipe/build.hpp"
 #include "recipe/nodata.hpp"
@@ -52,7 +56,51 @@ void add_channel_axis(Value& value) {
   value.gained_channels = true;
 }
 
+/// One level for a grey, and otherwise red, green and blue.
+std::vector<double> levels_of(const Value& value, std::string_view flag, const Paint& paint) {
+  if (value.range == Value::Range::lost || value.range == Value::Range::unknown) {
+    fail(flag, ": ", value.dtype(), " values have no known white here, so give numbers for ",
+         text_of(paint));
+  }
+  const double white = value.recipe.white;
+  const double black = white * value.black_share;
+  std::vector<double> levels;
+  for (const double level : std::span(paint).first(3)) {
+    const double exact = black + (level * (white - black) / 255);
+    levels.push_back(is_float(value.dtype()) ? exact : std::round(exact));
+  }
+  if (std::ranges::count(levels, levels[0]) == 3) levels.resize(1);
+  return levels;
+}
+
+std::vector<double> background_levels(const Value& value, const std::vector<double>& background) {
+  const auto paint = paint_in(background);
+  if (!paint) return background;
+  if ((*paint)[3] != 255) fail("--background must be opaque, and ", text_of(*paint), " is not");
+  return levels_of(value, "--background", *paint);
+}
+
 }  // namespace
+
+std::vector<double> fill_levels(const Value& value, const Subject& subject,
+                                const std::vector<double>& fill) {
+  const auto paint = paint_in(fill);
+  if (!paint) return fill;
+  std::vector<double> levels = levels_of(value, "--fill", *paint);
+  const bool has_alpha = subject.may_have_alpha();
+  const auto colors = static_cast<std::size_t>(subject.channels() - (has_alpha ? 1 : 0));
+  const double alpha = (*paint)[3];
+  if ((levels.size() == 3 && colors != 3) || (alpha != 255 && !has_alpha)) {
+    fail("--fill ", text_of(*paint), " does not suit ", subject.channels(),
+         subject.channels() == 1 ? " channel" : " channels",
+         alpha == 255 && colors == 1 ? "; --color rgb makes three" : "");
+  }
+  if (value.is_bgr) std::ranges::reverse(levels);
+  if (!has_alpha) return levels;
+  levels.resize(colors, double{levels[0]});
+  levels.push_back(levels_of(value, "--fill", {alpha, alpha, alpha, 255})[0]);
+  return levels;
+}
 
 void add_step(Value& value, const step::Recolor& recolor) {
   const bool to_gray = recolor.color == Color::gray;
@@ -71,18 +119,23 @@ void add_step(Value& value, const step::Recolor& recolor) {
                                                        : Profile(recolor.like).conventions();
   const bool blends =
       channels() % 2 == 0 && (conventions.blends_alpha || !recolor.background.empty());
-  if (blends) check_background(recolor.background, value.dtype());
+  const auto background =
+      blends ? background_levels(value, recolor.background) : std::vector<double>{};
+  check_background(background, value.dtype());
   const double white = recipe.white;
   const bool mixes = blends || (to_gray && channels() > 2);
   if (conventions.mixes_floats && mixes && !is_float(value.dtype())) {
     if (recipe.missing) fail("--nodata cannot go with a profile that rescales the values");
     recipe.add(Convert{{DType::float64}, 1 / white});
   }
-  if (blends) add_blend(recipe, axis, recolor.background, white);
+  if (blends) add_blend(recipe, axis, background, white);
 
   if (to_gray && channels() > 2) return add_gray(recipe, axis, conventions.luma(value.dtype()));
   std::vector<std::int32_t> order{0, 1, 2};
-  if (recolor.color == Color::bgr) order = {2, 1, 0};
+  if (recolor.color == Color::bgr) {
+    order = {2, 1, 0};
+    value.is_bgr = !value.is_bgr;
+  }
   if (channels() <= 2) order.assign(to_gray ? 1 : 3, 0);
   if (order != window(0, channels(), channels())) recipe.add(Gather{axis, std::move(order)});
 }

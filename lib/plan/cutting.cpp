@@ -26,6 +26,7 @@ Value part_of(const Value& whole, Size size) {
   part.recipe.white = whole.recipe.white;
   part.range = whole.range;
   part.black_share = whole.black_share;
+  part.is_bgr = whole.is_bgr;
   start_facts(part);
   return part;
 }

@@ -35,7 +35,8 @@ void add_window(Value& value, int axis, std::int64_t first, std::int64_t count, 
   if (mode == PadMode::constant) {
     Gather gather{axis, window(first, count, length)};
     if (first < 0 || first + count > length) {
-      gather.fill = value.subject().fill_of(fill);
+      const Subject subject = value.subject();
+      gather.fill = subject.fill_of(fill_levels(value, subject, fill));
       gather.channel_axis = value.axis_of('C');
       check_fit("--fill", gather.fill, value.dtype());
     }

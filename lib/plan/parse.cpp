@@ -1,19 +1,12 @@
 #include "plan/parse.hpp"
 
-#include <algorithm>
-
 #include "core/text.hpp"
 #include "pipeline/options.hpp"
+#include "plan/spelling.hpp"
 #include "profiles/profile.hpp"
 
 namespace halfpixel {
 namespace {
-
-Request parse_group(const OptionValues& values) {
-  Request group;
-  for (const auto& [name, value] : values) set_option(group, name, value);
-  return group;
-}
 
 [[noreturn]] void refuse_name(std::string_view name) {
   std::vector<std::string_view> names;
@@ -21,21 +14,32 @@ Request parse_group(const OptionValues& values) {
   fail(unknown_word("option", name, names));
 }
 
+void set_options(Request& request, const OptionValues& values) {
+  for (const auto& [name, value] : plain_options(values)) {
+    const Option* const option = find_option(name);
+    if (option == nullptr) refuse_name(name);
+    try {
+      // The version is spelled out, so that a request that is stored keeps its results.
+      option->set(request, name == "like" ? Profile(value).text() : value);
+    } catch (const Error& error) {
+      fail("--", name, ": ", error.what());
+    }
+  }
+}
+
+Request parse_group(const OptionValues& values) {
+  Request group;
+  set_options(group, values);
+  return group;
+}
+
 }  // namespace
 
 void set_option(Request& request, std::string_view name, std::string_view value) {
-  std::string flag(name);
-  std::ranges::replace(flag, '_', '-');
-  const bool negates = flag.starts_with("no-");
-  const Option* const option = find_option(std::string_view(flag).substr(negates ? 3 : 0));
-  if (option == nullptr || (negates && option->kind != Option::Kind::toggle)) refuse_name(name);
-  try {
-    if (negates) value = parse_bool(value) ? "false" : "true";
-    // The version is spelled out, so that a request that is stored keeps its results.
-    option->set(request, option->name == "like" ? Profile(value).text() : std::string(value));
-  } catch (const Error& error) {
-    fail("--", flag, ": ", error.what());
-  }
+  const Size before = request.size.value_or(Size{});
+  set_options(request, {{std::string(name), std::string(value)}});
+  if (request.size && name == "width") request.size->height = before.height;
+  if (request.size && name == "height") request.size->width = before.width;
 }
 
 Request parse_request(const RequestText& text) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "pipeline/colors.hpp"
 #include "plan/resolve.hpp"
 #include "plan/value.hpp"
 #include "profiles/native.hpp"
@@ -80,6 +81,12 @@ void add_step(Value& value, const step::Resize& resize) {
     skip_channel_axis(asked.geometry, static_cast<int>(value.shape().size()));
   Call call = resolve(asked, value.subject());
   check_size(call);
+  if (paint_in(resize.fill)) {
+    // The colour may be meant for a later step, and not suit the channels here.
+    const bool may_fill = resize.native.edge == Edge::constant || !resize.roi.empty() ||
+                          (call.like && call.like->mode().empty());
+    call.resize.fill = may_fill ? fill_levels(value, call, resize.fill) : std::vector<double>{};
+  }
   if (const int y = call.axis_of('H'); y != no_axis && resize.resamples())
     value.resized_from = {call.axes[call.axis_of('W')].input, call.axes[y].input};
   Recipe& recipe = value.recipe;

@@ -41,6 +41,8 @@ struct Value {
   double black_share = 0;
   /// A step of this group gave the array a channel axis, which its --shape does not count.
   bool gained_channels = false;
+  /// The channels are in the order blue, green, red.
+  bool is_bgr = false;
   /// The picture that the last resize was given.
   std::optional<Size> resized_from;
   /// Kept only where `--outputs` or a tile needs them.
@@ -49,6 +51,9 @@ struct Value {
 
 // color.cpp
 void add_step(Value& value, const step::Recolor& recolor);
+/// Numbers as they are, and a colour as the levels that it has in `subject`, a view of `value`.
+std::vector<double> fill_levels(const Value& value, const Subject& subject,
+                                const std::vector<double>& fill);
 
 // resizing.cpp
 void add_step(Value& value, const step::Resize& resize);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/synonyms.hpp"
 #include "core/text.hpp"
 
 namespace halfpixel {
@@ -31,6 +32,17 @@ std::string spelled(const Key& key, std::string_view value) {
   }
 }
 
+/// Where there are only keys, the name of a filter selects the entry of its family.
+const FrameworkMode& mode_by_family(const Framework& framework, std::string_view word) {
+  constexpr auto names = std::to_array<std::string_view>({"nearest", "linear", "cubic"});
+  const auto family = find_meaning(word, names);
+  for (const FrameworkMode& mode : framework.modes) {
+    if (family == static_cast<std::size_t>(mode.family)) return mode;
+  }
+  fail(framework.name, " has no mode '", word, "', only keys, as in ", framework.name, ",",
+       framework.modes.front().keys);
+}
+
 }  // namespace
 
 std::string_view name_of(Evidence evidence) {
@@ -45,24 +57,30 @@ const Framework& find_framework(std::string_view name) {
 }
 
 Profile::Profile(std::string_view text)
-    : framework_(&find_framework(text.substr(0, text.find_first_of(":,")))),
+    : framework_(&find_framework(text.substr(0, text.find_first_of(":,.")))),
       mode_(framework_->default_mode) {
   for (const Key& key : framework_->keys) values_.emplace_back(key.fallback);
 
-  const auto pieces = split(text, ',');
-  if (const auto colon = pieces[0].find(':'); colon != std::string_view::npos) {
-    const FrameworkMode& first = framework_->modes.front();
-    if (first.name.empty()) {
-      fail(framework_->name, " has no modes, only keys, as in ", framework_->name, ",", first.keys);
+  auto pieces = split(text, ',');
+  // A dot also ends the framework's name, as in cv2.INTER_AREA.
+  if (const auto colon = pieces[0].find_first_of(":."); colon != std::string_view::npos) {
+    const std::string_view word = pieces[0].substr(colon + 1);
+    if (framework_->modes.front().name.empty()) {
+      pieces.push_back(mode_by_family(*framework_, word).keys);
+    } else {
+      const auto names = names_of(framework_->modes);
+      mode_ = names[parse_choice(concat(framework_->name, " mode"), word, names)];
     }
-    const auto names = names_of(framework_->modes);
-    mode_ =
-        names[parse_choice(concat(framework_->name, " mode"), pieces[0].substr(colon + 1), names)];
   }
 
   std::vector<bool> given(values_.size());
   for (const auto piece : std::span(pieces).subspan(1)) {
-    const auto sides = split(piece, '=');
+    auto sides = split(piece, '=');
+    const auto is_this_switch = [&](const Key& key) {
+      return key.kind == Key::Kind::toggle && bare_word(key.name) == bare_word(piece);
+    };
+    if (sides.size() == 1 && std::ranges::any_of(framework_->keys, is_this_switch))
+      sides.emplace_back("true");
     if (sides.size() != 2) fail("expected key=value, not '", piece, "'");
     if (given[position_of(sides[0])]) fail("the key '", sides[0], "' is given twice");
     given[position_of(sides[0])] = true;

@@ -142,7 +142,7 @@ def test_a_job_as_windows_saves_it(halfpixel):
         ({"scale": [None]}, "jobs[1].scale: expected a number"),
         ({"threads": -1}, "jobs[1].threads: -1 is not from 0"),
         ({"skip_existing": True}, "give the command --skip-existing"),
-        ({"width": 8}, '"size" is WxH'),
+        ({"width": 8}, "jobs[1]: give either --size, or --width and --height"),
         ({"input": "photos\\*.jpg"}, "/ separates folders"),
         ({"output": "x\\{stem}.png"}, "jobs[1].output: / separates folders"),
         ({"output": "x/{stme}.png"}, "did you mean '{stem}'"),

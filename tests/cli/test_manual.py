@@ -12,6 +12,14 @@ def manual(halfpixel):
     return halfpixel.path.parent / "manual"
 
 
+@pytest.fixture
+def commands(halfpixel):
+    listing = halfpixel("--help").stdout.split("Commands:")[1]
+    names = re.findall(r"^  (\w+) ", listing, re.MULTILINE)
+    assert {"resize", "info", "list"} <= set(names)
+    return names
+
+
 def complete_in_bash(manual, line):
     script = 'source "$1"; COMP_LINE=$2 COMP_POINT=${#2} COMP_WORDBREAKS=" :="; _halfpixel'
     result = subprocess.run(
@@ -31,6 +39,7 @@ def complete_in_bash(manual, line):
         ("halfpixel resize a.png --short", ["--short-edge"]),
         ("halfpixel resize --mode lan", ["lanczos3", "lanczos5"]),
         ("halfpixel resize --like pillow:bi", ["bilinear", "bicubic"]),
+        ("halfpixel resize --preset ima", ["imagenet"]),
         ("halfpixel resize --size 4x4 ", []),
     ],
 )
@@ -38,9 +47,16 @@ def test_bash_completion(manual, line, expected):
     assert complete_in_bash(manual, line) == expected
 
 
-def test_every_flag_of_the_help_is_everywhere(halfpixel, manual):
-    commands = re.findall(r"^  (\w+) ", halfpixel("--help").stdout, re.MULTILINE)
-    assert "resize" in commands
+def test_help_starts_with_examples_and_fits(halfpixel, commands):
+    for words in [[], *([command] for command in commands)]:
+        text = halfpixel(*words, "--help").stdout
+        assert text.startswith(" ".join(["Examples:\n  halfpixel", *words])), words
+        assert max(map(len, text.splitlines())) <= 100, words
+        assert not re.search(r"\{(false|true)\}|--[A-Z]|,--|REQUIRED|\bTEXT\b", text), words
+    assert "--JOB" not in halfpixel.refuses("batch", "--job")
+
+
+def test_every_flag_of_the_help_is_everywhere(halfpixel, manual, commands):
     page = (manual / "halfpixel.1").read_text().replace("\\-", "-")
     zsh = (manual / "halfpixel.zsh").read_text()
     for command in commands:

@@ -237,7 +237,7 @@ def test_standard_input_and_output(halfpixel):
         ("in.png -o out.png --format jpg", "contradicts"),
         ("in.png -o out.jpg --quality 0", "--quality"),
         ("in.png -o out.png --szie 3x3", "--size"),
-        ("in.png -o out.png --width 3", "--size is WxH"),
+        ("in.png -o out.png --width 3 --fit 4", "give either --fit, or --width"),
         ("in.png -o out.png --size", "--size needs a value"),
         ("in.png -o out.png --size 3x3 --size 4x4", "--size is given twice"),
         ("in.png -o out.png --antialias=maybe", "--antialias: 'maybe' is neither"),

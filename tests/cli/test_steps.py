@@ -78,7 +78,7 @@ def test_a_list_that_cannot_work_is_refused_before_any_file_is_read(halfpixel):
     Path("in.png").touch()
     for steps, place in [
         ([{"size": "4x4"}, {"pad_at": "top"}], "steps[1]: pad_at needs pad or pad_multiple"),
-        ([{"crop": 224}], "jobs[0].steps[0].crop: expected a string"),
+        ([{"crop": [224, 224]}], "jobs[0].steps[0].crop: expected a string"),
         ([{"szie": "4x4"}], "jobs[0].steps[0]: unknown key 'szie'; did you mean 'size'?"),
         ([{"quality": 9}], "jobs[0].steps[0]: 'quality' belongs to the whole job"),
         ({"size": "4x4"}, "jobs[0].steps: expected a list"),

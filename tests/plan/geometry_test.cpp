@@ -45,7 +45,7 @@ TEST_CASE("a wrong request names its flag and the cause") {
     CHECK_THROWS_WITH(shape_for({40, 50, 3}, options), mentions(words));
   };
   refusal("size=0x5", "--size: a length must be at least 1");
-  refusal("size=5", "--size: expected WxH");
+  refusal("size=5x5x5", "--size: expected WxH");
   refusal("size=9999999999x1", "--size: the length");
   refusal("scale=-1", "--scale must be above zero");
   refusal("scale=nan", "--scale: 'nan' is not a finite number");

@@ -82,7 +82,7 @@ def test_out_may_be_strided_or_overlap_the_input():
     [
         (PHOTO, {"size": (20, 10)}, "give width and height"),
         (PHOTO, {"crop": [20, 10]}, "width first"),
-        (PHOTO, {"size": "5x5", "width": 5}, "either size"),
+        (PHOTO, {"size": "5x5", "width": 5}, "either --size"),
         (PHOTO, {"short_egde": 5}, "did you mean 'short_edge'"),
         (PHOTO, {"widht": 5}, "did you mean 'width'"),
         (PHOTO, {"orient": False}, "concerns files"),
@@ -129,7 +129,7 @@ def test_resizer_is_picklable_and_shared_between_threads():
 def test_resizer_checks_its_options_at_once():
     with pytest.raises(ValueError, match="--mode"):
         halfpixel.Resizer(mode="best")
-    with pytest.raises(ValueError, match="each set the geometry"):
+    with pytest.raises(ValueError, match="either --fit, or --width"):
         halfpixel.Resizer(width=5, fit="3x3")
 
 

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from enum import Enum
+from typing import Any, NoReturn, TypedDict
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -18,15 +19,15 @@ class Step(TypedDict, total=False):
 
     width: int | None
     height: int | None
-    size: str | None
+    size: str | int | None
     shape: Sequence[int] | None
-    scale: Numbers | None
+    scale: Numbers | str | None
     axes: Sequence[int] | None
     short_edge: int | None
     max_edge: int | None
     max_edge_rule: str | None
-    fit: str | None
-    cover: str | None
+    fit: str | int | None
+    cover: str | int | None
     size_rule: str | None
     multiple_of: int | None
     min_pixels: int | None
@@ -39,7 +40,7 @@ class Step(TypedDict, total=False):
     box: Sequence[float] | None
 
     like: str | None
-    mode: str | None
+    mode: str | Enum | None
     coord: str | None
     offsets: Sequence[float] | None
     nearest: str | None
@@ -47,7 +48,7 @@ class Step(TypedDict, total=False):
     no_antialias: bool | None
     cubic_a: float | None
     edge: str | None
-    fill: Numbers | None
+    fill: Numbers | str | None
 
     nodata: float | str | None
     color: str | None
@@ -55,11 +56,11 @@ class Step(TypedDict, total=False):
     cast: DTypeLike | None
     flip: str | None
     rotate: int | None
-    crop: str | None
+    crop: str | int | None
     crop_rule: str | None
     crop_at: str | None
     crop_rounding: str | None
-    pad: str | None
+    pad: str | int | None
     pad_rule: str | None
     border: int | Sequence[int] | None
     pad_multiple: int | None
@@ -88,7 +89,18 @@ class Options(Step, total=False):
     max_bytes: int | str | None
 
 
-_SIZES = {"size", "fit", "cover", "crop", "pad"}
+_SIZES = {
+    "size",
+    "fit",
+    "cover",
+    "crop",
+    "pad",
+    "resize",
+    "thumbnail",
+    "extent",
+    "tiles",
+    "patches",
+}
 _FOR_FILES = {"input", "output", "format", "quality", "orient", "no_orient", "draft", "report"}
 
 
@@ -100,10 +112,13 @@ def _number_text(value: Any) -> str:
 def _text_of(name: str, value: Any) -> str:
     if isinstance(value, str):
         return value
-    if name in _SIZES or (name in ("tiles", "patches") and isinstance(value, tuple | list)):
+    if isinstance(value, Enum):  # Such as Image.Resampling.BICUBIC.
+        return value.name
+    if name in _SIZES and np.ndim(value) != 0:
         raise ValueError(
-            f"{name} takes text such as '640x480', width first, since libraries disagree on "
-            f"the order of {value!r}" + ("; or give width and height" if name == "size" else "")
+            f"{name} takes one number or text such as '640x480', width first, since libraries "
+            f"disagree on the order of {value!r}"
+            + ("; or give width and height" if name == "size" else "")
         )
     if name in ("cast", "dtype"):
         try:
@@ -124,22 +139,28 @@ def byte_limit(max_bytes: int | str | None) -> int:
         raise ValueError(f"--max-bytes: {error}") from None
 
 
+def _refuse_keyword(keyword: str) -> NoReturn:
+    if keyword in _FOR_FILES:
+        raise ValueError(f"{keyword} concerns files, which only the program reads and writes")
+    if keyword in Options.__optional_keys__:
+        raise ValueError(f"{keyword} belongs to the whole request; put it beside steps")
+    raise ValueError(_core.unknown_keyword(keyword, list(Options.__annotations__)))
+
+
 def _group_of(options: Mapping[str, Any]) -> Flags:
-    for name in options.keys() - Step.__optional_keys__:
-        if name in _FOR_FILES:
-            raise ValueError(f"{name} concerns files, which only the program reads and writes")
-        if name in Options.__optional_keys__:
-            raise ValueError(f"{name} belongs to the whole request; put it beside steps")
-        raise ValueError(_core.unknown_keyword(name, list(Options.__annotations__)))
-    given = {name: value for name, value in options.items() if value is not None}
-    for name in ("antialias", "enlarge"):
-        if name in given and f"no_{name}" in given:
-            raise ValueError(f"give either {name} or no_{name}")
-    if "width" in given or "height" in given:
-        if "size" in given:
-            raise ValueError("give either size, or width and height")
-        given["size"] = "x".join(_number_text(given.pop(side, "")) for side in ("width", "height"))
-    return {name.replace("_", "-"): _text_of(name, value) for name, value in given.items()}
+    flags: Flags = {}
+    keywords: dict[str, str] = {}
+    for keyword, value in options.items():
+        name = _core.plain_name(keyword)
+        option = name.removeprefix("no-")
+        if not _core.is_option(option):
+            _refuse_keyword(keyword)
+        if value is None:
+            continue
+        if keywords.setdefault(option, keyword) != keyword:
+            raise ValueError(f"give either {keywords[option]} or {keyword}")
+        flags[name] = _text_of(name, value)
+    return flags
 
 
 def _steps_of(steps: object) -> list[Flags]:
