@@ -12,6 +12,10 @@ add_layer(plan OBJECT profiles engine)
 add_layer(analysis OBJECT plan)
 target_link_libraries(halfpixel_core PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(halfpixel_kernels PRIVATE hwy::hwy)
+# Without these, each floor and round in a table of taps is a call. They change no value.
+foreach(layer recipe profiles)
+  target_compile_options(halfpixel_${layer} PRIVATE -fno-trapping-math -fno-math-errno)
+endforeach()
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/vector/*.cpp)
 # They are vectorised by hand, and these two GCC passes add copies and spills to their loops.

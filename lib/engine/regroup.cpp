@@ -63,7 +63,7 @@ bool sums_to_one(const Taps& taps) {
 
 /// Sums in double leave a flat region as it is, even at the largest float. `keeps_flat` does too.
 void add_cheapest_first(Recipe& recipe, Passes passes, bool keeps_flat) {
-  for (auto& pass : passes) pass.taps = merged(pass.taps);
+  for (auto& pass : passes) pass.taps = merged(std::move(pass.taps));
   std::erase_if(passes, [&](const auto& pass) {
     return is_identity(pass.taps, recipe.output.shape[pass.axis]);
   });

@@ -72,12 +72,7 @@ Meeting meeting(const Step& step, int axis) {
 }
 
 void keep_outputs(Taps& taps, const Gather& crop) {
-  Taps kept;
-  for (const std::int32_t output : crop.indices) {
-    for (const Tap& tap : taps[output]) kept.add(tap.index, tap.weight);
-    kept.close_output();
-  }
-  taps = std::move(kept);
+  taps.keep_outputs(crop.indices[0], std::ssize(crop.indices));
 }
 
 void join(Step& step, const Gather& crop) {

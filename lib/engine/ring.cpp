@@ -13,23 +13,28 @@ void rank_rows(RingPlan& plan, const Taps& taps) {
   check_limit("the table of rows", static_cast<double>(plan.rows_per_plane * sizeof(std::byte*)),
               working_limit());
   std::vector<std::int32_t> rank_of(plan.rows_per_plane, -1);
-  for (const Tap& tap : taps.all()) rank_of[tap.index] = 0;
+  plan.ranks.resize(taps.outputs());
+  for (std::int64_t y = 0; y < taps.outputs(); ++y) {
+    Span rows{plan.rows_per_plane, 0};
+    for (const Tap& tap : taps[y]) {
+      rank_of[tap.index] = 0;
+      rows = {std::min<std::int64_t>(rows.begin, tap.index),
+              std::max<std::int64_t>(rows.end, tap.index + 1)};
+    }
+    plan.ranks[y] = rows;
+  }
+  plan.demanded.reserve(std::min(plan.rows_per_plane, std::ssize(taps.all())));
   for (std::int32_t row = 0; row < plan.rows_per_plane; ++row) {
     if (rank_of[row] < 0) continue;
     rank_of[row] = static_cast<std::int32_t>(plan.demanded.size());
     plan.demanded.push_back(row);
   }
-  plan.ranks.resize(taps.outputs());
   std::int64_t end = 0;
-  for (std::int64_t y = 0; y < taps.outputs(); ++y) {
-    for (const Tap& tap : taps[y]) end = std::max<std::int64_t>(end, rank_of[tap.index] + 1);
-    plan.ranks[y].end = end;
-  }
+  for (Span& rows : plan.ranks)
+    rows.end = end = std::max<std::int64_t>(end, rank_of[rows.end - 1] + 1);
   std::int64_t begin = end;
-  for (std::int64_t y = taps.outputs() - 1; y >= 0; --y) {
-    for (const Tap& tap : taps[y]) begin = std::min<std::int64_t>(begin, rank_of[tap.index]);
-    plan.ranks[y].begin = begin;
-  }
+  for (auto rows = plan.ranks.rbegin(); rows != plan.ranks.rend(); ++rows)
+    rows->begin = begin = std::min<std::int64_t>(begin, rank_of[rows->begin]);
 }
 
 /// The most rows that so many neighbouring outputs read.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 #include "core/strided.hpp"
@@ -28,43 +29,53 @@ std::optional<PackedWeights> PackedWeights::plan(const Taps& taps, const Arithme
   return weights;
 }
 
-void PackedWeights::add(std::array<std::int32_t, 4> weights) {
-  const int part_bits = 32 / packing_.taps;
-  words_.resize(words_.size() + packing_.digits);
-  for (int digit = 1; digit <= packing_.digits; ++digit) {
-    std::uint32_t word = 0;
-    for (int tap = 0; tap < packing_.taps; ++tap) {
-      const std::int32_t part = digit < packing_.digits ? lowest_digit(weights[tap]) : weights[tap];
-      weights[tap] = (weights[tap] - part) >> digit_bits_;
-      word |= (part & ((1U << part_bits) - 1)) << (tap * part_bits);
+template <class PlaceOf>
+void PackedWeights::add(std::span<const Tap> taps, std::int64_t words, PlaceOf place_of) {
+  const std::size_t start = words_.size();
+  words_.resize(start + (words * packing_.digits));
+  auto* const bytes = reinterpret_cast<std::byte*>(words_.data() + start);
+  const auto write = [&]<class Part, int digits>(int bits) {
+    constexpr std::size_t parts = 4 / sizeof(Part);
+    for (const Tap& tap : taps) {
+      const std::size_t place = place_of(tap);
+      std::byte* const first =
+          bytes + (place / parts * 4 * digits) + (place % parts * sizeof(Part));
+      auto rest = static_cast<std::int32_t>(tap.weight);
+#pragma GCC unroll 3
+      for (int digit = digits - 1; digit >= 0; --digit) {
+        const std::int32_t higher = digit == 0 ? 0 : (rest + (1 << (bits - 1))) >> bits;
+        const auto part = static_cast<Part>(rest - (higher << bits));
+        std::memcpy(first + (4 * digit), &part, sizeof(part));
+        rest = higher;
+      }
     }
-    words_.end()[-digit] = static_cast<std::int32_t>(word);
-  }
+  };
+  if (packing_ == Packing{4, 3}) return write.template operator()<std::int8_t, 3>(8);
+  if (packing_ == Packing{4, 2}) return write.template operator()<std::int8_t, 2>(8);
+  if (packing_ == Packing{2, 2}) return write.template operator()<std::int16_t, 2>(digit_bits_);
+  write.template operator()<std::int16_t, 1>(0);
 }
 
-std::array<std::int32_t, 4> take_weights(std::span<const Tap>& taps, std::int64_t first,
-                                         int count) {
-  std::array<std::int32_t, 4> weights{};
-  for (; !taps.empty() && taps[0].index < first + count; taps = taps.subspan(1))
-    weights[taps[0].index - first] = static_cast<std::int32_t>(taps[0].weight);
-  return weights;
+void PackedWeights::add_footprint(std::span<const Tap> taps, std::int64_t first,
+                                  std::int64_t words) {
+  add(taps, words, [first](const Tap& tap) { return tap.index - first; });
 }
 
-Taps in_rising_order(const Taps& taps) {
-  bool rises = true;
-  for (std::int64_t output = 0; rises && output < taps.outputs(); ++output) {
-    rises = std::ranges::adjacent_find(taps[output], std::greater_equal(), &Tap::index) ==
-            taps[output].end();
-  }
-  if (rises) return taps;
+void PackedWeights::add_in_order(std::span<const Tap> taps) {
+  const std::int64_t count = std::ssize(taps);
+  add(taps, packing_.taps == 4 ? (count + 3) / 4 : (count + 1) / 2,
+      [first = taps.data()](const Tap& tap) { return &tap - first; });
+}
+
+const Taps& in_rising_order(const Taps& taps, Taps& spare) {
+  if (indices_rise(taps)) return taps;
   const Taps distinct = merged(taps);
-  Taps result;
   for (std::int64_t output = 0; output < taps.outputs(); ++output) {
-    for (const Tap& tap : distinct[output]) result.add(tap.index, tap.weight);
-    if (distinct[output].empty()) result.add(taps[output][0].index, 0);
-    result.close_output();
+    for (const Tap& tap : distinct[output]) spare.add(tap.index, tap.weight);
+    if (distinct[output].empty()) spare.add(taps[output][0].index, 0);
+    spare.close_output();
   }
-  return result;
+  return spare;
 }
 
 std::vector<std::byte> fill_row(const Gather& gather, const Rows& output) {
@@ -102,20 +113,22 @@ FixedRounding::FixedRounding(const Arithmetic& arithmetic)
 
 template <class Real>
 FloatTable<Real>::FloatTable(const Taps& taps, Sum sum)
-    : form(sum == Sum::fused_from_second ? Sum::fused : sum), starts{0} {
-  indices.reserve(taps.all().size());
-  weights.reserve(taps.all().size());
+    : form(sum == Sum::fused_from_second ? Sum::fused : sum) {
+  const std::span<const Tap> all = taps.all();
+  starts.resize(taps.outputs() + 1);
+  indices.resize(all.size());
+  weights.resize(all.size());
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    indices[k] = all[k].index;
+    weights[k] = static_cast<Real>(all[k].weight);
+  }
   for (std::int64_t output = 0; output < taps.outputs(); ++output) {
-    const std::int32_t first = starts.back();
-    for (const Tap& tap : taps[output]) {
-      indices.push_back(tap.index);
-      weights.push_back(static_cast<Real>(tap.weight));
-    }
+    const std::int32_t first = starts[output];
     if (sum == Sum::fused_from_second && taps[output].size() > 1) {
       std::swap(indices[first], indices[first + 1]);
       std::swap(weights[first], weights[first + 1]);
     }
-    starts.push_back(static_cast<std::int32_t>(indices.size()));
+    starts[output + 1] = first + static_cast<std::int32_t>(taps[output].size());
   }
 }
 

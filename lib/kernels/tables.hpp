@@ -26,8 +26,11 @@ class PackedWeights {
   static std::optional<PackedWeights> plan(const Taps& taps, const Arithmetic& arithmetic,
                                            int taps_per_word);
 
-  /// Appends a word for each digit, the highest first. A pair takes the first two weights.
-  void add(std::array<std::int32_t, 4> weights);
+  /// Appends so many words for the source indices from `first` on, with zeros where there is no
+  /// tap. Each word stands once for each digit, the highest first. The indices must be distinct.
+  void add_footprint(std::span<const Tap> taps, std::int64_t first, std::int64_t words);
+  /// The same for taps that fill their words one after another, whatever their indices.
+  void add_in_order(std::span<const Tap> taps);
 
   [[nodiscard]] Packing packing() const { return packing_; }
   /// Of each digit but the highest. For pairs, as few as leave the highest within int16.
@@ -39,17 +42,17 @@ class PackedWeights {
   [[nodiscard]] const std::vector<std::int32_t>& words() const { return words_; }
 
  private:
+  template <class PlaceOf>
+  void add(std::span<const Tap> taps, std::int64_t words, PlaceOf place_of);
+
   Packing packing_{};
   int digit_bits_ = 0;
   std::vector<std::int32_t> words_;
 };
 
-/// The weights that an output gives to `count` source indices from `first` on, and then zeros.
-/// `taps` must rise, and loses those that were used.
-std::array<std::int32_t, 4> take_weights(std::span<const Tap>& taps, std::int64_t first, int count);
-
-/// An integer sum with rising, distinct indices, and at least one tap for each output.
-Taps in_rising_order(const Taps& taps);
+/// An integer sum with rising, distinct indices, and at least one tap for each output: `taps`
+/// themselves where they are, or else `spare`.
+const Taps& in_rising_order(const Taps& taps, Taps& spare);
 
 /// One row of a gather's output that holds nothing but its fill values.
 /// With a value for each channel, the channel axis must lie in the row.

@@ -103,7 +103,7 @@ Taps native_taps(const step::Native& method, Mode mode, const CallAxis& axis,
     normalize<double>(taps.open_output());
     taps.close_output();
   }
-  return merged(taps);
+  return merged(std::move(taps));
 }
 
 }  // namespace halfpixel

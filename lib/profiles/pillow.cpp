@@ -20,6 +20,10 @@ double hamming(double x) {
   return std::abs(x) < 1 ? sinc(x) * (0.54F + 0.46F * std::cos(x * std::numbers::pi)) : 0;
 }
 
+double pillow_box(double x) { return x > -0.5 && x <= 0.5 ? 1 : 0; }
+
+double pillow_lanczos(double x) { return x >= -3 && x < 3 ? sinc(x) * sinc(x / 3) : 0; }
+
 double bicubic(double x) {
   x = std::abs(x);
   if (x < 1) return cubic_near(x, -0.5);
@@ -42,22 +46,6 @@ double mks2021(double x) {
   if (x < 3.5) return 1.0 / 36 * (x - 3) * (x - 15.0 / 4);
   return x < 4.5 ? -1.0 / 288 * square(x - 4.5) : 0;
 }
-
-struct PillowFilter {
-  std::string_view mode;
-  double support;
-  double (*weight)(double);
-};
-
-constexpr std::array<PillowFilter, 7> kernels{{
-    {"box", 0.5, [](double x) { return x > -0.5 && x <= 0.5 ? 1.0 : 0.0; }},
-    {"bilinear", 1, triangle<double>},
-    {"hamming", 1, hamming},
-    {"bicubic", 2, bicubic},
-    {"lanczos", 3, [](double x) { return x >= -3 && x < 3 ? sinc(x) * sinc(x / 3) : 0; }},
-    {"mks2013", 2.5, mks2013},
-    {"mks2021", 4.5, mks2021},
-}};
 
 /// One axis of the box. Pillow's Python code holds its ends in double, and its C code in float.
 struct Span {
@@ -137,10 +125,11 @@ void add_nearest_pass(Recipe& recipe, const Span& span) {
   recipe.add(std::move(gather));
 }
 
-Taps taps_of(const Span& span, const PillowFilter& kernel) {
+template <double (*weight)(double)>
+Taps pillow_taps(const Span& span, double support) {
   const double step = span.float_step();
   const double widening = std::max(step, 1.0);
-  const double radius = kernel.support * widening;
+  const double radius = support * widening;
   const double narrowing = 1 / widening;
   Taps taps;
   for (std::int64_t i = 0; i < span.output; ++i) {
@@ -148,7 +137,7 @@ Taps taps_of(const Span& span, const PillowFilter& kernel) {
     const auto first = std::max<std::int64_t>(std::floor(centre - radius + 0.5), 0);
     const auto end = std::min<std::int64_t>(std::floor(centre + radius + 0.5), span.input);
     for (std::int64_t k = first; k < end; ++k) {
-      taps.add(k, kernel.weight((k - centre + 0.5) * narrowing));
+      taps.add(k, weight((k - centre + 0.5) * narrowing));
     }
     normalize<double>(taps.open_output());
     taps.close_output();
@@ -156,17 +145,34 @@ Taps taps_of(const Span& span, const PillowFilter& kernel) {
   return taps;
 }
 
+struct PillowFilter {
+  std::string_view mode;
+  double support;
+  Taps (*taps)(const Span&, double support);
+};
+
+constexpr std::array<PillowFilter, 7> kernels{{
+    {"box", 0.5, pillow_taps<pillow_box>},
+    {"bilinear", 1, pillow_taps<triangle<double>>},
+    {"hamming", 1, pillow_taps<hamming>},
+    {"bicubic", 2, pillow_taps<bicubic>},
+    {"lanczos", 3, pillow_taps<pillow_lanczos>},
+    {"mks2013", 2.5, pillow_taps<mks2013>},
+    {"mks2021", 4.5, pillow_taps<mks2021>},
+}};
+
 /// Each pass rounds to the pixel type.
 void add_pass(Recipe& recipe, const Span& span, const PillowFilter& kernel) {
   if (span.is_unchanged()) return;
   const DType dtype = recipe.output.dtype;
   if (dtype == DType::uint8) {
-    recipe.add(Filter{span.axis,
-                      quantized(taps_of(span, kernel), pillow_weight_bits, Rounding::half_away),
-                      fixed_point(pillow_weight_bits, dtype)});
+    recipe.add(Filter{
+        span.axis,
+        quantized(kernel.taps(span, kernel.support), pillow_weight_bits, Rounding::half_away),
+        fixed_point(pillow_weight_bits, dtype)});
   } else {
     recipe.add(Filter{span.axis,
-                      taps_of(span, kernel),
+                      kernel.taps(span, kernel.support),
                       {Precision::float64, Sum::plain, {dtype, Rounding::half_away}}});
   }
 }

@@ -11,8 +11,10 @@ namespace halfpixel {
 namespace {
 
 bool reads_inside(const Taps& taps, std::int64_t length) {
-  return std::ranges::all_of(taps.all(),
-                             [&](const Tap& tap) { return tap.index >= 0 && tap.index < length; });
+  std::uint32_t furthest = 0;
+  for (const Tap& tap : taps.all())
+    furthest = std::max(furthest, static_cast<std::uint32_t>(tap.index));
+  return furthest < length;
 }
 
 bool reads_inside(const Step& step, const Shape& shape) {

@@ -2,24 +2,57 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "core/limits.hpp"
 
 namespace halfpixel {
 
-void Taps::add(std::int64_t index, double weight) {
-  if (taps_.size() == taps_.capacity()) check_tap_count(static_cast<double>(taps_.size() + 1));
-  taps_.push_back({static_cast<std::int32_t>(index), weight});
+void Taps::grow() {
+  // In a data set every picture needs new tables, so the usual ones take one or two steps.
+  constexpr std::size_t first_room = 1024;
+  check_tap_count(static_cast<double>(taps_.size() + 1));
+  taps_.reserve(std::max(first_room, taps_.size() * 2));
+  starts_.reserve(first_room / 2);
 }
 
-void Taps::close_output() {
-  most_taps_ = std::max<std::int64_t>(most_taps_, std::ssize(open_output()));
-  starts_.push_back(static_cast<std::int32_t>(taps_.size()));
+void Taps::keep_outputs(std::int64_t first, std::int64_t count) {
+  const std::int32_t dropped = starts_[first];
+  taps_.resize(starts_[first + count]);
+  taps_.erase(taps_.begin(), taps_.begin() + dropped);
+  most_taps_ = 0;
+  for (std::int64_t output = 0; output <= count; ++output) {
+    starts_[output] = starts_[first + output] - dropped;
+    if (output > 0) most_taps_ = std::max(most_taps_, std::ssize((*this)[output - 1]));
+  }
+  starts_.resize(count + 1);
+}
+
+void Taps::drop_zeros() {
+  std::int32_t kept = 0;
+  most_taps_ = 0;
+  for (std::int64_t output = 0, next = 0; output < outputs(); ++output) {
+    for (; next < starts_[output + 1]; ++next) {
+      taps_[kept] = taps_[next];
+      kept += taps_[next].weight != 0 ? 1 : 0;
+    }
+    starts_[output + 1] = kept;
+    most_taps_ = std::max<std::int64_t>(most_taps_, kept - starts_[output]);
+  }
+  taps_.resize(kept);
 }
 
 Taps quantized(Taps taps, int bits, Rounding rounding) {
   const double one = std::ldexp(1.0, bits);
-  for (Tap& tap : taps.all()) tap.weight = round_to_integer(tap.weight * one, rounding);
+  const auto round_each = [&](auto round) {
+    for (Tap& tap : taps.all()) tap.weight = round(tap.weight * one);
+  };
+  switch (rounding) {
+    case Rounding::half_even: round_each([](double value) { return std::rint(value); }); break;
+    case Rounding::half_away: round_each([](double value) { return std::round(value); }); break;
+    default: round_each([&](double value) { return round_to_integer(value, rounding); });
+  }
   return taps;
 }
 
@@ -30,23 +63,28 @@ Taps reversed(Taps taps) {
   return taps;
 }
 
-Taps merged(const Taps& taps) {
-  Taps result;
-  std::vector<Tap> sorted;
+bool indices_rise(const Taps& taps) {
   for (std::int64_t output = 0; output < taps.outputs(); ++output) {
-    sorted.assign(taps[output].begin(), taps[output].end());
-    if (!std::ranges::is_sorted(sorted, {}, &Tap::index)) {
-      std::ranges::stable_sort(sorted, {}, &Tap::index);
+    if (std::ranges::adjacent_find(taps[output], std::greater_equal(), &Tap::index) !=
+        taps[output].end()) {
+      return false;
     }
-    for (auto tap = sorted.begin(); tap != sorted.end();) {
-      const std::int32_t index = tap->index;
-      double weight = 0;
-      for (; tap != sorted.end() && tap->index == index; ++tap) weight += tap->weight;
-      if (weight != 0) result.add(index, weight);
-    }
-    result.close_output();
   }
-  return result;
+  return true;
+}
+
+Taps merged(Taps taps) {
+  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
+    const std::span<Tap> row = taps[output];
+    if (std::ranges::adjacent_find(row, std::greater_equal(), &Tap::index) == row.end()) continue;
+    if (!std::ranges::is_sorted(row, {}, &Tap::index))
+      std::ranges::stable_sort(row, {}, &Tap::index);
+    for (std::size_t k = 1; k < row.size(); ++k) {
+      if (row[k].index == row[k - 1].index) row[k].weight += std::exchange(row[k - 1].weight, 0);
+    }
+  }
+  taps.drop_zeros();
+  return taps;
 }
 
 }  // namespace halfpixel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -19,10 +20,20 @@ struct Tap {
 class Taps {
  public:
   /// Adds a tap to the output that is being built.
-  void add(std::int64_t index, double weight);
+  void add(std::int64_t index, double weight) {
+    if (taps_.size() == taps_.capacity()) grow();
+    taps_.emplace_back() = {static_cast<std::int32_t>(index), weight};
+  }
   /// The taps added since the last output was closed.
   std::span<Tap> open_output() { return std::span(taps_).subspan(starts_.back()); }
-  void close_output();
+  void close_output() {
+    most_taps_ = std::max<std::int64_t>(most_taps_, std::ssize(open_output()));
+    starts_.push_back(static_cast<std::int32_t>(taps_.size()));
+  }
+  /// Drops all outputs but `count` of them from `first` on.
+  void keep_outputs(std::int64_t first, std::int64_t count);
+  /// Drops the taps whose weight is zero.
+  void drop_zeros();
 
   [[nodiscard]] std::int64_t outputs() const { return std::ssize(starts_) - 1; }
   [[nodiscard]] std::int64_t most_taps() const { return most_taps_; }
@@ -40,6 +51,8 @@ class Taps {
   bool operator==(const Taps&) const = default;
 
  private:
+  void grow();
+
   std::vector<Tap> taps_;
   std::vector<std::int32_t> starts_{0};
   std::int64_t most_taps_ = 0;
@@ -60,7 +73,10 @@ Taps quantized(Taps taps, int bits, Rounding rounding);
 /// The same taps, summed from last to first.
 Taps reversed(Taps taps);
 
+/// Whether each output's indices are distinct, and in order.
+bool indices_rise(const Taps& taps);
+
 /// The same sum with rising, distinct indices and no zero weights.
-Taps merged(const Taps& taps);
+Taps merged(Taps taps);
 
 }  // namespace halfpixel

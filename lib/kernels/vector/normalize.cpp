@@ -27,12 +27,15 @@ class Normalizer final : public LineKernel {
     // A line has one channel or all of them. The tables give a value for each of its samples.
     lines_per_channel_ = std::max<std::int64_t>(stride / samples_, 1);
     kinds_of_line_ = stride >= samples_ ? channels : 1;
-    for (std::int64_t kind = 0; kind < kinds_of_line_; ++kind) {
-      for (std::int64_t at = 0; at < samples_ + lanes; ++at) {
-        const std::int64_t channel = stride >= samples_ ? kind : at / stride % channels;
-        means_.push_back(step.mean[channel]);
-        deviations_.push_back(step.deviation[channel]);
+    const std::int64_t run = stride >= samples_ ? samples_ + lanes : stride;
+    means_.resize(kinds_of_line_ * (samples_ + lanes));
+    deviations_.resize(means_.size());
+    for (std::int64_t at = 0, channel = 0; at < std::ssize(means_); at += run) {
+      for (std::int64_t k = at; k < std::min(at + run, std::ssize(means_)); ++k) {
+        means_[k] = step.mean[channel];
+        deviations_[k] = step.deviation[channel];
       }
+      if (++channel == channels) channel = 0;
     }
   }
 

@@ -53,13 +53,11 @@ std::optional<Tables> deal(const Taps& taps, PackedWeights weights, std::int32_t
   std::vector<Sample> samples;
   samples.reserve(taps.outputs() * channels);
   for (std::int64_t x = 0; x < taps.outputs(); ++x) {
-    std::span<const Tap> rest = taps[x];
-    const std::int32_t first = rest[0].index;
+    const std::int32_t first = taps[x][0].index;
     for (std::int32_t channel = 0; channel < channels; ++channel)
       samples.push_back(
           {static_cast<std::int32_t>(weights.words().size()), (first * channels) + channel});
-    for (std::int64_t word = 0; word < tables.words; ++word)
-      weights.add(take_weights(rest, first + (word * word_taps), word_taps));
+    weights.add_footprint(taps[x], first, tables.words);
   }
 
   const std::uint32_t pixel = channels;
@@ -192,7 +190,8 @@ LineKernelPtr make_shuffled_fixed(const Filter& filter, const AxisSplit& split, 
       std::max(samples, split.length * split.inner) > longest_shuffled_line) {
     return nullptr;
   }
-  const Taps taps = in_rising_order(filter.taps);
+  Taps spare;
+  const Taps& taps = in_rising_order(filter.taps, spare);
   // Pairs reach less far, so they may fit a window where quads do not.
   for (const bool quads : {true, false}) {
     if (quads && !prefers_quads(taps, input)) continue;

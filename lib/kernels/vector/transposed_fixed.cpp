@@ -186,8 +186,7 @@ class TransposedFixed final : public LineKernel {
     const std::int64_t offset = (first - (strip_begin / word_taps_)) * channels_ * vector_bytes;
     footprints_.push_back({static_cast<std::int32_t>(offset), words,
                            static_cast<std::int32_t>(weights_.words().size())});
-    for (std::int64_t word = first; word < first + words; ++word)
-      weights_.add(take_weights(taps, word * word_taps_, word_taps_));
+    weights_.add_footprint(taps, first * word_taps_, words);
   }
 
   /// The low digits of the weights can change a result only if the sum of the high digits lies
@@ -314,7 +313,8 @@ LineKernelPtr make_transposed_fixed(const Filter& filter, const AxisSplit& split
       split.length * split.inner * vector_bytes > std::numeric_limits<std::int32_t>::max()) {
     return nullptr;
   }
-  const Taps taps = in_rising_order(filter.taps);
+  Taps spare;
+  const Taps& taps = in_rising_order(filter.taps, spare);
   auto weights =
       plan_weights(taps, filter.arithmetic, prefers_quads(taps, input) && split.inner <= 4);
   if (!weights) return nullptr;

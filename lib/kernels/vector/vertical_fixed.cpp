@@ -26,16 +26,13 @@ class VerticalPacked final : public RowCombiner {
       : weights_(std::move(weights)),
         rounding_(arithmetic),
         row_bytes_(row_samples * size_of(rounding_.dtype)) {
+    starts_.reserve(taps.outputs() + 1);
+    sources_.reserve(taps.all().size() + (packing.taps * taps.outputs()));
     for (std::int64_t y = 0; y < taps.outputs(); ++y) {
       const auto row = taps[y];
-      for (std::size_t first = 0; first < row.size(); first += packing.taps) {
-        std::array<std::int32_t, 4> word{};
-        for (std::size_t tap = first; tap < first + packing.taps; ++tap) {
-          sources_.push_back(row[std::min(tap, row.size() - 1)].index);
-          if (tap < row.size()) word[tap - first] = static_cast<std::int32_t>(row[tap].weight);
-        }
-        weights_.add(word);
-      }
+      weights_.add_in_order(row);
+      for (const Tap& tap : row) sources_.push_back(tap.index);
+      while (sources_.size() % packing.taps != 0) sources_.push_back(row.back().index);
       starts_.push_back(static_cast<std::int32_t>(sources_.size() / packing.taps));
     }
   }
