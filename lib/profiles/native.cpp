@@ -42,9 +42,9 @@ bool often_ties(const Taps& whole_weights, int bits) {
   for (std::int64_t output = 0; output < whole_weights.outputs(); ++output) {
     std::uint32_t used_bits = 1U << bits;
     for (const Tap& tap : whole_weights[output]) used_bits |= static_cast<std::int32_t>(tap.weight);
-    chance += std::ldexp(1.0, std::countr_zero(used_bits) - bits);
+    chance += 1U << std::countr_zero(used_bits);
   }
-  return chance > 0.004 * static_cast<double>(whole_weights.outputs());
+  return std::ldexp(chance, -bits) > 0.004 * static_cast<double>(whole_weights.outputs());
 }
 
 /// The bits of each pass's weights, or nothing where int16 could overflow or err by half a level.

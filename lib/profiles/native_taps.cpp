@@ -20,20 +20,10 @@ class NativeKernel {
         width_(method.antialias.value_or(true) ? std::max(spacing, 1.0) : 1.0) {
     // Area is the overlap with the output's own cell, which an enlargement makes narrow.
     if (mode == Mode::area && spacing < 1) width_ = std::max(spacing, 0x1p-20);
+    radius_ = radius_of_mode();
   }
 
-  [[nodiscard]] double radius() const {
-    switch (mode_) {
-      case Mode::area: return (width_ + 1) / 2;
-      case Mode::box: return width_ / 2;
-      case Mode::linear:
-      case Mode::hamming: return width_;
-      case Mode::gaussian: return 1.5 * width_;
-      case Mode::lanczos3: return 3 * width_;
-      case Mode::lanczos5: return 5 * width_;
-      default: return 2 * width_;
-    }
-  }
+  [[nodiscard]] double radius() const { return radius_; }
 
   /// For a sample that lies `distance` pixels after the output's position.
   [[nodiscard]] double weight(double distance) const {
@@ -58,12 +48,27 @@ class NativeKernel {
   }
 
  private:
+  [[nodiscard]] double radius_of_mode() const {
+    switch (mode_) {
+      case Mode::area: return (width_ + 1) / 2;
+      case Mode::box: return width_ / 2;
+      case Mode::linear:
+      case Mode::hamming: return width_;
+      case Mode::gaussian: return 1.5 * width_;
+      case Mode::lanczos3: return 3 * width_;
+      case Mode::lanczos5: return 5 * width_;
+      default: return 2 * width_;
+    }
+  }
+
   Mode mode_;
   double cubic_a_;
   double width_;
+  double radius_;
 };
 
 std::int64_t edge_index(std::int64_t index, std::int64_t length, Edge edge) {
+  if (edge != Edge::constant && index >= 0 && index < length) return index;
   switch (edge) {
     case Edge::reflect: return reflect_index(index, length);
     case Edge::mirror: return mirror_index(index, length);
@@ -74,8 +79,8 @@ std::int64_t edge_index(std::int64_t index, std::int64_t length, Edge edge) {
 
 }  // namespace
 
-Taps native_taps(const step::Native& method, Mode mode, const CallAxis& axis,
-                 const Coordinates& coordinates) {
+[[gnu::flatten]] Taps native_taps(const step::Native& method, Mode mode, const CallAxis& axis,
+                                  const Coordinates& coordinates) {
   const NativeKernel kernel(method, mode, coordinates.spacing);
   if (kernel.radius() > longest_axis) fail("the filter of axis ", axis.axis, " is too wide");
   const Edge edge = method.edge.value_or(Edge::renormalize);

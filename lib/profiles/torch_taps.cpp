@@ -79,7 +79,7 @@ Taps TorchTaps<Real>::interpolating(const TorchAxis& axis, TorchFilter filter, T
 }
 
 template <class Real>
-Taps TorchTaps<Real>::antialiased(const TorchAxis& axis, TorchFilter filter) {
+[[gnu::flatten]] Taps TorchTaps<Real>::antialiased(const TorchAxis& axis, TorchFilter filter) {
   const Real step = axis.step<Real>();
   const Real radius = filter == TorchFilter::linear ? 1 : filter == TorchFilter::cubic ? 2 : 3;
   const Real reach = radius * std::max<Real>(step, 1);
@@ -153,7 +153,7 @@ Taps torch_inter_area_taps(const TorchAxis& axis, bool any_axis_grows) {
   return taps;
 }
 
-TorchByteTaps torch_byte_taps(const Taps& taps) {
+TorchByteTaps torch_byte_taps(Taps taps) {
   // An edge's partial sums count towards the largest weight.
   double largest = 0;
   for (std::int64_t i = 0; i < taps.outputs(); ++i) {
@@ -166,7 +166,7 @@ TorchByteTaps torch_byte_taps(const Taps& taps) {
   constexpr int most_bits = 22;
   int bits = 0;
   while (bits < most_bits && std::ldexp(largest, bits + 1) + 0.5 < 0x1p15) ++bits;
-  return {quantized(merged(taps), bits, Rounding::half_away), bits};
+  return {quantized(merged(std::move(taps)), bits, Rounding::half_away), bits};
 }
 
 }  // namespace halfpixel

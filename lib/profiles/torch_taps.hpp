@@ -67,6 +67,6 @@ struct TorchByteTaps {
 };
 
 /// Adds up the taps that an edge has clamped to one sample, then quantises.
-TorchByteTaps torch_byte_taps(const Taps& taps);
+TorchByteTaps torch_byte_taps(Taps taps);
 
 }  // namespace halfpixel

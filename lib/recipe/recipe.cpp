@@ -11,10 +11,10 @@ namespace halfpixel {
 namespace {
 
 bool reads_inside(const Taps& taps, std::int64_t length) {
-  std::uint32_t furthest = 0;
-  for (const Tap& tap : taps.all())
-    furthest = std::max(furthest, static_cast<std::uint32_t>(tap.index));
-  return furthest < length;
+  const auto last = static_cast<std::int32_t>(length - 1);
+  std::int32_t signs = 0;
+  for (const Tap& tap : taps.all()) signs |= tap.index | (last - tap.index);
+  return signs >= 0;
 }
 
 bool reads_inside(const Step& step, const Shape& shape) {

@@ -30,17 +30,21 @@ void Taps::keep_outputs(std::int64_t first, std::int64_t count) {
 }
 
 void Taps::drop_zeros() {
-  std::int32_t kept = 0;
+  const auto is_zero = [](const Tap& tap) { return tap.weight == 0; };
+  if (std::ranges::none_of(taps_, is_zero)) return;
+  Tap* const first = taps_.data();
+  Tap* kept = first;
+  const Tap* next = first;
   most_taps_ = 0;
-  for (std::int64_t output = 0, next = 0; output < outputs(); ++output) {
-    for (; next < starts_[output + 1]; ++next) {
-      taps_[kept] = taps_[next];
-      kept += taps_[next].weight != 0 ? 1 : 0;
+  for (std::int32_t& end : std::span(starts_).subspan(1)) {
+    const Tap* const start = kept;
+    for (const Tap* const last = first + end; next != last; ++next) {
+      if (!is_zero(*next)) *kept++ = *next;
     }
-    starts_[output + 1] = kept;
-    most_taps_ = std::max<std::int64_t>(most_taps_, kept - starts_[output]);
+    most_taps_ = std::max<std::int64_t>(most_taps_, kept - start);
+    end = static_cast<std::int32_t>(kept - first);
   }
-  taps_.resize(kept);
+  taps_.resize(kept - first);
 }
 
 Taps quantized(Taps taps, int bits, Rounding rounding) {
