@@ -5,6 +5,7 @@
 
 #include "profiles/blocks.hpp"
 #include "profiles/frameworks.hpp"
+#include "profiles/quick_lanczos.hpp"
 #include "profiles/reader.hpp"
 #include "recipe/build.hpp"
 
@@ -125,8 +126,8 @@ void add_nearest_pass(Recipe& recipe, const Span& span) {
   recipe.add(std::move(gather));
 }
 
-template <double (*weight)(double)>
-Taps pillow_taps(const Span& span, double support) {
+template <class Weight>
+Taps taps_by(Weight weight, const Span& span, double support) {
   const double step = span.float_step();
   const double widening = std::max(step, 1.0);
   const double radius = support * widening;
@@ -142,6 +143,24 @@ Taps pillow_taps(const Span& span, double support) {
     normalize<double>(taps.open_output());
     taps.close_output();
   }
+  return taps;
+}
+
+template <double (*weight)(double)>
+Taps pillow_taps(const Span& span, double support) {
+  return taps_by([](double x) { return weight(x); }, span, support);
+}
+
+/// Good for bytes, unless a weight lies so near a tie that its small error could decide it.
+std::optional<Taps> quick_lanczos_taps(const Span& span) {
+  Taps taps = taps_by(QuickLanczos(1 / std::max(span.float_step(), 1.0)), span, 3);
+  const auto is_in_doubt = [](const Tap& tap) {
+    constexpr double one = 1 << pillow_weight_bits;
+    // Normalising adds the errors of the other weights.
+    constexpr double margin = 16 * QuickLanczos::largest_error * one;
+    return std::abs((tap.weight * one) - std::rint(tap.weight * one)) > 0.5 - margin;
+  };
+  if (std::ranges::any_of(taps.all(), is_in_doubt)) return std::nullopt;
   return taps;
 }
 
@@ -166,10 +185,11 @@ void add_pass(Recipe& recipe, const Span& span, const PillowFilter& kernel) {
   if (span.is_unchanged()) return;
   const DType dtype = recipe.output.dtype;
   if (dtype == DType::uint8) {
-    recipe.add(Filter{
-        span.axis,
-        quantized(kernel.taps(span, kernel.support), pillow_weight_bits, Rounding::half_away),
-        fixed_point(pillow_weight_bits, dtype)});
+    auto taps = kernel.mode == "lanczos" ? quick_lanczos_taps(span) : std::nullopt;
+    if (!taps) taps = kernel.taps(span, kernel.support);
+    recipe.add(Filter{span.axis,
+                      quantized(std::move(*taps), pillow_weight_bits, Rounding::half_away),
+                      fixed_point(pillow_weight_bits, dtype)});
   } else {
     recipe.add(Filter{span.axis,
                       kernel.taps(span, kernel.support),

@@ -2,6 +2,10 @@
 #include <algorithm>
 #include <array>
 
+#include "core/text.hpp"
+#include "plan/make_recipe.hpp"
+#include "profiles/quick_lanczos.hpp"
+#include "recipe/filters.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 
@@ -24,6 +28,36 @@ TEST_CASE("pillow and opencv default to their libraries' modes and to the curren
   CHECK_FALSE(same("pillow", "pillow,version=12"));
   CHECK(same("opencv", "opencv:linear,version=5.1,ipp=true"));
   CHECK_FALSE(same("opencv", "opencv,ipp=false"));
+}
+
+TEST_CASE("the quick Lanczos stays within its stated error") {
+  Random random(5);
+  double worst = 0;
+  for (int run = 0; run < 2000; ++run) {
+    const double spacing = std::exp2(-random.real(0, run % 100 == 0 ? 10 : 3));
+    const double centre = random.real(0, 1e5);
+    QuickLanczos quick(spacing);
+    for (auto k = std::llround(centre - (3 / spacing)); k < centre + (3 / spacing); ++k) {
+      const double x = (k - centre + 0.5) * spacing;
+      worst = std::max(worst, std::abs(quick(x) - (std::abs(x) < 3 ? sinc(x) * sinc(x / 3) : 0)));
+    }
+  }
+  CHECK(worst < QuickLanczos::largest_error / 4);
+}
+
+TEST_CASE("Pillow's Lanczos weights for bytes are those for floats, rounded") {
+  Random random(6);
+  for (int run = 0; run < 200; ++run) {
+    const std::int64_t width = random.integer(1, 900);
+    const std::int64_t wanted =
+        width + random.pick<std::int64_t>({1 - width, 0}) + random.integer(1, 300);
+    if (wanted == width) continue;
+    const Request request = request_of(concat("like=pillow:lanczos size=", wanted, "x1"));
+    const auto taps = [&](DType dtype) {
+      return std::get<Filter>(make_recipe(request, {dtype, {1, width}}).steps.at(0)).taps;
+    };
+    REQUIRE(taps(DType::uint8) == quantized(taps(DType::float32), 22, Rounding::half_away));
+  }
 }
 
 TEST_CASE("a planar batch gets what its images get one by one") {
