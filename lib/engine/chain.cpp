@@ -8,6 +8,11 @@ namespace halfpixel {
 std::optional<Chain> Chain::make(std::span<const Step> steps, Rows input) {
   Chain chain;
   for (const Step& step : steps) {
+    // Within a row, another shape changes nothing.
+    if (std::holds_alternative<Reshape>(step)) {
+      input.type = type_after(step, input.type);
+      continue;
+    }
     LineKernelPtr kernel = make_line_kernel(step, input);
     if (!kernel) return std::nullopt;
     const LineKernel::Traits& traits = kernel->traits();

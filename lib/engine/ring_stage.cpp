@@ -150,16 +150,6 @@ class RingStage final : public Stage {
   std::int64_t summed_size_;
 };
 
-/// Picks each output's first neighbour along the axis, and then each one's second.
-Gather both_neighbours(const Joint::Axis& columns) {
-  Gather gather{columns.axis};
-  for (const int side : {0, 1}) {
-    for (std::int64_t x = 0; x < columns.taps.outputs(); ++x)
-      gather.indices.push_back(columns.taps[x][side].index);
-  }
-  return gather;
-}
-
 }  // namespace
 
 StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, const TensorType& input,
@@ -169,7 +159,7 @@ StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, cons
   const Rows summed{type_after(steps[position], ring.type), first_axis};
   Vertical vertical{.samples = summed.samples()};
   const Taps* taps = nullptr;
-  std::vector<Step> with_neighbours;
+  std::vector<Step> spread;
   if (const auto* filter = std::get_if<Filter>(&steps[position])) {
     taps = &filter->taps;
     vertical.body = make_row_combiner(*taps, filter->arithmetic, ring.type.dtype, vertical.samples);
@@ -178,13 +168,10 @@ StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, cons
       return nullptr;
     }
   } else if (const auto* joint = std::get_if<Joint>(&steps[position])) {
-    vertical.body = make_corners(*joint, ring.type);
-    if (!vertical.body) return nullptr;
-    const bool rows_first = joint->axes[0].axis < joint->axes[1].axis;
-    taps = &joint->axes[rows_first ? 0 : 1].taps;
-    with_neighbours.assign(leading.begin(), leading.end());
-    with_neighbours.emplace_back(both_neighbours(joint->axes[rows_first ? 1 : 0]));
-    leading = with_neighbours;
+    spread.assign(leading.begin(), leading.end());
+    vertical.body = make_cells(*joint, ring.type, &spread);
+    taps = &std::ranges::find(joint->axes, first_axis - 1, &Joint::Axis::axis)->taps;
+    leading = spread;
     ring.type = type_after(leading, input);
   }
   if (!vertical.body) return nullptr;

@@ -9,6 +9,7 @@
 #include "engine/feed.hpp"
 #include "engine/stack_schedule.hpp"
 #include "engine/views.hpp"
+#include "engine/widen.hpp"
 
 namespace halfpixel {
 namespace {
@@ -18,6 +19,7 @@ using Steps = std::span<const Step>;
 /// About 40 microseconds.
 constexpr double least_work_per_thread = 1e6;
 constexpr double reference_slowness = 50;
+constexpr double whole_kernel_slowness = 8;
 
 double work_of(const Step& step, const TensorType& input, const TensorType& output) {
   const auto outputs = static_cast<double>(element_count(output.shape));
@@ -49,7 +51,8 @@ bool is_worth_feeding(const Stage& stage, const TensorType& output, const Stage&
 
 Schedule::Schedule(const Recipe& recipe) {
   TensorType type = recipe.input;
-  Steps rest = recipe.steps;
+  const std::vector<Step> wide = widened(recipe.steps, type);
+  Steps rest = wide.empty() ? recipe.steps : wide;
   const auto take = [&](std::size_t count, double slowness) {
     for (const Step& step : rest.first(count)) {
       TensorType next = type_after(step, type);
@@ -80,8 +83,13 @@ Schedule::Schedule(const Recipe& recipe) {
       std::size_t count = std::ranges::find_if(rest, ends_stage) - rest.begin();
       entry.stage = fuse(rest.first(count), type);
       while (!entry.stage && count > 1) entry.stage = fuse(rest.first(--count), type);
-      if (!entry.stage) entry.reference = rest[0];
-      take(count, entry.stage ? 1 : reference_slowness);
+      if (entry.stage) {
+        take(count, 1);
+      } else {
+        entry.whole = {rest[0], whole_kernel_for(rest[0], type.dtype)};
+        const bool is_reference = entry.whole->kernel.run == run_reference_step;
+        take(1, is_reference ? reference_slowness : whole_kernel_slowness);
+      }
     }
     entry.output = type;
     if (!entries_.empty()) {
@@ -108,7 +116,7 @@ std::vector<std::string> Schedule::kernels() const {
     add_slices(entry.views);
     if (entry.stage) entry.stage->add_names(names);
     if (entry.stack) entry.stack->add_names(names);
-    if (entry.reference) names.emplace_back("reference");
+    if (entry.whole) names.emplace_back(entry.whole->kernel.name);
   }
   add_slices(last_views_);
   return names;
@@ -151,7 +159,8 @@ void Schedule::run(const View& input, const MutableView& output, int threads) co
     last_views = last_views.first(last_views.size() - 1);
 
   Tensor held;
-  Tensor kept;
+  Tensor held_for_clip;
+  View kept;
   View current = input;
   const auto make_dense = [&] {
     if (current.is_dense()) return;
@@ -172,20 +181,23 @@ void Schedule::run(const View& input, const MutableView& output, int threads) co
     const Entry& last = chain.back();
     rest = rest.subspan(chain.size());
     see_through(chain[0].views);
-    if (last.reference) make_dense();
-    const bool delivers =
-        rest.empty() && last_views.empty() && (!last.reference || target.is_dense());
+    if (last.whole) make_dense();
+    if (last.whole && std::holds_alternative<Keep>(last.whole->step)) {
+      kept = current;
+      if (held.size() > 0) held_for_clip = std::exchange(held, {});
+      continue;
+    }
+    const bool delivers = rest.empty() && last_views.empty() && (!last.whole || target.is_dense());
     Tensor next = delivers ? Tensor() : Tensor(last.output.dtype, last.output.shape);
     const MutableView result = delivers ? std::exchange(target, {}) : next.mutable_view();
     const auto run_share = [&](Share share) {
       if (last.stage) return run_stages(chain, current, result, share);
-      run_reference_step(*last.reference, {current, result, kept.view(), share});
+      last.whole->kernel.run(last.whole->step, {current, result, kept, share});
     };
     last.stack ? last.stack->run(current, result, threads) : run_in_parallel(threads, run_share);
     if (delivers) return;
     current = next.view();
-    const bool keeps = last.reference && std::holds_alternative<Keep>(*last.reference);
-    (keeps ? kept : held) = std::move(next);
+    held = std::move(next);
   }
   see_through(last_views);
   copy_side_by_side(current, target, threads);

@@ -4,6 +4,7 @@
 
 #include "engine/stage.hpp"
 #include "engine/views.hpp"
+#include "kernels/kernel.hpp"
 
 namespace halfpixel {
 
@@ -25,13 +26,19 @@ class Schedule {
   void run(const View& input, const MutableView& output, int threads) const;
 
  private:
+  /// A step that reads and writes whole, dense tensors.
+  struct Whole {
+    Step step;
+    WholeKernel kernel;
+  };
+
   struct Entry {
     /// They lead to `input`.
     std::vector<Seeing> views;
     TensorType input;
     /// One of these three.
     StagePtr stage;
-    std::optional<Step> reference;
+    std::optional<Whole> whole;
     std::shared_ptr<const StackSchedule> stack;
     TensorType output;
     /// The next stage reads the output through a Feed.

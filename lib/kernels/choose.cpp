@@ -32,48 +32,24 @@ class WidePixels final : public LineKernel {
   std::int64_t outputs_;
 };
 
-/// A pointwise step as a sum over one row.
-class OneRow final : public LineKernel {
- public:
-  OneRow(RowCombinerPtr combiner, const Rows& rows, DType output)
-      : combiner_(std::move(combiner)), samples_(rows.samples()) {
-    traits_ = {"convert", samples_ * size_of(rows.type.dtype), samples_ * size_of(output)};
-  }
-
-  void run(const Batch& batch) const noexcept override {
-    combiner_->run(&batch.lines[0].input, {0, 1}, {0, samples_}, batch.lines[0].output,
-                   batch.upcoming);
-  }
-
- private:
-  RowCombinerPtr combiner_;
-  std::int64_t samples_;
-};
-
 /// Leaves to the reference a row with a value that it may have to refuse.
-class Checked final : public LineKernel {
+class ConvertedRows final : public LineKernel {
  public:
-  Checked(LineKernelPtr kernel, RangeTest is_within, ValueRange safe, const Convert& step,
-          const Rows& rows)
-      : kernel_(std::move(kernel)),
-        is_within_(is_within),
-        safe_(safe),
-        step_(step),
-        row_{rows.type.dtype, {rows.samples()}} {
-    traits_ = kernel_->traits();
+  ConvertedRows(ConverterPtr converter, const Convert& step, const Rows& rows)
+      : converter_(std::move(converter)), step_(step), row_{rows.type.dtype, {rows.samples()}} {
+    traits_ = {"convert", rows.samples() * size_of(row_.dtype),
+               rows.samples() * size_of(step.store.dtype)};
   }
 
   void run(const Batch& batch) const override {
     const Line& line = batch.lines[0];
-    if (is_within_(line.input, row_.shape[0], safe_)) return kernel_->run(batch);
+    if (converter_->run(line.input, line.output, row_.shape[0], batch.upcoming)) return;
     run_reference(step_, {{line.input, row_.dtype, row_.shape},
                           {line.output, step_.store.dtype, row_.shape}});
   }
 
  private:
-  LineKernelPtr kernel_;
-  RangeTest is_within_;
-  ValueRange safe_;
+  ConverterPtr converter_;
   Convert step_;
   TensorType row_;
 };
@@ -101,29 +77,8 @@ LineKernelPtr filter_kernel(const Filter& filter, const Rows& rows) {
 }
 
 LineKernelPtr convert_kernel(const Convert& convert, const Rows& rows) {
-  const bool refuses = convert.store.overflow == Overflow::refuse;
-  if (convert.store.overflow == Overflow::wrap || (refuses && convert.factor != 1)) return nullptr;
-  Taps taps;
-  taps.add(0, convert.factor);
-  taps.close_output();
-  const auto is_float32 = [](double value) { return static_cast<float>(value) == value; };
-  const bool float32_is_exact =
-      convert.factor == 1 && rows.type.dtype != DType::int32 && size_of(rows.type.dtype) < 8 &&
-      size_of(convert.store.dtype) < 8 &&
-      (!convert.clamp || (is_float32(convert.clamp->lowest) && is_float32(convert.clamp->highest)));
-  const Arithmetic arithmetic{float32_is_exact ? Precision::float32 : Precision::float64,
-                              Sum::plain,
-                              {convert.store.dtype, convert.store.rounding}};
-  auto combiner =
-      make_float_combiner(taps, arithmetic, convert.clamp, rows.type.dtype, rows.samples());
-  if (!combiner) return nullptr;
-  auto kernel = std::make_unique<OneRow>(std::move(combiner), rows, convert.store.dtype);
-  if (!refuses && !convert.plausible) return kernel;
-  const RangeTest is_within = make_range_test(rows.type.dtype);
-  if (is_within == nullptr || (refuses && convert.plausible)) return nullptr;
-  return std::make_unique<Checked>(std::move(kernel), is_within,
-                                   convert.plausible.value_or(range_of(convert.store.dtype)),
-                                   convert, rows);
+  ConverterPtr converter = make_converter(convert, rows.type.dtype);
+  return converter ? std::make_unique<ConvertedRows>(std::move(converter), convert, rows) : nullptr;
 }
 
 }  // namespace
@@ -134,6 +89,7 @@ LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {
                         [&](const Filter& filter) { return filter_kernel(filter, rows); },
                         [&](const Convert& convert) { return convert_kernel(convert, rows); },
                         [&](const Alpha& alpha) { return make_alpha(alpha, rows); },
+                        [&](const Blend& blend) { return make_blend(blend, rows); },
                         [&](const Normalize& normalize) { return make_normalize(normalize, rows); },
                         [&](const WeighValid& weigh) { return make_weigh_valid(weigh, rows); },
                         [&](const DivideValid& divide) { return make_divide_valid(divide, rows); },

@@ -8,13 +8,26 @@ namespace halfpixel {
 
 LineKernelPtr make_gather(const Gather& gather, const Rows& rows);
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows);
+LineKernelPtr make_blend(const Blend& blend, const Rows& rows);
 LineKernelPtr make_normalize(const Normalize& step, const Rows& rows);
 LineKernelPtr make_weigh_valid(const WeighValid& step, const Rows& rows);
 LineKernelPtr make_divide_valid(const DivideValid& step, const Rows& rows);
 
-/// Whether all of `count` samples lie within a range, which NaN does not.
-using RangeTest = bool (*)(const std::byte* samples, std::int64_t count, ValueRange range);
-RangeTest make_range_test(DType dtype);
+class Converter {
+ public:
+  /// With fewer, it reads past the last.
+  static constexpr std::int64_t fewest_samples = 64;
+
+  virtual ~Converter() = default;
+  /// False if the step may have to refuse one of the samples.
+  virtual bool run(const std::byte* from, std::byte* to, std::int64_t count,
+                   Upcoming upcoming) const noexcept = 0;
+};
+
+using ConverterPtr = std::unique_ptr<Converter>;
+ConverterPtr make_converter(const Convert& step, DType input);
+/// NaN is left out. Nothing for an array shorter than a few vectors.
+std::optional<ValueRange> find_range(const View& dense);
 
 LineKernelPtr make_shuffled_fixed(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, DType input);

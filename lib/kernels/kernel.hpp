@@ -106,10 +106,20 @@ LineKernelPtr make_line_kernel(const Step& step, const Rows& rows);
 RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input,
                                  std::int64_t row_samples);
 
-/// For two taps on each of two neighbouring axes. It combines rows that hold each output's first
-/// neighbour along the inner axis, and then each one's second.
-RowCombinerPtr make_corners(const Joint& joint, const TensorType& input);
+/// Combines rows along the joint's outermost axis, once they have been through the steps that it
+/// appends to `spread`.
+RowCombinerPtr make_cells(const Joint& joint, const TensorType& input, std::vector<Step>* spread);
 
+/// For a step that no sweep over rows can do. Without a better one, it is the reference.
+struct WholeKernel {
+  std::string_view name;
+  void (*run)(const Step& step, const StepData& data);
+};
+WholeKernel whole_kernel_for(const Step& step, DType input);
+/// Whether a filter's order of summation needs such a kernel, which takes only float64.
+bool sums_in_bundles(const Arithmetic& arithmetic);
+
+bool has_vector_kernels();
 /// The vector instruction sets that this CPU and this build have, the best first.
 std::vector<std::string> instruction_sets();
 /// Makes later plans use one of them. The variable HALFPIXEL_ISA does the same for a process.

@@ -33,6 +33,9 @@ void run_reference(const Keep& step, const StepData& data);
 void run_reference(const Clip& step, const StepData& data);
 void run_reference(const Stack& step, const StepData& data);
 
+/// From the ranges of the kept samples and, if the step has a fill, of those that it clips.
+ValueRange clip_bounds(const Clip& step, ValueRange kept, ValueRange clipped);
+
 void run_reference_step(const Step& step, const StepData& data);
 
 /// Runs every step on one thread. The result has the shape `recipe.output.shape`.

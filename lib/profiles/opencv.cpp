@@ -135,9 +135,11 @@ class Builder {
     using enum DType;
     call_.require_dtype({int8, uint8, int16, uint16, int32, int64, float32, float64});
     const int bits = dtype() == uint8 ? 8 : dtype() == int32 ? 32 : 16;
-    Arithmetic across = fixed_point(0, dtype() == uint8 ? int32 : int64);
+    Arithmetic across = fixed_point(0, int32);
     Arithmetic down = fixed_point(2 * bits, dtype());
-    if (dtype() != uint8) across.precision = down.precision = Precision::int64;
+    if (dtype() != uint8) down.precision = Precision::int64;
+    // Only a sum of uint16 needs more than an int32. A double holds it exactly.
+    if (dtype() == uint16) across = {Precision::int64, Sum::plain, {float64}};
     if (dtype() == int32) {
       // OpenCV multiplies in 128 bits here. Doubles may miss a tie.
       across = {Precision::float64, Sum::plain, {float64}, 0, 0x1p-32};
@@ -277,9 +279,7 @@ std::string opencv_code(const Call& call) {
 
 Luma opencv_luma(DType dtype) {
   if (dtype != DType::uint8 && dtype != DType::uint16) return plain_luma(dtype);
-  Arithmetic arithmetic = fixed_point(15, dtype);
-  if (dtype == DType::uint16) arithmetic.precision = Precision::int64;
-  return {{9798, 19235, 3735}, arithmetic};
+  return {{9798, 19235, 3735}, fixed_point(15, dtype)};
 }
 
 Conventions opencv_conventions(const Profile& /*profile*/) {

@@ -223,8 +223,10 @@ void add_zoom(Recipe& recipe, const Zoom& zoom) {
       add_nearest_pass(recipe, zoom, axis);
     } else if (is_float(dtype)) {
       const Taps taps = spline_taps(zoom, axis);
+      // A spline's coefficients may lie beyond the type's range where the result does not.
+      const bool stays_wide = zoom.order == 3 && &axis != &axes.back();
       add_float_pass(recipe, zoom, axis.axis, zoom.order == 1 ? blurred(zoom, axis, taps) : taps,
-                     dtype);
+                     stays_wide ? DType::float64 : dtype);
     }
     const double step = step_of(zoom, axis);
     recipe.maps[axis.axis] = zoom.grid_mode ? AxisMap::half_pixel(step) : AxisMap{step, 0};

@@ -72,6 +72,16 @@ void add_float16_pooling(Recipe& recipe, Joint joint) {
   }
 }
 
+/// A single output is left to mean(), whose cascaded sum is as good as exact in any order.
+void add_mean(Recipe& recipe, Joint joint) {
+  for (auto& [axis, taps] : joint.axes) {
+    const bool is_last = axis == joint.axes.back().axis;
+    const Store store = is_last ? joint.arithmetic.store : Store{DType::float64};
+    const double share = 1 / static_cast<double>(taps.most_taps());
+    recipe.add(Filter{axis, std::move(taps), {Precision::float64, Sum::fused, store, 0, share}});
+  }
+}
+
 void add_area(Recipe& recipe, const Job& job) {
   Joint joint{.arithmetic = {precision_of(job), Sum::plain, job.result},
               .mean = Joint::Mean::each_axis};
@@ -79,14 +89,13 @@ void add_area(Recipe& recipe, const Job& job) {
     if (!axis.keeps_length()) joint.axes.push_back({axis.axis, torch_pooling_taps(axis)});
   }
   if (joint.axes.empty()) return;
-  // A single output is left to mean(), whose cascaded sum is as good as exact.
   if (std::ranges::all_of(job.axes, [](const TorchAxis& axis) { return axis.output == 1; })) {
-    joint.arithmetic.precision = Precision::float64;
+    add_mean(recipe, std::move(joint));
   } else if (job.dtype == DType::float16 && job.axes.size() == 3) {
     add_float16_pooling(recipe, std::move(joint));
-    return;
+  } else {
+    recipe.add(std::move(joint));
   }
-  recipe.add(std::move(joint));
 }
 
 TorchFusing fusing_of(const Job& job) {

@@ -48,6 +48,13 @@ Taps any_taps(Random& random, std::int64_t length, std::int64_t outputs, std::in
 
 Rounding any_rounding(Random& random) { return static_cast<Rounding>(random.integer(0, 4)); }
 
+DType any_dtype(Random& random) { return static_cast<DType>(random.integer(0, 9)); }
+
+Store any_store(Random& random) {
+  return {any_dtype(random), any_rounding(random),
+          random.pick({Overflow::saturate, Overflow::wrap})};
+}
+
 std::vector<std::string> sets_to_test() {
   if (std::getenv("HALFPIXEL_ISA") == nullptr || instruction_set() == "none")
     return instruction_sets();
@@ -106,11 +113,8 @@ Filter float_filter(Random& random, const TensorType& input, int axis) {
       random.pick({Sum::plain, Sum::fused, Sum::fused, Sum::fused, Sum::fused_from_second,
                    Sum::fused_remainder, Sum::lerp, Sum::fused_lerp, Sum::anchored, Sum::anchored});
   arithmetic.store.dtype = random.pick({float32, float32, uint8, int8, uint16, int16, float16});
-  if (random.integer(0, 7) == 0) arithmetic.store.dtype = float64;
-  if (input.dtype == float64 || arithmetic.store.dtype == float64)
-    arithmetic.precision = Precision::float64;
-  if (input.dtype == float64 && arithmetic.store.dtype == float16) arithmetic.store.dtype = float32;
-  if (arithmetic.store.dtype == float16) arithmetic.precision = Precision::float32;
+  if (random.integer(0, 5) == 0) arithmetic.store = any_store(random);
+  if (input.dtype == float64 && random.integer(0, 3) > 0) arithmetic.precision = Precision::float64;
   if (random.integer(0, 1) == 0) arithmetic.store.rounding = any_rounding(random);
   if (random.integer(0, 5) == 0) arithmetic.factor = 0.3;
   if (random.integer(0, 5) == 0) arithmetic.bias = 0.5;
@@ -183,7 +187,7 @@ TEST_CASE("sums of high halves equal the reference") {
 
 TEST_CASE("float filters equal the reference") {
   check_kernels({"shuffled_float", "transposed_float", "vertical_float"}, 2000, [](Random& random) {
-    Recipe recipe({random.pick({float32, float32, uint8, int8, uint16, int16, float16, float64}),
+    Recipe recipe({random.pick({float32, float32, uint8, any_dtype(random), any_dtype(random)}),
                    any_shape(random)});
     const int first = random.pick({1, 2});
     recipe.add(float_filter(random, recipe.output, first));
@@ -201,7 +205,7 @@ TEST_CASE("a row's tail has its own arithmetic, interleaved or planar") {
     const int axis = planar ? 2 : 1;
     Recipe recipe({int32, shape});
     Filter body = float_filter(random, recipe.input, axis);
-    body.arithmetic.store.dtype = int16;
+    body.arithmetic.store = {int16, any_rounding(random)};
     body.tail = {axis + 1, planar ? 1 : 3, shape[axis + 1] * shape[planar ? 1 : 3] / 8 * 8,
                  reversed(quantized(body.taps, 5, Rounding::floor)), fixed_point(10, int16)};
     recipe.add(body);
@@ -209,22 +213,90 @@ TEST_CASE("a row's tail has its own arithmetic, interleaved or planar") {
   });
 }
 
-TEST_CASE("four-corner sums equal the reference") {
-  check_kernels({"corners"}, 150, [](Random& random) {
-    Recipe recipe({random.pick({uint8, int8, int16, float32}), any_shape(random)});
-    Joint joint;
-    const int first = random.pick({1, 2});
-    for (const int axis : {first, 3 - first}) {
+TEST_CASE("64-bit sums equal the reference") {
+  check_kernels({"vertical_float"}, 60, [](Random& random) {
+    Recipe recipe({random.pick({int8, int16, uint16}), any_shape(random)});
+    for (const int axis : {2, 1}) {
       const std::int64_t length = recipe.input.shape[axis];
-      joint.axes.push_back({axis, any_taps(random, length, any_length(random, length), 2, 2,
-                                           [&] { return random.real(0, 1); })});
+      const auto weight = [&] { return static_cast<double>(random.integer(0, 2) << 15); };
+      const Store store{axis == 2 ? float64 : recipe.input.dtype, any_rounding(random)};
+      recipe.add(Filter{axis,
+                        any_taps(random, length, any_length(random, length), 1, 2, weight),
+                        {Precision::int64, Sum::plain, store, axis == 2 ? 0 : 32}});
     }
-    joint.arithmetic = {Precision::float32,
-                        random.pick({Sum::plain, Sum::fused, Sum::fused_from_second}),
-                        {random.pick({recipe.input.dtype, float32}), any_rounding(random)}};
-    joint.product = random.pick({Joint::Product::weights_first, Joint::Product::value_first});
-    joint.multiplies_last_first = random.integer(0, 1) == 0;
+    return recipe;
+  });
+}
+
+TEST_CASE("sums over several axes equal the reference") {
+  check_kernels({"cells"}, 500, [](Random& random) {
+    Shape shape{random.integer(1, 4), random.integer(1, 9), random.integer(1, 70),
+                random.pick({1, 1, 3, 4, 9})};
+    if (random.integer(0, 9) == 0) shape = {2, 3, 4, 37};
+    Recipe recipe({any_dtype(random), shape});
+    Joint joint{
+        .product = static_cast<Joint::Product>(random.integer(0, 1)),
+        .multiplies_last_first = random.integer(0, 1) == 0,
+        .mean = random.pick({Joint::Mean::none, static_cast<Joint::Mean>(random.integer(1, 5))})};
+    if (joint.mean == Joint::Mean::weights) joint.product = Joint::Product::weights_first;
+    const bool cuts = joint.mean == Joint::Mean::cut_blocks;
+    const bool is_even = !cuts && random.integer(0, 1) == 0;
+    const bool has_weights = random.integer(0, 2) > 0;
+    for (const int axis : random.pick<std::vector<int>>(
+             {{1, 2}, {1, 2}, {2, 1}, {2, 3}, {0, 2}, {0, 1, 2}, {1, 2, 3}, {1}, {2}, {3}})) {
+      const std::int64_t most = random.pick({2, 2, 3, 4});
+      joint.axes.push_back(
+          {axis, any_taps(random, shape[axis], any_length(random, shape[axis]), is_even ? most : 1,
+                          most, [&] { return has_weights ? random.real(-0.2, 0.7) : 1; })});
+    }
+    Arithmetic& arithmetic = joint.arithmetic;
+    arithmetic = {random.pick({Precision::float32, Precision::float64}),
+                  random.pick({Sum::plain, Sum::fused}), any_store(random)};
+    if (is_even) arithmetic.sum = random.pick({arithmetic.sum, Sum::fused_from_second});
+    if (cuts || (is_even && random.integer(0, 4) == 0)) arithmetic.sum = Sum::groups_of_four;
+    if (size_of(recipe.input.dtype) == 1 && arithmetic.precision == Precision::float32)
+      arithmetic.sum = random.pick({arithmetic.sum, Sum::in_float16});
+    if (random.integer(0, 5) == 0) arithmetic.factor = 0.3;
+    if (random.integer(0, 5) == 0) arithmetic.bias = 0.5;
+    if (is_even && joint.axes.size() == 2 && joint.axes[0].axis == 1) {
+      joint.channel_axis = random.pick({0, 3});
+      joint.reversed_channels = random.integer(0, 3);
+      // The weights of such a mean would be summed in reverse too, which no framework does.
+      if (joint.mean == Joint::Mean::weights) joint.reversed_channels = 0;
+    }
     recipe.add(joint);
+    return recipe;
+  });
+}
+
+TEST_CASE("splines, their clipping and sums in pairs equal the reference") {
+  check_kernels({"bundled_prefilter", "bundled_sums", "clip"}, 60, [](Random& random) {
+    Recipe recipe({random.pick({uint8, int32, float32, float64}), any_shape(random)});
+    recipe.add(Keep{});
+    const auto axis = static_cast<int>(random.integer(0, 3));
+    recipe.add(SplinePrefilter{axis, static_cast<SplinePrefilter::Boundary>(random.integer(0, 3))});
+    const bool mirrors = random.integer(0, 1) == 0;
+    const std::int64_t length = recipe.input.shape[2];
+    recipe.add(Filter{2,
+                      any_taps(random, length, random.integer(1, 9), mirrors ? 5 : 1,
+                               mirrors ? 5 : 150, [&] { return random.real(-0.5, 0.6); }),
+                      {Precision::float64,
+                       mirrors ? Sum::mirrored_pairs : Sum::pairwise,
+                       {random.pick({recipe.input.dtype, float64}), Rounding::toward_zero}}});
+    recipe.add(Clip{random.pick<std::optional<double>>({std::nullopt, -250, 1e30})});
+    return recipe;
+  });
+}
+
+TEST_CASE("blending, and alpha in any layout, equal the reference") {
+  check_kernels({"blend", "alpha"}, 80, [](Random& random) {
+    Shape shape = any_shape(random);
+    const int axis = random.pick({0, 3, 3});
+    shape[axis] = random.pick({2, 4});
+    Recipe recipe({random.pick({uint8, uint16, float32, float64, float64}), shape});
+    if (is_float(recipe.input.dtype))
+      recipe.add(Alpha{axis, random.pick({Alpha::Action::multiply, Alpha::Action::divide}), 0.5});
+    recipe.add(Blend{axis, random.pick<std::vector<double>>({{200}, {0, 90, 255}}), 255});
     return recipe;
   });
 }
@@ -247,12 +319,10 @@ TEST_CASE("picks equal the reference") {
 }
 
 TEST_CASE("pointwise steps equal the reference") {
-  check_kernels({"convert", "alpha", "normalize"}, 300, [](Random& random) {
+  check_kernels({"convert", "alpha", "normalize"}, 600, [](Random& random) {
     Shape shape = any_shape(random);
     shape[3] = random.pick({2, 4});
-    Recipe recipe(
-        {random.pick({uint8, uint8, int8, uint16, int16, int32, float16, float32, float32}),
-         shape});
+    Recipe recipe({random.pick({uint8, float32, any_dtype(random), any_dtype(random)}), shape});
     if (recipe.input.dtype == uint8) {
       recipe.add(
           Alpha{3, random.pick({Alpha::Action::multiply_bytes, Alpha::Action::divide_bytes})});
@@ -269,8 +339,7 @@ TEST_CASE("pointwise steps equal the reference") {
       if (random.integer(0, 2) == 0) normalize.missing = 20;
       recipe.add(normalize);
     } else {
-      Convert convert{{random.pick({uint8, int8, uint16, int16, float32}), any_rounding(random)},
-                      random.pick({1.0, 1.0, 1 / 255.0})};
+      Convert convert{any_store(random), random.pick({1.0, 1.0, 1.0, 1 / 255.0, 3e7, 1e17})};
       if (random.integer(0, 2) == 0) convert.clamp = {-3, 200.5};
       recipe.add(convert);
     }
@@ -280,7 +349,7 @@ TEST_CASE("pointwise steps equal the reference") {
 
 TEST_CASE("sums around missing samples equal the reference") {
   check_kernels({"weigh_valid", "divide_valid"}, 150, [](Random& random) {
-    const DType dtype = random.pick({uint8, int8, uint16, float16, float32, float64});
+    const DType dtype = random.pick({uint8, int8, uint16, int64, float16, float32, float64});
     Recipe recipe({dtype, any_shape(random)});
     for (const int axis : {2, 1}) {
       const std::int64_t length = recipe.input.shape[axis];
@@ -296,11 +365,14 @@ TEST_CASE("sums around missing samples equal the reference") {
 TEST_CASE("NaN and infinity become the same integers as in the reference") {
   for (const std::string& instruction_set : sets_to_test()) {
     force_instruction_set(instruction_set);
-    for (const DType dtype : {uint8, int8, uint16, int16}) {
-      Recipe recipe({float32, {5}});
-      recipe.add(Convert{{dtype}});
-      const Tensor input = tensor_of(float32, {5}, {NAN, INFINITY, -INFINITY, 3e9, -3e9});
-      CHECK(same_bytes(Plan(recipe).run(input.view()), run_reference(recipe, input.view())));
+    for (const DType dtype : {boolean, uint8, int8, uint16, int16, int32, int64}) {
+      for (const Overflow overflow : {Overflow::saturate, Overflow::wrap}) {
+        Recipe recipe({float32, {7}});
+        recipe.add(Convert{{dtype, Rounding::half_even, overflow}});
+        const Tensor input =
+            tensor_of(float32, {7}, {NAN, INFINITY, -INFINITY, 3e9, -3e9, 1e19, -1e19});
+        CHECK(same_bytes(Plan(recipe).run(input.view()), run_reference(recipe, input.view())));
+      }
     }
   }
 }

@@ -50,9 +50,7 @@ TEST_CASE("every processor runs on the vector kernels") {
       const Plan plan(request_for(processor.name, like), {427, 640, 3}, DType::uint8);
       const std::vector<std::string> kernels = plan.kernels();
       CAPTURE(std::string(processor.name), like, join(kernels, " "));
-      // scikit-image notes the range of its input, and clips to it.
-      const bool clips = processor.name == "Owlv2" && std::string_view(like) == "pillow";
-      CHECK((clips || std::ranges::count(kernels, "reference") == 0));
+      CHECK(std::ranges::count(kernels, "reference") == 0);
     }
   }
 }

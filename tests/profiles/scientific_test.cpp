@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
@@ -23,6 +25,16 @@ TEST_CASE("skimage clips to the range of what it resizes, not of what was read")
   const auto [lowest, highest] = std::ranges::minmax(values_of(result));
   CHECK(lowest == Approx(50.0 / 255));
   CHECK(highest == Approx(100.0 / 255));
+}
+
+TEST_CASE("a spline stays finite beside a spike whose coefficients pass float32's range") {
+  Tensor input = flat(DType::float32, {9, 9}, 1);
+  input.set(40, -3.4e38);
+  const Tensor output = resized(input, "size=12x12 like=scipy");
+  // Row 5 of scipy.ndimage.zoom(x, 12 / 9), from column 3 on.
+  const std::array expected{1.2470912e37, 1.6165997e37, -2.0006646e38, -2.0006646e38};
+  for (int k = 0; k < 4; ++k) CHECK(std::abs(output.at(63 + k) - expected.at(k)) < 4e-6 * 3.4e38);
+  CHECK(std::ranges::all_of(values_of(output), [](double value) { return std::isfinite(value); }));
 }
 
 TEST_CASE("spline steps give the same bytes on any number of threads") {

@@ -1,4 +1,4 @@
-// Multiplies or divides interleaved colours by their alpha.
+// Multiplies or divides interleaved colours by their alpha, or lays them over a background.
 #include "kernels/factories.hpp"
 #include "kernels/vector/dispatch.hpp"
 
@@ -96,15 +96,102 @@ struct DivideFloats {
   }
 };
 
+using Doubles = hn::Vec<decltype(df64)>;
+
+/// A pixel of doubles is wider than a shuffle reaches, so each channel gets a vector.
+/// `mix(colour, alpha, channel)` gives a colour. Alpha follows the colours if `keeps_alpha`.
+template <class Mix, bool keeps_alpha>
+class WideAlpha final : public LineKernel {
+ public:
+  WideAlpha(const Rows& rows, Mix mix)
+      : mix_(mix), channels_(rows.type.shape.back()), pixels_(rows.samples() / channels_) {
+    traits_ = {keeps_alpha ? "alpha" : "blend", pixels_ * channels_ * 8,
+               pixels_ * (keeps_alpha ? channels_ : channels_ - 1) * 8};
+  }
+
+  void run(const Batch& batch) const noexcept override {
+    channels_ == 2 ? mix_line<2>(batch) : mix_line<4>(batch);
+  }
+
+ private:
+  template <std::int64_t channels>
+  void mix_line(const Batch& batch) const {
+    constexpr std::int64_t kept = keeps_alpha ? channels : channels - 1;
+    const auto* const input = reinterpret_cast<const double*>(batch.lines[0].input);
+    const Mix mix = mix_;
+    for_each_run<kept * lanes / 2>({0, pixels_ * kept}, 8, batch.lines[0].output, batch.upcoming,
+                                   [&](std::int64_t first, std::byte* place) HALFPIXEL_LAMBDA {
+                                     const double* const from = input + (first / kept * channels);
+                                     auto* const to = reinterpret_cast<double*>(place);
+                                     std::array<Doubles, channels> v;
+                                     if constexpr (channels == 2)
+                                       hn::LoadInterleaved2(df64, from, v[0], v[1]);
+                                     if constexpr (channels == 4)
+                                       hn::LoadInterleaved4(df64, from, v[0], v[1], v[2], v[3]);
+                                     for (int k = 0; k + 1 < channels; ++k)
+                                       v[k] = mix(v[k], v.back(), k);
+                                     if constexpr (kept == 1) hn::StoreU(v[0], df64, to);
+                                     if constexpr (kept == 2)
+                                       hn::StoreInterleaved2(v[0], v[1], df64, to);
+                                     if constexpr (kept == 3)
+                                       hn::StoreInterleaved3(v[0], v[1], v[2], df64, to);
+                                     if constexpr (kept == 4)
+                                       hn::StoreInterleaved4(v[0], v[1], v[2], v[3], df64, to);
+                                   });
+  }
+
+  Mix mix_;
+  std::int64_t channels_;
+  std::int64_t pixels_;
+};
+
+struct ScaleDoubles {
+  bool divides;
+  double transparent;
+
+  HWY_INLINE Doubles operator()(Doubles colour, Doubles alpha, int /*channel*/) const {
+    if (!divides) return hn::Mul(colour, alpha);
+    return hn::IfThenZeroElse(hn::Le(alpha, hn::Set(df64, transparent)), hn::Div(colour, alpha));
+  }
+};
+
+struct BlendDoubles {
+  std::array<double, 3> background;
+  double opaque;
+
+  HWY_INLINE Doubles operator()(Doubles colour, Doubles alpha, int channel) const {
+    const Doubles cover = hn::Div(alpha, hn::Set(df64, opaque));
+    return hn::Add(hn::Mul(colour, cover),
+                   hn::Mul(hn::Set(df64, background[channel]), hn::Sub(hn::Set(df64, 1), cover)));
+  }
+};
+
+bool ends_in_alpha(int channel_axis, const Rows& rows) {
+  const Shape& shape = rows.type.shape;
+  return channel_axis + 1 == std::ssize(shape) && channel_axis >= rows.first_axis &&
+         (shape.back() == 2 || shape.back() == 4);
+}
+
 }  // namespace
 
+LineKernelPtr make_blend(const Blend& blend, const Rows& rows) {
+  if (!ends_in_alpha(blend.channel_axis, rows) || rows.type.dtype != DType::float64) return nullptr;
+  BlendDoubles mix{{}, blend.opaque};
+  for (std::size_t k = 0; k < 3; ++k)
+    mix.background[k] = blend.background[k % blend.background.size()];
+  return LineKernelPtr(new WideAlpha<BlendDoubles, false>(rows, mix));
+}
+
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows) {
-  const Shape& shape = rows.type.shape;
+  if (!ends_in_alpha(alpha.channel_axis, rows)) return nullptr;
   const bool on_bytes =
       alpha.action == Alpha::Action::multiply_bytes || alpha.action == Alpha::Action::divide_bytes;
+  if (rows.type.dtype == DType::float64 && !on_bytes) {
+    const ScaleDoubles mix{alpha.action == Alpha::Action::divide, alpha.transparent};
+    return LineKernelPtr(new WideAlpha<ScaleDoubles, true>(rows, mix));
+  }
   const auto transparent = static_cast<float>(alpha.transparent);
-  if (alpha.channel_axis + 1 != std::ssize(shape) || alpha.channel_axis < rows.first_axis ||
-      (shape.back() != 2 && shape.back() != 4) || transparent != alpha.transparent ||
+  if (transparent != alpha.transparent ||
       rows.type.dtype != (on_bytes ? DType::uint8 : DType::float32)) {
     return nullptr;
   }
@@ -127,6 +214,9 @@ HWY_AFTER_NAMESPACE();
 namespace halfpixel {
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows) {
   return HALFPIXEL_DISPATCH(make_alpha, alpha, rows);
+}
+LineKernelPtr make_blend(const Blend& blend, const Rows& rows) {
+  return HALFPIXEL_DISPATCH(make_blend, blend, rows);
 }
 }  // namespace halfpixel
 #endif

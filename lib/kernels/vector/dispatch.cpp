@@ -58,6 +58,8 @@ std::atomic<const Target*>& chosen() {
 
 std::int64_t chosen_target() { return chosen().load()->bit; }
 
+bool has_vector_kernels() { return chosen_target() != 0; }
+
 std::string instruction_set() { return std::string(chosen().load()->name); }
 
 std::vector<std::string> instruction_sets() {

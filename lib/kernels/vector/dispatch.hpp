@@ -23,7 +23,7 @@ Kernel dispatch(ForTargets<Kernel(Parameters...)> factories, const Arguments&...
     case HWY_AVX3: return factories.avx3(arguments...);
     case HWY_AVX2: return factories.avx2(arguments...);
     case HWY_NEON: return factories.neon(arguments...);
-    default: return nullptr;
+    default: return {};
   }
 }
 

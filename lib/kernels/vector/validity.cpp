@@ -1,4 +1,4 @@
-// Missing samples, and the test for values that a type cannot hold.
+// Missing samples.
 #include <cmath>
 
 #include "kernels/factories.hpp"
@@ -88,27 +88,6 @@ class Divider final : public LineKernel {
   std::int64_t samples_;
 };
 
-template <class Element>
-bool is_within(const std::byte* samples, std::int64_t count, ValueRange range) {
-  using Real = std::conditional_t<sizeof(Element) == 8, double, float>;
-  const hn::ScalableTag<Real> d;
-  // A bound that Real cannot hold moves inwards.
-  const auto inner = [&](double bound) HALFPIXEL_LAMBDA {
-    const auto nearest = static_cast<Real>(bound);
-    return hn::Set(
-        d, std::abs(nearest) > std::abs(bound) ? std::nextafter(nearest, Real{0}) : nearest);
-  };
-  const auto lowest = inner(range.lowest);
-  const auto highest = inner(range.highest);
-  for (std::int64_t first = 0; first < count; first += real_lanes<Real>) {
-    const auto values = load_reals<Real>(reinterpret_cast<const Element*>(samples) + first);
-    const auto inside = hn::And(hn::Ge(values, lowest), hn::Le(values, highest));
-    const auto exists = hn::FirstN(d, std::min(count - first, real_lanes<Real>));
-    if (!hn::AllFalse(d, hn::AndNot(inside, exists))) return false;
-  }
-  return true;
-}
-
 }  // namespace
 
 LineKernelPtr make_weigh_valid(const WeighValid& step, const Rows& rows) {
@@ -129,12 +108,6 @@ LineKernelPtr make_divide_valid(const DivideValid& step, const Rows& rows) {
   return LineKernelPtr(new Divider<float>(step, rows));
 }
 
-RangeTest make_range_test(DType dtype) {
-  if (dtype == DType::float64) return is_within<double>;
-  return with_float32_source(
-      dtype, []<class Element>(Element) HWY_ATTR -> RangeTest { return is_within<Element>; });
-}
-
 }  // namespace halfpixel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 #endif
@@ -147,6 +120,5 @@ LineKernelPtr make_weigh_valid(const WeighValid& step, const Rows& rows) {
 LineKernelPtr make_divide_valid(const DivideValid& step, const Rows& rows) {
   return HALFPIXEL_DISPATCH(make_divide_valid, step, rows);
 }
-RangeTest make_range_test(DType dtype) { return HALFPIXEL_DISPATCH(make_range_test, dtype); }
 }  // namespace halfpixel
 #endif

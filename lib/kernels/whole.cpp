@@ -1,0 +1,148 @@
+// Kernels for the steps that need more of a tensor than a few rows.
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/strided.hpp"
+#include "kernels/factories.hpp"
+#include "kernels/spline.hpp"
+#include "recipe/pairwise.hpp"
+
+namespace halfpixel {
+namespace {
+
+/// One sample of each of several lines. The sums that run on these wait on their own results
+/// rather than on the width of a vector, so the CPU's narrowest vectors serve.
+struct Bundle {
+  static constexpr std::int64_t lines = 8;
+  using Pair = double __attribute__((vector_size(16)));
+
+  template <class Operation>
+  static Bundle of(Operation operation) {
+    return {{operation(0), operation(1), operation(2), operation(3)}};
+  }
+  friend Bundle operator+(const Bundle& a, const Bundle& b) {
+    return of([&](int k) { return a.pairs[k] + b.pairs[k]; });
+  }
+  friend Bundle operator-(const Bundle& a, const Bundle& b) {
+    return of([&](int k) { return a.pairs[k] - b.pairs[k]; });
+  }
+  friend Bundle operator*(const Bundle& a, double b) {
+    return of([&](int k) { return a.pairs[k] * b; });
+  }
+  friend Bundle operator/(const Bundle& a, double b) {
+    return of([&](int k) { return a.pairs[k] / b; });
+  }
+  friend Bundle operator*(double a, const Bundle& b) { return b * a; }
+  void operator+=(const Bundle& more) { *this = *this + more; }
+  void operator*=(double factor) { *this = *this * factor; }
+
+  std::array<Pair, lines / 2> pairs;
+};
+
+/// Calls `work(samples)` with the lines along an axis, a bundle at a time. It returns the bundles
+/// of the result. Input and output are float64.
+template <class Work>
+void for_each_bundle(int axis, const StepData& data, Work work) {
+  const auto [outer, length, inner] = split_at(data.input.shape, axis);
+  const std::int64_t outputs = data.output.shape[axis];
+  const auto* const input = static_cast<const std::byte*>(data.input.data);
+  auto* const output = static_cast<std::byte*>(data.output.data);
+  std::vector<Bundle> samples(length);
+  const auto [begin, end] = data.share.of(outer * inner);
+  for (std::int64_t first = begin; first < end; first += Bundle::lines) {
+    // In a short bundle, the last line takes the spare places.
+    std::array<std::int64_t, Bundle::lines> sources;
+    std::array<std::int64_t, Bundle::lines> targets;
+    for (std::int64_t k = 0; k < Bundle::lines; ++k) {
+      const std::int64_t line = std::min(first + k, end - 1);
+      sources[k] = (line / inner * length * inner) + (line % inner);
+      targets[k] = (line / inner * outputs * inner) + (line % inner);
+    }
+    for (std::int64_t x = 0; x < length; ++x) {
+      const std::byte* const from = input + (x * inner * 8);
+      samples[x] = Bundle::of([&](int k) {
+        return Bundle::Pair{load_as<double>(from, sources[2 * k]),
+                            load_as<double>(from, sources[(2 * k) + 1])};
+      });
+    }
+    const std::span<const Bundle> results = work(std::span(samples));
+    for (std::int64_t x = 0; x < outputs; ++x) {
+      const auto* const values = reinterpret_cast<const std::byte*>(&results[x]);
+      for (std::int64_t k = 0; k < Bundle::lines; ++k)
+        std::memcpy(output + ((targets[k] + (x * inner)) * 8), values + (k * 8), 8);
+    }
+  }
+}
+
+void prefilter_bundles(const Step& step, const StepData& data) {
+  const auto& prefilter = std::get<SplinePrefilter>(step);
+  // One line gains nothing from a bundle, which would take eight times its memory.
+  if (data.input.shape[prefilter.axis] == element_count(data.input.shape))
+    return run_reference(prefilter, data);
+  for_each_bundle(prefilter.axis, data, [&](std::span<Bundle> line) {
+    spline::prefilter(line, prefilter.boundary);
+    return line;
+  });
+}
+
+void filter_bundles(const Step& step, const StepData& data) {
+  const auto& filter = std::get<Filter>(step);
+  std::vector<Bundle> sums(filter.taps.outputs());
+  for_each_bundle(filter.axis, data, [&](std::span<const Bundle> line) {
+    for (std::int64_t x = 0; x < std::ssize(sums); ++x) {
+      const auto taps = filter.taps[x];
+      const auto product = [&](std::size_t k) { return line[taps[k].index] * taps[k].weight; };
+      if (taps.empty() || filter.arithmetic.sum == Sum::pairwise) {
+        sums[x] = pairwise_sum<Bundle>(taps.size(), product);
+        continue;
+      }
+      Bundle total = product(0);
+      for (std::size_t k = 1; k < taps.size(); k += 2)
+        total += (line[taps[k].index] + line[taps[k + 1].index]) * taps[k].weight;
+      sums[x] = total;
+    }
+    return std::span(sums);
+  });
+}
+
+void clip_vectors(const Step& step, const StepData& data) {
+  const Clip& clip = std::get<Clip>(step);
+  const Span part = data.share.of(element_count(data.input.shape));
+  const auto kept = find_range(data.kept);
+  const auto clipped = clip.fill ? find_range(data.input) : ValueRange{};
+  if (!kept || !clipped || kept->lowest > kept->highest || part.size() < Converter::fewest_samples)
+    return run_reference(clip, data);
+  const ValueRange bounds = clip_bounds(clip, *kept, *clipped);
+  const DType dtype = data.input.dtype;
+  const std::int64_t offset = part.begin * size_of(dtype);
+  make_converter({.store = {dtype}, .clamp = bounds}, dtype)
+      ->run(static_cast<const std::byte*>(data.input.data) + offset,
+            static_cast<std::byte*>(data.output.data) + offset, part.size(), {});
+}
+
+}  // namespace
+
+bool sums_in_bundles(const Arithmetic& arithmetic) {
+  return arithmetic.precision == Precision::float64 &&
+         (arithmetic.sum == Sum::pairwise || arithmetic.sum == Sum::mirrored_pairs);
+}
+
+WholeKernel whole_kernel_for(const Step& step, DType input) {
+  const auto* const filter = std::get_if<Filter>(&step);
+  // The engine keeps the samples where they are.
+  if (std::holds_alternative<Keep>(step)) return {"keep", nullptr};
+  if (has_vector_kernels()) {
+    if (std::holds_alternative<Clip>(step)) return {"clip", clip_vectors};
+    if (std::holds_alternative<SplinePrefilter>(step) && input == DType::float64)
+      return {"bundled_prefilter", prefilter_bundles};
+    if (filter != nullptr && !filter->tail && sums_in_bundles(filter->arithmetic) &&
+        input == DType::float64 && filter->arithmetic.store == Store{DType::float64} &&
+        filter->arithmetic.factor == 1 && filter->arithmetic.bias == 0) {
+      return {"bundled_sums", filter_bundles};
+    }
+  }
+  return {"reference", run_reference_step};
+}
+
+}  // namespace halfpixel
