@@ -51,6 +51,13 @@ void Chain::run(const Batch& batch) const {
     const LineKernel::Traits& traits = kernel->traits();
     Upcoming upcoming = take_part(unfetched, links_.size() - link);
     std::int64_t calls = (std::ssize(rows) * lines_per_row + traits.batch - 1) / traits.batch;
+    if (links_.size() == 1 && lines_per_row == 1) {
+      for (std::size_t first = 0; first < rows.size(); first += traits.batch) {
+        const std::size_t count = std::min<std::size_t>(traits.batch, rows.size() - first);
+        kernel->run({rows.subspan(first, count), scratch, take_part(upcoming, calls--)});
+      }
+      return;
+    }
     std::int64_t waiting = 0;
     for (std::size_t row = 0; row < rows.size(); ++row) {
       const std::byte* const input = link == 0 ? rows[row].input : between(link - 1, row);

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/overloaded.hpp"
+#include "engine/sparse_columns.hpp"
 #include "engine/stage.hpp"
 #include "kernels/kernel.hpp"
 
@@ -43,6 +44,9 @@ std::int64_t largest_row(Steps steps, TensorType type, int first_axis) {
 }  // namespace
 
 StagePtr fuse(Steps steps, const TensorType& input) {
+  if (const std::vector<Step> picked = with_columns_picked(steps, input); !picked.empty()) {
+    if (StagePtr stage = fuse(picked, input)) return stage;
+  }
   const auto outermost = std::ranges::min_element(steps, {}, outermost_axis);
   const std::size_t position = outermost - steps.begin();
   const int axis = outermost_axis(*outermost);

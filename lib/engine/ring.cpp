@@ -59,6 +59,8 @@ RingPlan::RingPlan(Chain steps_before, const Taps& taps, const Rows& held,
   constexpr std::int64_t ring_bytes = 256 * 1024;
   rank_rows(*this, taps);
   const std::int64_t for_one = most_read(ranks, 1);
+  // Short rows come in larger tiles, to spread the cost of a call.
+  while (tile_rows > 8 && tile_rows * output_samples > 20000) tile_rows /= 2;
   while (most_read(ranks, tile_rows) > std::max(ring_bytes / row_bytes, 2 * for_one))
     tile_rows /= 2;
   tile_sources = most_read(ranks, tile_rows);

@@ -8,7 +8,7 @@ namespace halfpixel {
 
 /// What all threads' rings share.
 struct RingPlan {
-  static constexpr std::int64_t most_tile_rows = 8;
+  static constexpr std::int64_t most_tile_rows = Chain::largest_batch;
 
   /// `held` is what `steps_before` makes of the input, and what the taps read.
   RingPlan(Chain steps_before, const Taps& taps, const Rows& held, std::int64_t output_samples);

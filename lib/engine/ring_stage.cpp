@@ -19,28 +19,26 @@ struct Vertical {
   std::vector<std::int64_t> tail_starts;
   std::int64_t planes_per_channel = 1;
   std::int64_t samples = 0;
+  std::int64_t sample_bytes = 0;
+  bool takes_whole_rows = false;
 
-  /// Makes consecutive outputs from `first` on, one for each of `results`, in pieces of `columns`
-  /// samples. The first piece is shorter by `skew`.
-  void run(const std::byte* const* rows, std::int64_t plane, std::int64_t first,
-           std::span<std::byte* const> results, std::int64_t columns, std::int64_t skew,
-           Upcoming upcoming) const {
+  /// Makes a tile of whole rows in pieces of `columns` samples. The first is shorter by `skew`.
+  void run(Tile tile, std::int64_t plane, std::int64_t columns, std::int64_t skew) const {
     const std::int64_t split =
         tail ? tail_starts[plane / planes_per_channel % tail_starts.size()] : samples;
-    const std::size_t portion = (upcoming.size() / (results.size() * ((split / columns) + 1))) + 1;
-    for (Span piece; piece.end < split;) {
-      // A narrow last piece joins its neighbour.
-      const std::int64_t end = piece.end + columns - std::exchange(skew, 0);
-      piece = {piece.end, end + 64 > split ? split : end};
-      for (std::int64_t k = 0; k < std::ssize(results); ++k) {
-        const Upcoming part = upcoming.first(std::min(portion, upcoming.size()));
-        upcoming = upcoming.subspan(part.size());
-        body->run(rows, {first + k, first + k + 1}, piece, results[k], part);
-      }
-    }
-    for (std::int64_t k = 0; k < std::ssize(results) && split < samples; ++k) {
-      tail->run(rows, {first + k, first + k + 1}, {split, samples}, results[k], {});
-    }
+    std::byte* const row = tile.result;
+    Upcoming upcoming = tile.upcoming;
+    const auto make = [&](const RowCombiner& combiner, std::int64_t end, Upcoming part) {
+      tile.samples = {tile.samples.end, end};
+      tile.result = row + (tile.samples.begin * sample_bytes);
+      tile.upcoming = part;
+      combiner.run(tile);
+    };
+    // A narrow last piece joins its neighbour.
+    for (std::int64_t end = columns - skew; !takes_whole_rows && end + 64 <= split; end += columns)
+      make(*body, end, take_part(upcoming, ((split - 64 - end) / columns) + 2));
+    if (split > 0) make(*body, split, upcoming);
+    if (split < samples) make(*tail, samples, {});
   }
 };
 
@@ -69,17 +67,14 @@ bool add_tail(Vertical& vertical, const Tail& tail, const Rows& rows) {
     vertical.planes_per_channel =
         split_at(std::span(shape).first(rows.first_axis - 1), tail.channel_axis).inner;
   }
-  vertical.tail = make_row_combiner(tail.taps, tail.arithmetic, rows.type.dtype, vertical.samples);
+  vertical.tail = make_row_combiner(tail.taps, tail.arithmetic, rows.type.dtype);
   return vertical.tail != nullptr;
 }
 
 class RingStage final : public Stage {
  public:
-  RingStage(RingPlan plan, Vertical vertical, Chain after, DType summed)
-      : plan_(std::move(plan)),
-        vertical_(std::move(vertical)),
-        after_(std::move(after)),
-        summed_size_(size_of(summed)) {}
+  RingStage(RingPlan plan, Vertical vertical, Chain after)
+      : plan_(std::move(plan)), vertical_(std::move(vertical)), after_(std::move(after)) {}
 
   void add_names(std::vector<std::string>& names) const override {
     plan_.before.add_names(names);
@@ -96,10 +91,9 @@ class RingStage final : public Stage {
     const Span share = sweep.rows;
     Ring ring(plan_, sweep);
     RowsOf<void> target(sweep.output, plan_.first_axis, sweep.output_skip);
-    const std::int64_t batch =
-        std::min(std::max(after_.batch(), RingPlan::most_tile_rows), share.size());
+    const std::int64_t batch = std::min(std::max(after_.batch(), plan_.tile_rows), share.size());
     const std::int64_t sum_stride =
-        after_.empty() ? 0 : padded_row((vertical_.samples * summed_size_) + 64);
+        after_.empty() ? 0 : padded_row((vertical_.samples * vertical_.sample_bytes) + 64);
     const std::int64_t write_stride = target.is_dense() ? 0 : padded_row(target.row_bytes());
     WorkingParts<4> memory(ring.scratch_bytes(), batch * sum_stride, batch * write_stride,
                            after_.scratch_bytes(batch));
@@ -109,7 +103,7 @@ class RingStage final : public Stage {
     // Sums of rows that are read in place lie in their cache lines as those rows do.
     const std::int64_t skew =
         plan_.before.empty() ? bytes_into_line(sweep.input.data) / size_of(sweep.input.dtype) : 0;
-    const std::int64_t sum_skew = skew * summed_size_ % 64;
+    const std::int64_t sum_skew = skew * vertical_.sample_bytes % 64;
     std::array<Line, Chain::largest_batch> rows;
     std::array<std::byte*, Chain::largest_batch> places;
     std::int64_t plane = share.begin / rows_per_plane;
@@ -118,17 +112,30 @@ class RingStage final : public Stage {
       const std::int64_t count = std::min(batch, share.end - first);
       for (std::int64_t k = 0; k < count;) {
         const std::int64_t together = std::min({plan_.tile_rows, count - k, rows_per_plane - y});
-        std::array<std::byte*, RingPlan::most_tile_rows> summed;
-        for (std::int64_t next = 0; next < together; ++next, ++k) {
-          places[k] = target.address(plane, y + next);
-          std::byte* const written =
-              target.is_dense() ? places[k] : written_rows + (k * write_stride);
-          summed[next] = after_.empty() ? written : summed_rows + (k * sum_stride) + sum_skew;
-          rows[k] = {summed[next], written, first + k};
+        std::byte* const place = target.address(plane, y);
+        Tile tile{ring.rows_for(plane, y + together - 1),
+                  {y, y + together},
+                  {},
+                  place,
+                  target.row_stride(),
+                  ring.upcoming(together, after_.empty() ? 1 : vertical_share)};
+        if (!target.is_dense()) {
+          tile.result = written_rows + (k * write_stride);
+          tile.result_stride = write_stride;
         }
-        const std::byte* const* const sources = ring.rows_for(plane, y + together - 1);
-        vertical_.run(sources, plane, y, std::span(summed).first(together), plan_.tile_samples,
-                      skew, ring.upcoming(together, after_.empty() ? 1 : vertical_share));
+        if (!after_.empty()) {
+          std::byte* const sums = summed_rows + (k * sum_stride) + sum_skew;
+          for (std::int64_t row = 0; row < together; ++row) {
+            rows[k + row] = {sums + (row * sum_stride), tile.result + (row * tile.result_stride),
+                             first + k + row};
+          }
+          tile.result = sums;
+          tile.result_stride = sum_stride;
+        }
+        for (std::int64_t row = 0; row < together && !target.is_dense(); ++row)
+          places[k + row] = place + (row * target.row_stride());
+        vertical_.run(tile, plane, plan_.tile_samples, skew);
+        k += together;
         y += together;
         if (y == rows_per_plane) {
           y = 0;
@@ -139,7 +146,7 @@ class RingStage final : public Stage {
         after_.run(
             {std::span(rows).first(count), scratch, ring.upcoming(count, 1 - vertical_share)});
       for (std::int64_t k = 0; k < count && !target.is_dense(); ++k)
-        target.write(rows[k].output, places[k]);
+        target.write(written_rows + (k * write_stride), places[k]);
     }
   }
 
@@ -147,7 +154,6 @@ class RingStage final : public Stage {
   RingPlan plan_;
   Vertical vertical_;
   Chain after_;
-  std::int64_t summed_size_;
 };
 
 }  // namespace
@@ -157,12 +163,22 @@ StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, cons
   std::span<const Step> leading = steps.first(position);
   Rows ring{type_after(leading, input), first_axis};
   const Rows summed{type_after(steps[position], ring.type), first_axis};
-  Vertical vertical{.samples = summed.samples()};
+  Vertical vertical{.samples = summed.samples(), .sample_bytes = size_of(summed.type.dtype)};
   const Taps* taps = nullptr;
   std::vector<Step> spread;
   if (const auto* filter = std::get_if<Filter>(&steps[position])) {
     taps = &filter->taps;
-    vertical.body = make_row_combiner(*taps, filter->arithmetic, ring.type.dtype, vertical.samples);
+    if (const auto* across = leading.empty() ? nullptr : std::get_if<Filter>(&leading.back())) {
+      const Rows source{type_after(leading.first(position - 1), input), first_axis};
+      vertical.body = make_bilinear(*across, *filter, source);
+      vertical.takes_whole_rows = vertical.body != nullptr;
+      if (vertical.body) {
+        leading = leading.first(position - 1);
+        ring = source;
+      }
+    }
+    if (!vertical.body)
+      vertical.body = make_row_combiner(*taps, filter->arithmetic, ring.type.dtype);
     if (filter->tail &&
         !(read_alike(*taps, filter->tail->taps) && add_tail(vertical, *filter->tail, ring))) {
       return nullptr;
@@ -180,7 +196,7 @@ StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, cons
   auto after = Chain::make(steps.subspan(position + 1), summed);
   if (!before || !after) return nullptr;
   return std::make_unique<RingStage>(RingPlan(std::move(*before), *taps, ring, summed.samples()),
-                                     std::move(vertical), std::move(*after), summed.type.dtype);
+                                     std::move(vertical), std::move(*after));
 }
 
 }  // namespace halfpixel

@@ -23,7 +23,12 @@ class WidePixels final : public LineKernel {
     const std::int64_t pixel_bytes = traits_.input_bytes / split_.length;
     for (std::int64_t x = 0; x < split_.length; ++x)
       pixels[x] = batch.lines[0].input + (x * pixel_bytes);
-    combiner_->run(pixels, {0, outputs_}, {0, split_.inner}, batch.lines[0].output, {});
+    combiner_->run({pixels,
+                    {0, outputs_},
+                    {0, split_.inner},
+                    batch.lines[0].output,
+                    traits_.output_bytes / outputs_,
+                    batch.upcoming});
   }
 
  private:
@@ -54,11 +59,34 @@ class ConvertedRows final : public LineKernel {
   TensorType row_;
 };
 
-bool is_summable(const Taps& taps, const Arithmetic& arithmetic) {
-  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
-    if (taps[output].empty()) return false;
+LineKernelPtr horizontal_kernel(const Filter& filter, const AxisSplit& split, DType input) {
+  for (const auto make :
+       {make_shuffled_fixed, make_shuffled_float, make_transposed_fixed, make_transposed_float}) {
+    if (auto kernel = make(filter, split, input)) return kernel;
   }
-  return arithmetic.store.overflow == Overflow::saturate;
+  return nullptr;
+}
+
+/// Short lines, as of tiny planes, are joined into one that fills a few vectors.
+LineKernelPtr joined_lines_kernel(const Filter& filter, const Rows& rows, AxisSplit split) {
+  constexpr std::int64_t short_line = 32;
+  constexpr std::int64_t most_joined = 1024;
+  const std::int64_t samples = filter.taps.outputs() * split.inner;
+  if (samples >= short_line) return nullptr;
+  const std::int64_t lines = rows.samples() / (split.length * split.inner);
+  std::int64_t count = std::min(lines, most_joined / samples);
+  while (lines % count != 0) --count;
+  if (count == 1) return nullptr;
+  Filter joined{filter.axis, {}, filter.arithmetic};
+  for (std::int64_t line = 0; line < count; ++line) {
+    for (std::int64_t x = 0; x < filter.taps.outputs(); ++x) {
+      for (const Tap& tap : filter.taps[x])
+        joined.taps.add((line * split.length) + tap.index, tap.weight);
+      joined.taps.close_output();
+    }
+  }
+  split.length *= count;
+  return horizontal_kernel(joined, split, rows.type.dtype);
 }
 
 LineKernelPtr filter_kernel(const Filter& filter, const Rows& rows) {
@@ -66,12 +94,10 @@ LineKernelPtr filter_kernel(const Filter& filter, const Rows& rows) {
   const AxisSplit split = split_at(rows.type.shape, filter.axis);
   const DType dtype = rows.type.dtype;
   if (split.inner < least_vertical_samples) {
-    for (const auto make :
-         {make_shuffled_fixed, make_shuffled_float, make_transposed_fixed, make_transposed_float}) {
-      if (auto kernel = make(filter, split, dtype)) return kernel;
-    }
+    if (auto kernel = joined_lines_kernel(filter, rows, split)) return kernel;
+    if (auto kernel = horizontal_kernel(filter, split, dtype)) return kernel;
   }
-  auto combiner = make_row_combiner(filter.taps, filter.arithmetic, dtype, split.inner);
+  auto combiner = make_row_combiner(filter.taps, filter.arithmetic, dtype);
   if (!combiner) return nullptr;
   return std::make_unique<WidePixels>(std::move(combiner), filter, split, dtype);
 }
@@ -82,6 +108,13 @@ LineKernelPtr convert_kernel(const Convert& convert, const Rows& rows) {
 }
 
 }  // namespace
+
+bool is_summable(const Taps& taps, const Arithmetic& arithmetic) {
+  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
+    if (taps[output].empty()) return false;
+  }
+  return arithmetic.store.overflow == Overflow::saturate;
+}
 
 LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {
   return std::visit(Overloaded{
@@ -98,12 +131,10 @@ LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {
                     step);
 }
 
-RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input,
-                                 std::int64_t row_samples) {
+RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {
   if (!is_summable(taps, arithmetic)) return nullptr;
-  return is_float(arithmetic.precision)
-             ? make_float_combiner(taps, arithmetic, std::nullopt, input, row_samples)
-             : make_fixed_combiner(taps, arithmetic, input, row_samples);
+  return is_float(arithmetic.precision) ? make_float_combiner(taps, arithmetic, std::nullopt, input)
+                                        : make_fixed_combiner(taps, arithmetic, input);
 }
 
 }  // namespace halfpixel

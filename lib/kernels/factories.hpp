@@ -6,6 +6,9 @@
 
 namespace halfpixel {
 
+/// Whether every output has a tap, and a result out of range saturates.
+bool is_summable(const Taps& taps, const Arithmetic& arithmetic);
+
 LineKernelPtr make_gather(const Gather& gather, const Rows& rows);
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows);
 LineKernelPtr make_blend(const Blend& blend, const Rows& rows);
@@ -34,10 +37,8 @@ LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, 
 LineKernelPtr make_transposed_fixed(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_transposed_float(const Filter& filter, const AxisSplit& split, DType input);
 
-RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input,
-                                   std::int64_t row_samples);
+RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);
 RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,
-                                   const std::optional<ValueRange>& clamp, DType input,
-                                   std::int64_t row_samples);
+                                   const std::optional<ValueRange>& clamp, DType input);
 
 }  // namespace halfpixel

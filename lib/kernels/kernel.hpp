@@ -75,14 +75,23 @@ class LineKernel {
   Traits traits_;
 };
 
+/// The same samples of consecutive output rows.
+struct Tile {
+  /// Indexed like the step's taps.
+  const std::byte* const* rows;
+  Span outputs;
+  Span samples;
+  /// Where the first of these samples goes, and the bytes from one row to the next.
+  std::byte* result;
+  std::int64_t result_stride = 0;
+  Upcoming upcoming;
+};
+
 /// Makes rows as weighted sums of other rows: the vertical passes.
 class RowCombiner {
  public:
   virtual ~RowCombiner() = default;
-  /// Writes `samples` of the rows `outputs`, which follow one another from `result`.
-  /// `rows` is indexed like the step's taps.
-  virtual void run(const std::byte* const* rows, Span outputs, Span samples, std::byte* result,
-                   Upcoming upcoming) const noexcept = 0;
+  virtual void run(const Tile& tile) const noexcept = 0;
   [[nodiscard]] virtual std::string_view name() const = 0;
 };
 
@@ -103,12 +112,15 @@ struct Rows {
 
 /// For a step that stays within each row.
 LineKernelPtr make_line_kernel(const Step& step, const Rows& rows);
-RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input,
-                                 std::int64_t row_samples);
+RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);
 
 /// Combines rows along the joint's outermost axis, once they have been through the steps that it
 /// appends to `spread`.
 RowCombinerPtr make_cells(const Joint& joint, const TensorType& input, std::vector<Step>* spread);
+
+/// Both passes at once, where each has two taps and few source rows serve twice. It reads the rows
+/// that `across` would, and takes only tiles of whole rows.
+RowCombinerPtr make_bilinear(const Filter& across, const Filter& down, const Rows& rows);
 
 /// For a step that no sweep over rows can do. Without a better one, it is the reference.
 struct WholeKernel {

@@ -185,6 +185,53 @@ TEST_CASE("sums of high halves equal the reference") {
   });
 }
 
+TEST_CASE("two taps by two in one pass equal the reference") {
+  check_kernels({"shuffled_bilinear"}, 300, [](Random& random) {
+    Recipe recipe({random.pick({uint8, uint8, uint8, int16, uint16}),
+                   {random.integer(1, 2), random.integer(4, 40), random.integer(60, 500),
+                    random.integer(1, 4)}});
+    const DType dtype = recipe.input.dtype;
+    const auto taps = [&](int axis, std::int64_t fewest, int lowest, int highest) {
+      const std::int64_t length = recipe.input.shape[axis];
+      return any_taps(random, length, std::max<std::int64_t>(length * 4 / random.integer(6, 30), 1),
+                      fewest, 2,
+                      [&] { return static_cast<double>(random.integer(lowest, highest)); });
+    };
+    const std::int64_t kind = dtype == uint8 ? random.integer(0, 2) : 0;
+    if (kind == 0) {
+      recipe.add(Filter{2, taps(2, 1, -1, 3), fixed_point(0, int32)});
+      recipe.add(Filter{1, taps(1, 2, 1, 1), fixed_point(2, dtype, any_rounding(random))});
+    } else if (kind == 1) {
+      // Some of these sums saturate, which is not for this kernel.
+      recipe.add(Filter{2, taps(2, 1, 0, random.pick({128, 140})),
+                        fixed_point(8, random.pick({uint8, int16, int32}), any_rounding(random))});
+      recipe.add(Filter{1, taps(1, 1, -50, 200), fixed_point(8, uint8, any_rounding(random))});
+    } else {
+      recipe.add(Filter{2, taps(2, 1, 0, 1024), fixed_point(4, int16, Rounding::floor)});
+      recipe.add(Filter{1,
+                        taps(1, 2, 0, 2048),
+                        {Precision::int32, Sum::high_halves, {uint8, Rounding::half_up}, 2}});
+    }
+    return recipe;
+  });
+}
+
+TEST_CASE("filters that skip most columns pick the others first, and equal the reference") {
+  check_kernels({"copied_runs"}, 100, [](Random& random) {
+    Recipe recipe({random.pick({uint8, int16, float32}),
+                   {1, random.integer(2, 20), random.integer(300, 900), random.integer(1, 4)}});
+    const int first = random.pick({1, 2});
+    for (const int axis : {first, 3 - first}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      recipe.add(Filter{axis,
+                        any_taps(random, length, (length / random.integer(9, 40)) + 1, 1, 4,
+                                 [&] { return random.real(-0.2, 0.6); }),
+                        {.store = {float32}}});
+    }
+    return recipe;
+  });
+}
+
 TEST_CASE("float filters equal the reference") {
   check_kernels({"shuffled_float", "transposed_float", "vertical_float"}, 2000, [](Random& random) {
     Recipe recipe({random.pick({float32, float32, uint8, any_dtype(random), any_dtype(random)}),

@@ -30,8 +30,8 @@ class Cells final : public RowCombiner {
 
   [[nodiscard]] std::string_view name() const override { return "cells"; }
 
-  void run(const std::byte* const* rows, Span outputs, Span samples, std::byte* result,
-           Upcoming upcoming) const noexcept override {
+  void run(const Tile& tile) const noexcept override {
+    auto [rows, outputs, samples, result, result_stride, upcoming] = tile;
     constexpr std::int64_t piece = 512;
     alignas(64) std::array<Real, piece + width + Converter::fewest_samples> sums;
     const std::int64_t size = size_of(arithmetic_.store.dtype);
@@ -47,10 +47,11 @@ class Cells final : public RowCombiner {
           place.sample += made;
           if (place.sample == length) place = {rows, y, place.line + 1, 0};
         }
-        converter_->run(reinterpret_cast<const std::byte*>(sums.data()), result + (first * size),
-                        wanted, take_part(upcoming, ((samples.end - first - 1) / piece) + 1));
+        converter_->run(reinterpret_cast<const std::byte*>(sums.data()),
+                        result + ((first - samples.begin) * size), wanted,
+                        take_part(upcoming, ((samples.end - first - 1) / piece) + 1));
       }
-      result += table_.lines * length * size;
+      result += result_stride;
     }
   }
 

@@ -25,6 +25,20 @@ inline std::optional<PackedWeights> plan_weights(const Taps& taps, const Arithme
   return weights ? weights : PackedWeights::plan(taps, arithmetic, 2);
 }
 
+/// Pairs are signed, so uint16 has its top bits flipped, which takes 32768 from each sample.
+/// Its sums start higher by that much times the weights.
+constexpr std::int32_t sign_flips(DType input) {
+  return input == DType::uint16 ? static_cast<std::int32_t>(0x80008000U) : 0;
+}
+
+/// Whether a sum of high halves, from two int16 to a byte, can stay in 16-bit lanes.
+inline bool high_halves_fit_16_bits(const Taps& taps, const Arithmetic& arithmetic, DType input) {
+  const auto is_small = [](const Tap& tap) { return std::abs(tap.weight) <= 1 << 14; };
+  return input == DType::int16 && arithmetic.store == Store{DType::uint8, Rounding::half_up} &&
+         arithmetic.shift < 14 && taps.most_taps() == 2 &&
+         std::ssize(taps.all()) == 2 * taps.outputs() && std::ranges::all_of(taps.all(), is_small);
+}
+
 /// Calls `use<packing>()`.
 template <class Use>
 HWY_INLINE auto with_packing(Packing packing, Use use) {

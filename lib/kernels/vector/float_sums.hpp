@@ -44,55 +44,73 @@ HWY_INLINE Reals<Real> load_reals(const Element* from) {
   }
 }
 
-/// `count` sums of the same taps. `weight(tap)` is a vector, and so is `samples(tap, k)`.
-template <std::size_t count, class Weight, class Samples>
-HWY_INLINE auto sum_taps(Sum form, int taps, Weight weight, Samples samples) {
-  using V = decltype(weight(0));
+/// One tap of several sums. The weight is a vector, and so is `samples(k)` for sum k.
+template <class V, class Samples>
+struct WeightedSamples {
+  V weight;
+  Samples samples;
+};
+
+template <class V, class Samples>
+WeightedSamples(V, Samples) -> WeightedSamples<V, Samples>;
+
+/// `count` sums of the same taps. `visit(tap)` is called for each in turn, and gives its samples.
+template <std::size_t count, class Visit>
+HWY_INLINE auto sum_each_tap(Sum form, int taps, Visit visit) {
+  auto [first, first_samples] = visit(0);
+  using V = decltype(first);
   std::array<V, count> sums;
+  for (std::size_t k = 0; k < count; ++k) sums[k] = first_samples(k);
   if (form == Sum::lerp || form == Sum::fused_lerp) {
-    const V t = weight(1);
+    auto [t, samples] = visit(1);
     for (std::size_t k = 0; k < count; ++k) {
-      const V a = samples(0, k);
-      const V rise = hn::Sub(samples(1, k), a);
-      sums[k] = form == Sum::lerp ? hn::Add(a, hn::Mul(rise, t)) : hn::MulAdd(rise, t, a);
+      const V rise = hn::Sub(samples(k), sums[k]);
+      sums[k] =
+          form == Sum::lerp ? hn::Add(sums[k], hn::Mul(rise, t)) : hn::MulAdd(rise, t, sums[k]);
     }
     return sums;
   }
-  const V first = weight(0);
   if (form == Sum::anchored) {
     const hn::DFromV<V> d;
     const V half = hn::Set(d, 0.5);
     std::array<V, count> anchors;
     std::array<V, count> halves;
     for (std::size_t k = 0; k < count; ++k) {
-      const V sample = samples(0, k);
-      anchors[k] = hn::IfThenElseZero(hn::IsFinite(sample), sample);
+      anchors[k] = hn::IfThenElseZero(hn::IsFinite(sums[k]), sums[k]);
       halves[k] = hn::Mul(anchors[k], half);
-      sums[k] = hn::Mul(hn::MulSub(sample, half, halves[k]), first);
+      sums[k] = hn::Mul(hn::MulSub(sums[k], half, halves[k]), first);
     }
     for (int tap = 1; tap < taps; ++tap) {
-      const V w = weight(tap);
+      auto [w, samples] = visit(tap);
       for (std::size_t k = 0; k < count; ++k)
-        sums[k] = hn::MulAdd(hn::MulSub(samples(tap, k), half, halves[k]), w, sums[k]);
+        sums[k] = hn::MulAdd(hn::MulSub(samples(k), half, halves[k]), w, sums[k]);
     }
     for (std::size_t k = 0; k < count; ++k)
       sums[k] = hn::MulAdd(sums[k], hn::Set(d, 2), anchors[k]);
     return sums;
   }
-  for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Mul(samples(0, k), first);
+  for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Mul(sums[k], first);
   int tap = 1;
   if (form != Sum::fused) {
     for (const int plain = form == Sum::plain ? taps : 1 + ((taps - 1) & ~3); tap < plain; ++tap) {
-      const V w = weight(tap);
-      for (std::size_t k = 0; k < count; ++k)
-        sums[k] = hn::Add(sums[k], hn::Mul(samples(tap, k), w));
+      auto [w, samples] = visit(tap);
+      for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Add(sums[k], hn::Mul(samples(k), w));
     }
   }
   for (; tap < taps; ++tap) {
-    const V w = weight(tap);
-    for (std::size_t k = 0; k < count; ++k) sums[k] = hn::MulAdd(samples(tap, k), w, sums[k]);
+    auto [w, samples] = visit(tap);
+    for (std::size_t k = 0; k < count; ++k) sums[k] = hn::MulAdd(samples(k), w, sums[k]);
   }
   return sums;
+}
+
+/// The same, where `weight(tap)` is a vector, and so is `samples(tap, k)`.
+template <std::size_t count, class Weight, class Samples>
+HWY_INLINE auto sum_taps(Sum form, int taps, Weight weight, Samples samples) {
+  return sum_each_tap<count>(form, taps, [&](int tap) HALFPIXEL_LAMBDA {
+    return WeightedSamples{weight(tap),
+                           [&, tap](int k) HALFPIXEL_LAMBDA { return samples(tap, k); }};
+  });
 }
 
 /// What follows a sum: its factor, bias and clamp, and any rounding that `to_words` cannot do.

@@ -1,4 +1,5 @@
 // Picks along a line. Every element type is just bytes here.
+#include <bit>
 #include <numeric>
 
 #include "kernels/factories.hpp"
@@ -15,8 +16,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace halfpixel::HWY_NAMESPACE {
 namespace {
-
-constexpr int lines_at_once = 4;
 
 /// Bytes that are copied together, from the input or from the fill.
 struct Run {
@@ -61,30 +60,46 @@ Picks list_picks(const Gather& gather, const TensorType& type, int first_axis) {
   return picks;
 }
 
-/// For wide pixels, long runs, and picks too far apart to shuffle.
+/// For wide pixels, long runs, and picks too far apart to shuffle. A block of a fixed size is
+/// cheaper than a call, and what it spills is written again later.
+template <std::int64_t block>
 class CopiedRuns final : public LineKernel {
  public:
   explicit CopiedRuns(Picks picks) : picks_(std::move(picks)) {
-    traits_ = {"copied_runs", picks_.input_bytes, picks_.output_bytes};
+    traits_ = {"copied_runs", picks_.input_bytes, picks_.output_bytes, lines_at_once};
+    blocks_.reserve(picks_.copies.size());
+    std::erase_if(picks_.copies, [&](const Run& run) {
+      if (run.bytes > 4 * block || run.to + run.bytes + block > picks_.output_bytes) return false;
+      for (std::int64_t at = 0; at < run.bytes; at += block)
+        blocks_.push_back({run.from + at, run.to + at});
+      return true;
+    });
   }
 
   void run(const Batch& batch) const noexcept override {
-    const Line line = batch.lines[0];
-    const std::int64_t last_block = picks_.output_bytes - 16;
-    for (const Run run : picks_.copies) {
-      // A whole block is cheaper than a call, and what it spills is written again later.
-      if (run.bytes <= 16 && run.to <= last_block) {
-        std::memcpy(line.output + run.to, line.input + run.from, 16);
-      } else {
-        std::memcpy(line.output + run.to, line.input + run.from, run.bytes);
-      }
+    const auto lines = filled_batch<lines_at_once>(batch);
+    for (const auto [from, to] : blocks_) {
+      for (const Line& line : lines) std::memcpy(line.output + to, line.input + from, block);
     }
-    for (const Run run : picks_.fills)
-      std::memcpy(line.output + run.to, &picks_.fill[run.to], run.bytes);
+    for (const Line& line : batch.lines) {
+      for (const Run run : picks_.copies)
+        std::memcpy(line.output + run.to, line.input + run.from, run.bytes);
+      for (const Run run : picks_.fills)
+        std::memcpy(line.output + run.to, &picks_.fill[run.to], run.bytes);
+    }
   }
 
  private:
+  static constexpr int lines_at_once = 2;
+
+  struct Block {
+    std::int64_t from;
+    std::int64_t to;
+  };
+
+  /// Its copies are those that no block makes.
   Picks picks_;
+  std::vector<Block> blocks_;
 };
 
 /// Each window of the output is shuffled together in a few rounds, from a window of input each:
@@ -97,7 +112,9 @@ class ShuffledPicks final : public LineKernel {
     const std::int64_t bytes = picks.output_bytes;
     if (!picks.fills.empty() || bytes < vector_bytes ||
         std::max(bytes, picks.input_bytes) > longest_shuffled_line ||
-        std::ssize(picks.copies) * vector_bytes < bytes) {
+        std::ssize(picks.copies) * vector_bytes < bytes ||
+        picks.copies.back().from - picks.copies.front().from >
+            std::ssize(picks.copies) * window_bytes) {
       return nullptr;
     }
     std::vector<std::int32_t> sources(bytes);
@@ -108,28 +125,65 @@ class ShuffledPicks final : public LineKernel {
     std::unique_ptr<ShuffledPicks> kernel(new ShuffledPicks(picks));
     for (std::int64_t next = 0; next < bytes; next += vector_bytes)
       kernel->add_vector(&sources[std::min(next, bytes - vector_bytes)]);
-    // Loading two windows costs about as much as copying a run.
-    if (kernel->offsets_.size() > 2 * picks.copies.size()) return nullptr;
+    // Loading a window costs about as much as copying a run.
+    if (kernel->offsets_.size() * windows > picks.copies.size() * (windows == 1 ? 1 : 2))
+      return nullptr;
+    if (kernel->has_one_round()) {
+      // Short lines come in larger batches, to spread the cost of a call.
+      kernel->traits_.batch =
+          std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(16384 / bytes, 1, 32));
+    }
     return kernel;
   }
 
   void run(const Batch& batch) const noexcept override {
-    const auto lines = filled_batch<lines_at_once>(batch);
-    const std::uint8_t* shuffles = shuffles_.data();
-    const std::int32_t* offsets = offsets_.data();
+    if (has_one_round()) {
+      run_in_turn(batch.lines);
+    } else {
+      run_side_by_side(filled_batch<lines_at_once>(batch));
+    }
+  }
+
+ private:
+  static constexpr int lines_at_once = 4;
+
+  struct alignas(vector_bytes) Shuffle {
+    std::array<std::uint8_t, vector_bytes> bytes;
+  };
+
+  [[nodiscard]] bool has_one_round() const { return offsets_.size() == rounds_.size(); }
+
+  /// With so little to compute, stores set the pace, and one stream of them is the fastest.
+  void run_in_turn(std::span<const Line> lines) const {
+    const std::int64_t last = traits_.output_bytes - vector_bytes;
+    const Shuffle* const first_shuffle = shuffles_.data();
+    const WindowOffsets* const first_offsets = offsets_.data();
+    for (const Line line : lines) {
+      const Shuffle* shuffle = first_shuffle;
+      const WindowOffsets* offsets = first_offsets;
+      const auto pick = [&](std::byte* to) HALFPIXEL_LAMBDA {
+        prefetch_output(to);
+        store_words(WindowShuffle<1>(shuffle++)(load_span<1>(line.input, *offsets++)), to);
+      };
+      for (std::byte* to = line.output; to < line.output + last; to += vector_bytes) pick(to);
+      pick(line.output + last);
+    }
+  }
+
+  void run_side_by_side(const std::array<Line, lines_at_once> lines) const {
+    const Shuffle* shuffles = shuffles_.data();
+    const WindowOffsets* offsets = offsets_.data();
     const std::uint8_t* rounds = rounds_.data();
     const std::int64_t bytes = traits_.output_bytes;
     for (std::int64_t next = 0; next < bytes; next += vector_bytes) {
       std::array<Words, lines_at_once> picked;
       const auto pick = [&](bool is_first) HALFPIXEL_LAMBDA {
-        WindowShuffle shuffle(shuffles);
+        WindowShuffle<1> shuffle(shuffles++);
         for (int k = 0; k < lines_at_once; ++k) {
-          const Words bytes_of_round = shuffle(load_windows(
-              [&](int window) HALFPIXEL_LAMBDA { return lines[k].input + offsets[window]; }));
+          const Words bytes_of_round = shuffle(load_span<1>(lines[k].input, *offsets));
           picked[k] = is_first ? bytes_of_round : hn::Or(picked[k], bytes_of_round);
         }
-        shuffles += vector_bytes;
-        offsets += windows;
+        ++offsets;
       };
       pick(true);
       for (int left = *rounds++; left > 1; --left) pick(false);
@@ -140,7 +194,6 @@ class ShuffledPicks final : public LineKernel {
     }
   }
 
- private:
   explicit ShuffledPicks(const Picks& picks) {
     traits_ = {"shuffled_picks", picks.input_bytes, picks.output_bytes, lines_at_once};
   }
@@ -151,13 +204,15 @@ class ShuffledPicks final : public LineKernel {
     std::array<std::int32_t, vector_bytes> wanted;
     std::copy_n(sources, vector_bytes, wanted.begin());
     for (rounds_.push_back(0); std::ranges::min(wanted) != taken; ++rounds_.back()) {
+      WindowOffsets& offsets = offsets_.emplace_back();
+      auto* shuffle = shuffles_.emplace_back().bytes.data();
       for (int window = 0; window < windows; ++window) {
         const auto part = std::span(wanted).subspan(window_bytes * window, window_bytes);
         const std::int32_t first = std::ranges::min(part);
-        offsets_.push_back(first == taken ? 0 : first);
+        offsets[window] = first == taken ? 0 : first;
         for (std::int32_t& source : part) {
           const bool inside = source != taken && source - first < window_bytes;
-          shuffles_.push_back(inside ? source - first : 0x80);
+          *shuffle++ = inside ? source - first : 0x80;
           if (inside) source = taken;
         }
       }
@@ -166,8 +221,8 @@ class ShuffledPicks final : public LineKernel {
 
   /// For each vector; the last overlaps its neighbour.
   std::vector<std::uint8_t> rounds_;
-  std::vector<std::uint8_t> shuffles_;
-  std::vector<std::int32_t> offsets_;
+  std::vector<Shuffle> shuffles_;
+  std::vector<WindowOffsets> offsets_;
 };
 
 }  // namespace
@@ -186,7 +241,9 @@ LineKernelPtr make_gather(const Gather& gather, const Rows& rows) {
   }
   Picks picks = list_picks(gather, rows.type, first_axis);
   if (auto kernel = ShuffledPicks::make(picks)) return kernel;
-  return LineKernelPtr(new CopiedRuns(std::move(picks)));
+  if (picks.output_bytes <= 16 * std::ssize(picks.copies))
+    return LineKernelPtr(new CopiedRuns<16>(std::move(picks)));
+  return LineKernelPtr(new CopiedRuns<32>(std::move(picks)));
 }
 
 }  // namespace halfpixel::HWY_NAMESPACE

@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #if HALFPIXEL_HAS_VECTORS
@@ -172,8 +173,8 @@ HWY_INLINE Words shuffle_bytes(Words bytes, Words indices) {
   return as_words(hn::TableLookupBytesOr0(hn::BitCast(du8, bytes), hn::BitCast(du8, indices)));
 }
 
-// Highway 1.0 has no target with just AVX-512's VBMI and VNNI, so their three instructions are
-// assembly. A window is as far as one shuffle of bytes reaches.
+// Highway 1.0 has no target with just AVX-512's VBMI and VNNI, so their instructions are assembly.
+// A window is as far as one shuffle of bytes reaches.
 #if HWY_TARGET == HWY_AVX3
 
 inline constexpr std::int64_t window_bytes = 64;
@@ -184,22 +185,26 @@ HWY_INLINE Words load_windows(Address address) {
   return load_words(address(0));
 }
 
-/// `shuffle_bytes` within each window.
+/// `shuffle_bytes` from one window, or from two that lie side by side.
+template <int span>
 class WindowShuffle {
  public:
   HWY_INLINE explicit WindowShuffle(const void* indices)
       : indices_(in_register(load_words(indices))),
         kept_(_mm512_cmpge_epi8_mask(indices_.raw, _mm512_setzero_si512())) {}
-  /// Cheaper, where the caller knows the zeros: those of `pattern`. Any other 0x80 gives any byte.
-  HWY_INLINE WindowShuffle(const void* indices, const WindowShuffle& pattern)
-      : indices_(in_register(load_words(indices))), kept_(pattern.kept_) {}
 
-  HWY_INLINE Words operator()(Words bytes) const {
-    Words result;
-    asm("vpermb %2, %1, %0%{%3%}%{z%}"
-        : "=v"(result.raw)
-        : "v"(indices_.raw), "v"(bytes.raw), "Yk"(kept_));
-    return result;
+  HWY_INLINE Words operator()(const std::array<Words, span>& bytes) const {
+    __m512i raw = indices_.raw;
+    if constexpr (span == 1) {
+      asm("vpermb %2, %1, %0%{%3%}%{z%}"
+          : "=v"(raw)
+          : "v"(indices_.raw), "v"(bytes[0].raw), "Yk"(kept_));
+    } else {
+      asm("vpermi2b %2, %1, %0%{%3%}%{z%}"
+          : "+v"(raw)
+          : "v"(bytes[0].raw), "v"(bytes[1].raw), "Yk"(kept_));
+    }
+    return Words{raw};
   }
 
  private:
@@ -230,17 +235,27 @@ HWY_INLINE Words load_windows(Address address) {
   return load_blocks(address);
 }
 
+template <int span>
 class WindowShuffle {
  public:
   HWY_INLINE explicit WindowShuffle(const void* indices)
-      : indices_(in_register(load_words(indices))) {}
-  HWY_INLINE WindowShuffle(const void* indices, const WindowShuffle& /*pattern*/)
-      : WindowShuffle(indices) {}
+      : first_(in_register(load_words(indices))) {
+    if constexpr (span == 2) {
+      const hn::ScalableTag<std::int8_t> di8;
+      const auto both = hn::BitCast(di8, first_);
+      first_ = as_words(hn::Or(both, hn::VecFromMask(di8, hn::Gt(both, hn::Set(di8, 15)))));
+      second_ = as_words(hn::SaturatedSub(both, hn::Set(di8, 16)));
+    }
+  }
 
-  HWY_INLINE Words operator()(Words bytes) const { return shuffle_bytes(bytes, indices_); }
+  HWY_INLINE Words operator()(const std::array<Words, span>& bytes) const {
+    const Words picked = shuffle_bytes(bytes[0], first_);
+    return span == 1 ? picked : hn::Or(picked, shuffle_bytes(bytes[span - 1], second_));
+  }
 
  private:
-  Words indices_;
+  Words first_;
+  Words second_ = hn::Zero(di32);
 };
 
 HWY_INLINE Words add_pair_products(Words sum, Words samples, Words weights) {
@@ -254,6 +269,19 @@ V add_quad_products(V sum, V samples, V weights);  // Never called.
 
 inline constexpr std::int64_t windows = vector_bytes / window_bytes;
 inline constexpr std::int64_t window_lanes = window_bytes / 4;
+
+/// Where each window of a vector starts in a line.
+using WindowOffsets = std::array<std::int32_t, windows>;
+
+template <int span>
+HWY_INLINE std::array<Words, span> load_span(const std::byte* line, const WindowOffsets& offsets) {
+  std::array<Words, span> loaded;
+  for (int k = 0; k < span; ++k) {
+    loaded[k] = load_windows(
+        [&](int window) HALFPIXEL_LAMBDA { return line + offsets[window] + (k * window_bytes); });
+  }
+  return loaded;
+}
 
 }  // namespace halfpixel::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

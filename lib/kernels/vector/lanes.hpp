@@ -111,36 +111,60 @@ HWY_INLINE FourWords transpose_words(const FourWords& v) {
           as_words(hn::InterleaveUpper(du64, ab_high, cd_high))};
 }
 
-/// Calls `write(first, to)` for runs of `width` samples that cover `samples` of a row exactly.
-/// The last run overlaps its neighbour, or if there is none goes through a buffer.
-/// The second overlaps the first by `skew` samples, which can align it and those that follow.
+/// As memcpy, whose call would make the loops around it keep their vectors in memory.
+HWY_INLINE void copy_short(const std::byte* from, std::byte* to, std::int64_t bytes) {
+  if (bytes < 8) {
+#pragma GCC unroll 1
+    for (std::int64_t at = 0; at < bytes; ++at) to[at] = from[at];
+    return;
+  }
+#pragma GCC unroll 1
+  for (std::int64_t at = 0; at < bytes - 8; at += 8) std::memcpy(to + at, from + at, 8);
+  std::memcpy(to + bytes - 8, from + bytes - 8, 8);
+}
+
+/// `writer(y)` gives a `write(first, to)` for that row of a tile. It is called for runs of `width`
+/// samples that cover the tile exactly. The last run overlaps its neighbour, or if there is none
+/// goes through a buffer. The second overlaps the first by `skew` samples, which can align it and
+/// those that follow.
+template <std::int64_t width, class Writer>
+HWY_INLINE void for_each_run(const Tile& tile, std::int64_t sample_bytes, Writer writer,
+                             std::int64_t skew = 0) {
+  alignas(64) std::array<std::byte, width * 8> buffer;
+  const auto [begin, end] = tile.samples;
+  const bool is_short = end - begin < width;
+  const std::int64_t last = is_short ? begin : end - width;
+  const std::int64_t stride = tile.result_stride;
+  std::byte* row = tile.result;
+  Prefetcher prefetcher(tile.upcoming, tile.outputs.size() * ((end - begin + width - 1) / width));
+  for (auto [y, stop] = tile.outputs; y < stop; ++y, row += stride) {
+    auto write = writer(y);
+    std::byte* const origin = is_short ? buffer.data() : row;
+    for (std::int64_t first = begin, next = begin - skew;; first = std::min(next += width, last)) {
+      std::byte* const to = origin + ((first - begin) * sample_bytes);
+      prefetcher.step();
+      for (std::int64_t byte = 0; byte < width * sample_bytes; byte += 64)
+        prefetch_output(to + byte);
+      write(first, to);
+      if (first == last) break;
+    }
+    if (HWY_UNLIKELY(is_short)) copy_short(buffer.data(), row, (end - begin) * sample_bytes);
+  }
+}
+
+/// The same for one row.
 template <std::int64_t width, class Write>
 HWY_INLINE void for_each_run(Span samples, std::int64_t sample_bytes, std::byte* row,
-                             Upcoming upcoming, Write write, std::int64_t skew = 0) {
-  alignas(64) std::array<std::byte, width * 8> buffer;
-  const bool is_short = samples.size() < width;
-  const std::int64_t last = is_short ? samples.begin : samples.end - width;
-  std::byte* const origin = is_short ? buffer.data() : row + (samples.begin * sample_bytes);
-  Prefetcher prefetcher(upcoming, samples.size() / width);
-  const auto write_run = [&](std::int64_t first) HALFPIXEL_LAMBDA {
-    std::byte* const to = origin + ((first - samples.begin) * sample_bytes);
-    prefetcher.step();
-    for (std::int64_t byte = 0; byte < width * sample_bytes; byte += 64) prefetch_output(to + byte);
-    write(first, to);
-  };
-  for (std::int64_t next = samples.begin - skew; next < last; next += width)
-    write_run(std::max(next, samples.begin));
-  write_run(last);
-  if (is_short) {
-    std::memcpy(row + (samples.begin * sample_bytes), buffer.data(), samples.size() * sample_bytes);
-  }
+                             Upcoming upcoming, Write write) {
+  for_each_run<width>({nullptr, {0, 1}, samples, row + (samples.begin * sample_bytes), 0, upcoming},
+                      sample_bytes, [&](std::int64_t) HALFPIXEL_LAMBDA { return write; });
 }
 
 /// Calls `use` with a value of the C++ type of an 8-, 16- or 32-bit element.
 template <class Use>
 HWY_INLINE auto with_integer_type(DType dtype, Use use) {
+  if (HWY_LIKELY(dtype == DType::uint8)) return use(std::uint8_t{});
   switch (dtype) {
-    case DType::uint8: return use(std::uint8_t{});
     case DType::int8: return use(std::int8_t{});
     case DType::int16: return use(std::int16_t{});
     case DType::uint16: return use(std::uint16_t{});

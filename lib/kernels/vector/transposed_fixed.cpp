@@ -44,7 +44,7 @@ struct Grouping {
 };
 
 /// Fills one vector for each word in `bytes` of the lines, and up to eight more.
-/// `Widened` is the type of bytes that become int16, or void.
+/// `Widened` is the type of samples that become int16, or void.
 template <class Widened, int words>
 HWY_NOINLINE void transpose_in(const LaneLines& lines, Span bytes, const Grouping& grouping,
                                std::byte* to) {
@@ -58,6 +58,9 @@ HWY_NOINLINE void transpose_in(const LaneLines& lines, Span bytes, const Groupin
     for (int k = 0; k < words; ++k) {
       if constexpr (std::is_void_v<Widened>) {
         store_words(grouped[k], to + (k * vector_bytes));
+      } else if constexpr (sizeof(Widened) == 2) {
+        const Words flips = hn::Set(di32, sign_flips(DType::uint16));
+        store_words(hn::Xor(grouped[k], flips), to + (k * vector_bytes));
       } else {
         const hn::ScalableTag<
             std::conditional_t<std::is_signed_v<Widened>, std::int16_t, std::uint16_t>>
@@ -96,6 +99,7 @@ class TransposedFixed final : public LineKernel {
         strips_(cut_into_strips(taps, word_taps_ * strip_bytes / vector_bytes / split.inner)),
         channels_(split.inner),
         pixel_bytes_(split.inner * size_of(input)),
+        flips_signs_(sign_flips(input) != 0),
         transpose_in_(reader_of(input)) {
     std::int64_t most_outputs = 0;
     std::int32_t most_words = 0;
@@ -150,6 +154,8 @@ class TransposedFixed final : public LineKernel {
     std::int32_t offset;  ///< In bytes, among its strip's transposed samples.
     std::int32_t words;
     std::int32_t first_weight;
+    /// Makes up for `sign_flips`.
+    std::int32_t start;
   };
 
   /// A sum of high digits h decides its result if ((h + offset) & fraction bits) <= last_safe.
@@ -169,6 +175,7 @@ class TransposedFixed final : public LineKernel {
     const bool three = grouping_.bytes <= 12;
     if (dtype == DType::int16 || word_taps_ == 4)
       return three ? transpose_in<void, 3> : transpose_in<void, 4>;
+    if (dtype == DType::uint16) return transpose_in<std::uint16_t, 4>;
     if (dtype == DType::int8) return transpose_in<std::int8_t, 4>;
     return three ? transpose_in<std::uint8_t, 3> : transpose_in<std::uint8_t, 4>;
   }
@@ -184,8 +191,12 @@ class TransposedFixed final : public LineKernel {
     // Loops of one length are predicted better, which is worth a word of zeros.
     if (words > 4 && words + 1 == most_words) ++words;
     const std::int64_t offset = (first - (strip_begin / word_taps_)) * channels_ * vector_bytes;
+    std::uint32_t start = 0;
+    for (const Tap& tap : flips_signs_ ? taps : taps.first(0))
+      start += 0x8000U * static_cast<std::int32_t>(tap.weight);
     footprints_.push_back({static_cast<std::int32_t>(offset), words,
-                           static_cast<std::int32_t>(weights_.words().size())});
+                           static_cast<std::int32_t>(weights_.words().size()),
+                           static_cast<std::int32_t>(start)});
     weights_.add_footprint(taps, first * word_taps_, words);
   }
 
@@ -244,9 +255,9 @@ class TransposedFixed final : public LineKernel {
     Prefetcher prefetcher = shared;
     for (const Footprint& footprint : work.footprints) {
       prefetcher.step();
-      auto sums = sum_footprint<channels, packing, stride>(bias, work.samples + footprint.offset,
-                                                           step, weights + footprint.first_weight,
-                                                           footprint.words);
+      auto sums = sum_footprint<channels, packing, stride>(
+          hn::Add(bias, hn::Set(di32, footprint.start)), work.samples + footprint.offset, step,
+          weights + footprint.first_weight, footprint.words);
       for (int k = 0; k < channels; ++k)
         store_words(sums.total(k, digit_bits), work.sums + (k * vector_bytes));
       work.sums += step;
@@ -300,14 +311,14 @@ class TransposedFixed final : public LineKernel {
   std::int64_t pixel_bytes_;
   /// The scratch memory holds a strip's samples, then its sums.
   std::int64_t sums_offset_ = 0;
+  bool flips_signs_;
   Reader transpose_in_;
 };
 
 }  // namespace
 
 LineKernelPtr make_transposed_fixed(const Filter& filter, const AxisSplit& split, DType input) {
-  const bool fits_int16 = input == DType::uint8 || input == DType::int8 || input == DType::int16;
-  if (!fits_int16 || split.inner * size_of(input) > 8 ||
+  if (!is_small_integer(input) || input == DType::int32 || split.inner * size_of(input) > 8 ||
       filter.arithmetic.precision != Precision::int32 ||
       !is_small_integer(filter.arithmetic.store.dtype) ||
       split.length * split.inner * vector_bytes > std::numeric_limits<std::int32_t>::max()) {

@@ -21,11 +21,8 @@ constexpr std::int64_t run_samples = 4 * lanes;
 template <class Element, Packing packing>
 class VerticalPacked final : public RowCombiner {
  public:
-  VerticalPacked(const Taps& taps, PackedWeights weights, const Arithmetic& arithmetic,
-                 std::int64_t row_samples)
-      : weights_(std::move(weights)),
-        rounding_(arithmetic),
-        row_bytes_(row_samples * size_of(rounding_.dtype)) {
+  VerticalPacked(const Taps& taps, PackedWeights weights, const Arithmetic& arithmetic)
+      : weights_(std::move(weights)), rounding_(arithmetic) {
     starts_.reserve(taps.outputs() + 1);
     sources_.reserve(taps.all().size() + (packing.taps * taps.outputs()));
     for (std::int64_t y = 0; y < taps.outputs(); ++y) {
@@ -39,13 +36,40 @@ class VerticalPacked final : public RowCombiner {
 
   [[nodiscard]] std::string_view name() const override { return "vertical_packed"; }
 
-  void run(const std::byte* const* rows, Span outputs, Span samples, std::byte* result,
-           Upcoming upcoming) const noexcept override {
-    for (std::int64_t y = outputs.begin; y < outputs.end; ++y, result += row_bytes_) {
-      with_integer_type(rounding_.dtype, [&]<class Result>(Result) HALFPIXEL_LAMBDA {
-        run_row<Result>(rows, y, samples, result, upcoming);
-      });
-    }
+  void run(const Tile& tile) const noexcept override {
+    Shifter shifter(rounding_);
+    const DType dtype = rounding_.dtype;
+    const int digit_bits = weights_.digit_bits();
+    const std::byte* const* const rows = tile.rows;
+    for_each_run<run_samples>(tile, size_of(dtype), [&](std::int64_t y) HALFPIXEL_LAMBDA {
+      const std::int32_t* const sources = &sources_[starts_[y] * packing.taps];
+      const std::int32_t* const weights = &weights_.words()[starts_[y] * packing.digits];
+      const int words = starts_[y + 1] - starts_[y];
+      std::array<const std::byte*, packing.taps> first_rows;
+      for (int tap = 0; tap < packing.taps; ++tap) first_rows[tap] = rows[sources[tap]];
+      return [=, &shifter](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+        const std::int64_t offset = first * sizeof(Element);
+        int word = 0;
+        FourWords values =
+            interleave([&](int tap) HALFPIXEL_LAMBDA { return first_rows[tap] + offset; });
+        const auto value = [&](int k) HALFPIXEL_LAMBDA { return values[k]; };
+        const auto weight = [&](int digit) HALFPIXEL_LAMBDA {
+          return hn::Set(di32, weights[(word * packing.digits) + digit]);
+        };
+        PackedSums<4, packing> sums(shifter.bias(), weight, value);
+        while (++word < words) {
+          values = interleave([&](int tap) HALFPIXEL_LAMBDA {
+            return rows[sources[(word * packing.taps) + tap]] + offset;
+          });
+          sums.add(weight, value);
+        }
+        FourWords totals;
+        for (int k = 0; k < 4; ++k) totals[k] = sums.total(k, digit_bits);
+        shifter.apply(totals);
+        with_integer_type(
+            dtype, [&]<class Result>(Result) HALFPIXEL_LAMBDA { store<Result>(totals, to); });
+      };
+    });
   }
 
  private:
@@ -117,81 +141,40 @@ class VerticalPacked final : public RowCombiner {
     }
   }
 
-  template <class Result>
-  HWY_INLINE void run_row(const std::byte* const* rows, std::int64_t y, Span samples,
-                          std::byte* row, Upcoming upcoming) const {
-    const std::int32_t* const sources = &sources_[starts_[y] * packing.taps];
-    const std::int32_t* const weights = &weights_.words()[starts_[y] * packing.digits];
-    const int words = starts_[y + 1] - starts_[y];
-    Shifter shifter(rounding_);
-    const int digit_bits = weights_.digit_bits();
-    std::array<const std::byte*, packing.taps> first_rows;
-    for (int tap = 0; tap < packing.taps; ++tap) first_rows[tap] = rows[sources[tap]];
-    for_each_run<run_samples>(
-        samples, sizeof(Result), row, upcoming,
-        [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-          const std::int64_t offset = first * sizeof(Element);
-          int word = 0;
-          FourWords values =
-              interleave([&](int tap) HALFPIXEL_LAMBDA { return first_rows[tap] + offset; });
-          const auto value = [&](int k) HALFPIXEL_LAMBDA { return values[k]; };
-          const auto weight = [&](int digit) HALFPIXEL_LAMBDA {
-            return hn::Set(di32, weights[(word * packing.digits) + digit]);
-          };
-          PackedSums<4, packing> sums(shifter.bias(), weight, value);
-          while (++word < words) {
-            values = interleave([&](int tap) HALFPIXEL_LAMBDA {
-              return rows[sources[(word * packing.taps) + tap]] + offset;
-            });
-            sums.add(weight, value);
-          }
-          FourWords totals;
-          for (int k = 0; k < 4; ++k) totals[k] = sums.total(k, digit_bits);
-          shifter.apply(totals);
-          store<Result>(totals, to);
-        });
-  }
-
   /// Counted in words of taps.
   std::vector<std::int32_t> starts_{0};
   std::vector<std::int32_t> sources_;
   PackedWeights weights_;
   FixedRounding rounding_;
-  std::int64_t row_bytes_;
 };
 
 /// Samples that do not fit int16 take one full multiplication each.
 template <class Element>
 class VerticalWide final : public RowCombiner {
  public:
-  VerticalWide(Taps taps, const Arithmetic& arithmetic, std::int64_t row_samples)
-      : taps_(std::move(taps)),
-        rounding_(arithmetic),
-        row_bytes_(row_samples * size_of(rounding_.dtype)) {}
+  VerticalWide(Taps taps, const Arithmetic& arithmetic)
+      : taps_(std::move(taps)), rounding_(arithmetic) {}
 
   [[nodiscard]] std::string_view name() const override { return "vertical_wide"; }
 
-  void run(const std::byte* const* rows, Span outputs, Span samples, std::byte* result,
-           Upcoming upcoming) const noexcept override {
+  void run(const Tile& tile) const noexcept override {
     Shifter shifter(rounding_);
     const DType dtype = rounding_.dtype;
-    for (std::int64_t y = outputs.begin; y < outputs.end; ++y, result += row_bytes_) {
-      const auto taps = taps_[y];
-      for_each_run<run_samples>(
-          samples, size_of(dtype), result, upcoming,
-          [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-            FourWords sums{shifter.bias(), shifter.bias(), shifter.bias(), shifter.bias()};
-            for (const Tap& tap : taps) {
-              const Words weight = hn::Set(di32, static_cast<std::int32_t>(tap.weight));
-              const auto* const row = reinterpret_cast<const Element*>(rows[tap.index]) + first;
-              for (int k = 0; k < 4; ++k)
-                sums[k] = hn::Add(sums[k], hn::Mul(load(row + (k * lanes)), weight));
-            }
-            shifter.apply(sums);
-            with_integer_type(dtype, [&]<class Result>(Result)
-                                         HALFPIXEL_LAMBDA { store_four<Result>(sums, to); });
-          });
-    }
+    const std::byte* const* const rows = tile.rows;
+    for_each_run<run_samples>(tile, size_of(dtype), [&](std::int64_t y) HALFPIXEL_LAMBDA {
+      return [&, taps = taps_[y]](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+        FourWords sums{shifter.bias(), shifter.bias(), shifter.bias(), shifter.bias()};
+        for (const Tap& tap : taps) {
+          const Words weight = hn::Set(di32, static_cast<std::int32_t>(tap.weight));
+          const auto* const row = reinterpret_cast<const Element*>(rows[tap.index]) + first;
+          for (int k = 0; k < 4; ++k)
+            sums[k] = hn::Add(sums[k], hn::Mul(load(row + (k * lanes)), weight));
+        }
+        shifter.apply(sums);
+        with_integer_type(
+            dtype, [&]<class Result>(Result) HALFPIXEL_LAMBDA { store_four<Result>(sums, to); });
+      };
+    });
   }
 
  private:
@@ -205,75 +188,62 @@ class VerticalWide final : public RowCombiner {
 
   Taps taps_;
   FixedRounding rounding_;
-  std::int64_t row_bytes_;
 };
 
 /// Two int16 rows to bytes, keeping the high half of each product. It all fits 16-bit lanes.
 class VerticalHighHalves final : public RowCombiner {
  public:
-  static bool takes(const Taps& taps, const Arithmetic& arithmetic, DType input) {
-    const auto is_small = [](const Tap& tap) { return std::abs(tap.weight) <= 1 << 14; };
-    return input == DType::int16 && arithmetic.store == Store{DType::uint8, Rounding::half_up} &&
-           arithmetic.shift < 14 && taps.most_taps() == 2 &&
-           std::ssize(taps.all()) == 2 * taps.outputs() &&
-           std::ranges::all_of(taps.all(), is_small);
-  }
-
-  VerticalHighHalves(Taps taps, const Arithmetic& arithmetic, std::int64_t row_samples)
-      : taps_(std::move(taps)), rounding_(arithmetic), row_bytes_(row_samples) {}
+  VerticalHighHalves(Taps taps, const Arithmetic& arithmetic)
+      : taps_(std::move(taps)), rounding_(arithmetic) {}
 
   [[nodiscard]] std::string_view name() const override { return "vertical_high_halves"; }
 
-  void run(const std::byte* const* rows, Span outputs, Span samples, std::byte* result,
-           Upcoming upcoming) const noexcept override {
+  void run(const Tile& tile) const noexcept override {
     const auto bias = hn::Set(di16, static_cast<std::int16_t>(rounding_.bias));
     const int shift = rounding_.shift;
-    for (std::int64_t y = outputs.begin; y < outputs.end; ++y, result += row_bytes_) {
+    for_each_run<run_samples>(tile, 1, [&](std::int64_t y) HALFPIXEL_LAMBDA {
       const auto taps = taps_[y];
-      const auto* const a = reinterpret_cast<const std::int16_t*>(rows[taps[0].index]);
-      const auto* const b = reinterpret_cast<const std::int16_t*>(rows[taps[1].index]);
-      const auto weight_a = hn::Set(di16, static_cast<std::int16_t>(taps[0].weight));
-      const auto weight_b = hn::Set(di16, static_cast<std::int16_t>(taps[1].weight));
-      const auto sum = [&](std::int64_t at) HALFPIXEL_LAMBDA {
-        const auto both = hn::Add(hn::MulHigh(hn::LoadU(di16, a + at), weight_a),
-                                  hn::MulHigh(hn::LoadU(di16, b + at), weight_b));
-        return as_words(hn::ShiftRightSame(hn::Add(both, bias), shift));
+      const auto* const a = reinterpret_cast<const std::int16_t*>(tile.rows[taps[0].index]);
+      const auto* const b = reinterpret_cast<const std::int16_t*>(tile.rows[taps[1].index]);
+      const auto weight_a = static_cast<std::int16_t>(taps[0].weight);
+      const auto weight_b = static_cast<std::int16_t>(taps[1].weight);
+      return [=, &bias](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+        const auto sum = [&](std::int64_t at) HALFPIXEL_LAMBDA {
+          const auto both = hn::Add(hn::MulHigh(hn::LoadU(di16, a + at), hn::Set(di16, weight_a)),
+                                    hn::MulHigh(hn::LoadU(di16, b + at), hn::Set(di16, weight_b)));
+          return as_words(hn::ShiftRightSame(hn::Add(both, bias), shift));
+        };
+        store_words(in_source_order<2>(pack<std::uint8_t>(sum(first), sum(first + (2 * lanes)))),
+                    to);
       };
-      for_each_run<run_samples>(
-          samples, 1, result, upcoming, [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-            store_words(
-                in_source_order<2>(pack<std::uint8_t>(sum(first), sum(first + (2 * lanes)))), to);
-          });
-    }
+    });
   }
 
  private:
   Taps taps_;
   FixedRounding rounding_;
-  std::int64_t row_bytes_;
 };
 
 }  // namespace
 
-RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input,
-                                   std::int64_t row_samples) {
+RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {
   if (arithmetic.precision != Precision::int32 || !is_small_integer(input) ||
       !is_small_integer(arithmetic.store.dtype)) {
     return nullptr;
   }
-  if (arithmetic.sum == Sum::high_halves && VerticalHighHalves::takes(taps, arithmetic, input)) {
-    return RowCombinerPtr(new VerticalHighHalves(taps, arithmetic, row_samples));
+  if (arithmetic.sum == Sum::high_halves && high_halves_fit_16_bits(taps, arithmetic, input)) {
+    return RowCombinerPtr(new VerticalHighHalves(taps, arithmetic));
   }
   auto weights = plan_weights(taps, arithmetic, prefers_quads(taps, input));
   if (!weights) return nullptr;
   return with_integer_type(input, [&]<class Element>(Element) HWY_ATTR -> RowCombinerPtr {
     if constexpr (std::numeric_limits<Element>::max() > 32767) {
-      return RowCombinerPtr(new VerticalWide<Element>(taps, arithmetic, row_samples));
+      return RowCombinerPtr(new VerticalWide<Element>(taps, arithmetic));
     } else {
       return with_packing(weights->packing(), [&]<Packing packing>() HWY_ATTR -> RowCombinerPtr {
         if constexpr (packing.taps == 2 || std::is_same_v<Element, std::uint8_t>) {
-          return RowCombinerPtr(new VerticalPacked<Element, packing>(taps, std::move(*weights),
-                                                                     arithmetic, row_samples));
+          return RowCombinerPtr(
+              new VerticalPacked<Element, packing>(taps, std::move(*weights), arithmetic));
         }
         return nullptr;
       });
@@ -287,9 +257,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace halfpixel {
-RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input,
-                                   std::int64_t row_samples) {
-  return HALFPIXEL_DISPATCH(make_fixed_combiner, taps, arithmetic, input, row_samples);
+RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {
+  return HALFPIXEL_DISPATCH(make_fixed_combiner, taps, arithmetic, input);
 }
 }  // namespace halfpixel
 #endif

@@ -13,151 +13,224 @@ HWY_BEFORE_NAMESPACE();
 namespace halfpixel::HWY_NAMESPACE {
 namespace {
 
-/// Four vectors at a time.
-constexpr std::int64_t run_samples = 4 * lanes;
-
+/// The taps of one output.
 template <class Element, class Real>
+struct Sources {
+  HWY_INLINE Sources(const FloatTable<Real>& table, const Tile& tile, std::int64_t y)
+      : rows(tile.rows),
+        indices(&table.indices[table.starts[y]]),
+        weights(&table.weights[table.starts[y]]),
+        taps(table.starts[y + 1] - table.starts[y]) {}
+
+  [[nodiscard]] HWY_INLINE const Element* row(int tap) const {
+    return reinterpret_cast<const Element*>(rows[indices[tap]]);
+  }
+
+  /// Four vectors of sums.
+  [[nodiscard]] HWY_INLINE auto sums_at(Sum form, std::int64_t first) const {
+    return sum_taps<4>(
+        form, taps,
+        [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(hn::ScalableTag<Real>(), weights[tap]); },
+        [&](int tap, int k) HALFPIXEL_LAMBDA {
+          return load_reals<Real>(row(tap) + first + (k * lanes / parts<Real>));
+        });
+  }
+
+  const std::byte* const* rows;
+  const std::int32_t* indices;
+  const Real* weights;
+  int taps;
+};
+
+template <class Real>
+using Summer = void (*)(const FloatTable<Real>&, const Tile&);
+
+/// Stores the sums as they are.
+template <class Element, class Real>
+void sum_any(const FloatTable<Real>& table, const Tile& tile) {
+  const Sum form = table.form;
+  for_each_run<4 * lanes / parts<Real>>(tile, sizeof(Real), [&](std::int64_t y) HALFPIXEL_LAMBDA {
+    return [form, sources = Sources<Element, Real>(table, tile, y)](
+               std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+      auto sums = sources.sums_at(form, first);
+      for (int k = 0; k < 4; ++k) store_words(as_words(sums[k]), to + (k * vector_bytes));
+    };
+  });
+}
+
+constexpr int any_count = 0;
+
+/// The commonest sums of floats, with no decision left in the loop. A known count of taps is kept
+/// in registers.
+template <DType dtype, Sum form, int taps>
+void sum_floats(const FloatTable<float>& table, const Tile& tile) {
+  constexpr int vectors = dtype == DType::float32 && taps != any_count ? 2 : 4;
+  const auto store = [](std::array<Floats, vectors> sums, std::byte* to) HALFPIXEL_LAMBDA {
+    if constexpr (dtype == DType::float32) {
+      for (int k = 0; k < vectors; ++k) store_words(as_words(sums[k]), to + (k * vector_bytes));
+    } else {
+      store_floats(sums, dtype, to);
+    }
+  };
+  const auto writer = [&](std::int64_t y) HALFPIXEL_LAMBDA {
+    const Sources<float, float> sources(table, tile, y);
+    if constexpr (taps == any_count) {
+      return [=](std::int64_t first, std::byte* to)
+                 HALFPIXEL_LAMBDA { store(sources.sums_at(form, first), to); };
+    } else {
+      std::array<const float*, taps> rows;
+      std::array<float, taps> weights;
+      for (int tap = 0; tap < taps; ++tap) {
+        rows[tap] = sources.row(tap);
+        weights[tap] = sources.weights[tap];
+      }
+      return [=](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+        store(sum_taps<vectors>(
+                  form, taps, [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(df32, weights[tap]); },
+                  [&](int tap, int k) HALFPIXEL_LAMBDA {
+                    return hn::LoadU(df32, rows[tap] + first + (k * lanes));
+                  }),
+              to);
+      };
+    }
+  };
+  const float* const first =
+      Sources<float, float>(table, tile, tile.outputs.begin).row(0) + tile.samples.begin;
+  const std::int64_t skew =
+      tile.samples.size() > 8 * lanes ? bytes_into_line(first) / 4 % lanes : 0;
+  for_each_run<vectors * lanes>(tile, size_of(dtype), writer, skew);
+}
+
+/// Each stretch of outputs with as many taps goes to the loop for that count.
+template <DType dtype, Sum form>
+void sum_floats_by_count(const FloatTable<float>& table, const Tile& tile) {
+  const auto kind = [&](std::int64_t y) {
+    const int taps = table.starts[y + 1] - table.starts[y];
+    return taps == 2 || taps == 4 ? taps : any_count;
+  };
+  const auto [begin, end] = tile.outputs;
+  const auto bytes_before = [&](std::int64_t y) {
+    return tile.upcoming.size() * (y - begin) / (end - begin);
+  };
+  for (Tile part = tile; part.outputs.begin < end;) {
+    Span& outputs = part.outputs;
+    const int taps = kind(outputs.begin);
+    for (outputs.end = outputs.begin + 1; outputs.end < end && kind(outputs.end) == taps;)
+      ++outputs.end;
+    if (!tile.upcoming.empty())
+      part.upcoming =
+          tile.upcoming.first(bytes_before(outputs.end)).subspan(bytes_before(outputs.begin));
+    (taps == 2   ? sum_floats<dtype, form, 2>
+     : taps == 4 ? sum_floats<dtype, form, 4>
+                 : sum_floats<dtype, form, any_count>)(table, part);
+    part.result += outputs.size() * tile.result_stride;
+    outputs.begin = outputs.end;
+  }
+}
+
+/// For sums of floats that need no finishing, or null.
+Summer<float> common_summer(Sum form, DType dtype) {
+  using enum DType;
+  if (form == Sum::anchored && dtype == float32) return sum_floats_by_count<float32, Sum::anchored>;
+  if (form == Sum::plain && dtype == uint8) return sum_floats_by_count<uint8, Sum::plain>;
+  if (form != Sum::fused) return nullptr;
+  switch (dtype) {
+    case float32: return sum_floats_by_count<float32, Sum::fused>;
+    case uint8: return sum_floats_by_count<uint8, Sum::fused>;
+    case uint16: return sum_floats_by_count<uint16, Sum::fused>;
+    case int16: return sum_floats_by_count<int16, Sum::fused>;
+    default: return nullptr;
+  }
+}
+
+/// Sums that are not the result yet go through a buffer, so that the code for each source type and
+/// that for each result type are compiled once, rather than for each pair of them.
+template <class Real>
 class VerticalFloat final : public RowCombiner {
  public:
   VerticalFloat(const Taps& taps, const Arithmetic& arithmetic,
-                const std::optional<ValueRange>& clamp, std::int64_t row_samples)
+                const std::optional<ValueRange>& clamp, DType input, Summer<Real> sum)
       : table_(taps, arithmetic.sum),
         finisher_(arithmetic, clamp),
         dtype_(arithmetic.store.dtype),
-        row_bytes_(row_samples * size_of(dtype_)) {}
+        sum_(sum),
+        sums_are_results_(!finisher_.has_work() && is_float(dtype_) &&
+                          size_of(dtype_) == sizeof(Real)) {
+    if constexpr (std::is_same_v<Real, float>) {
+      const Summer<float> common = common_summer(table_.form, dtype_);
+      if (common != nullptr && input == DType::float32 && !finisher_.has_work()) {
+        sum_ = common;
+        sums_are_results_ = true;
+      }
+    }
+  }
 
   [[nodiscard]] std::string_view name() const override { return "vertical_float"; }
 
-  void run(const std::byte* const* rows, Span outputs, Span samples, std::byte* result,
-           Upcoming upcoming) const noexcept override {
-    for (std::int64_t y = outputs.begin; y < outputs.end; ++y, result += row_bytes_) {
-      const std::int32_t first = table_.starts[y];
-      const Sources sources{rows, &table_.indices[first], &table_.weights[first],
-                            table_.starts[y + 1] - first};
-      if constexpr (std::is_same_v<Element, float> && std::is_same_v<Real, float>) {
-        if (table_.form == Sum::anchored && dtype_ == DType::float32 && !finisher_.has_work()) {
-          run_common<std::int32_t, Sum::anchored>(sources, samples, result, upcoming);
-          continue;
-        }
-        const bool fused = table_.form == Sum::fused;
-        if ((fused || table_.form == Sum::plain) && !finisher_.has_work()) {
-          if (dtype_ == DType::float32 && fused) {
-            run_common<std::int32_t, Sum::fused>(sources, samples, result, upcoming);
-            continue;
-          }
-          if (dtype_ == DType::uint8) {
-            fused ? run_common<std::uint8_t, Sum::fused>(sources, samples, result, upcoming)
-                  : run_common<std::uint8_t, Sum::plain>(sources, samples, result, upcoming);
-            continue;
-          }
-        }
+  void run(const Tile& tile) const noexcept override {
+    if (sums_are_results_) return sum_(table_, tile);
+    constexpr std::int64_t buffered = 8192 / sizeof(Real);
+    // `finish` reads whole runs.
+    alignas(64) std::array<Real, buffered + (4 * lanes)> sums;
+    const std::int64_t columns = std::min(tile.samples.size(), buffered);
+    const std::int64_t stride = (columns + lanes - 1) / lanes * lanes;
+    const std::int64_t rows = buffered / stride;
+    Upcoming upcoming = tile.upcoming;
+    std::size_t pieces =
+        (tile.samples.size() + columns - 1) / columns * ((tile.outputs.size() + rows - 1) / rows);
+    for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; y += rows) {
+      const Span outputs{y, std::min(y + rows, tile.outputs.end)};
+      std::byte* const result = tile.result + ((y - tile.outputs.begin) * tile.result_stride);
+      for (std::int64_t x = tile.samples.begin; x < tile.samples.end; x += columns) {
+        const Span samples{x, std::min(x + columns, tile.samples.end)};
+        sum_(table_, {tile.rows, outputs, samples, reinterpret_cast<std::byte*>(sums.data()),
+                      stride * std::int64_t{sizeof(Real)}, take_part(upcoming, pieces--)});
+        finish(sums.data(), stride,
+               {nullptr,
+                {0, outputs.size()},
+                {0, samples.size()},
+                result + ((x - tile.samples.begin) * size_of(dtype_)),
+                tile.result_stride});
       }
-      run_any(sources, samples, result, upcoming);
     }
   }
 
  private:
-  struct Sources {
-    const std::byte* const* rows;
-    const std::int32_t* indices;
-    const Real* weights;
-    int taps;
-
-    [[nodiscard]] const Element* row(int tap) const {
-      return reinterpret_cast<const Element*>(rows[indices[tap]]);
-    }
-  };
-
-  HWY_INLINE static auto sums_at(Sum form, const Sources& sources, std::int64_t first) {
-    return sum_taps<4 * parts<Real>>(
-        form, sources.taps,
-        [&](int tap)
-            HALFPIXEL_LAMBDA { return hn::Set(hn::ScalableTag<Real>(), sources.weights[tap]); },
-        [&](int tap, int k) HALFPIXEL_LAMBDA {
-          return load_reals<Real>(sources.row(tap) + first + (k * lanes / parts<Real>));
-        });
-  }
-
-  HWY_NOINLINE void run_any(Sources sources, Span samples, std::byte* row,
-                            Upcoming upcoming) const {
-    const Sum form = table_.form;
+  HWY_NOINLINE void finish(const Real* sums, std::int64_t stride, const Tile& tile) const {
     const DType dtype = dtype_;
-    for_each_run<run_samples>(samples, size_of(dtype), row, upcoming,
-                              [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-                                auto sums = finisher_.apply(sums_at(form, sources, first));
-                                if (std::is_same_v<Real, float> || dtype != DType::float64)
-                                  return store_floats(to_floats(sums), dtype, to);
-                                for (std::size_t k = 0; k < sums.size(); ++k)
-                                  store_words(as_words(sums[k]), to + (k * vector_bytes));
-                              });
-  }
-
-  /// The commonest sums, with no decision left in the loop.
-  template <class Result, Sum form>
-  HWY_INLINE static void run_common(Sources sources, Span samples, std::byte* row,
-                                    Upcoming upcoming) {
-    if (sources.taps == 2)
-      return run_in_registers<Result, form, 2>(sources, samples, row, upcoming);
-    if (sources.taps == 3)
-      return run_in_registers<Result, form, 3>(sources, samples, row, upcoming);
-    if (sources.taps == 4)
-      return run_in_registers<Result, form, 4>(sources, samples, row, upcoming);
-    write_sums<Result>(sources, samples, row, upcoming, [&](std::int64_t first) HALFPIXEL_LAMBDA {
-      return sums_at(form, sources, first);
+    for_each_run<4 * lanes>(tile, size_of(dtype), [&](std::int64_t y) HALFPIXEL_LAMBDA {
+      return [&, row = sums + (y * stride)](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
+        std::array<Reals<Real>, 4 * parts<Real>> values;
+        for (int k = 0; k < 4 * parts<Real>; ++k)
+          values[k] = load_reals<Real>(row + first + (k * lanes / parts<Real>));
+        values = finisher_.apply(values);
+        if (std::is_same_v<Real, float> || dtype != DType::float64)
+          return store_floats(to_floats(values), dtype, to);
+        for (std::size_t k = 0; k < values.size(); ++k)
+          store_words(as_words(values[k]), to + (k * vector_bytes));
+      };
     });
-  }
-
-  template <class Result, Sum form, int taps>
-  HWY_INLINE static void run_in_registers(Sources sources, Span samples, std::byte* row,
-                                          Upcoming upcoming) {
-    std::array<const float*, taps> rows;
-    std::array<Floats, taps> weights;
-    for (int tap = 0; tap < taps; ++tap) {
-      rows[tap] = sources.row(tap);
-      weights[tap] = hn::Set(df32, sources.weights[tap]);
-    }
-    write_sums<Result>(sources, samples, row, upcoming, [&](std::int64_t first) HALFPIXEL_LAMBDA {
-      return sum_taps<4>(
-          form, taps, [&](int tap) HALFPIXEL_LAMBDA { return weights[tap]; },
-          [&](int tap, int k)
-              HALFPIXEL_LAMBDA { return hn::LoadU(df32, rows[tap] + first + (k * lanes)); });
-    });
-  }
-
-  template <class Result, class Sums>
-  HWY_INLINE static void write_sums(const Sources& sources, Span samples, std::byte* row,
-                                    Upcoming upcoming, Sums sums) {
-    const std::int64_t skew =
-        samples.size() > 2 * run_samples ? bytes_into_line(sources.row(0) + samples.begin) / 4 : 0;
-    for_each_run<run_samples>(
-        samples, sizeof(Result), row, upcoming,
-        [&](std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-          store_floats(sums(first), sizeof(Result) == 1 ? DType::uint8 : DType::float32, to);
-        },
-        skew % lanes);
   }
 
   FloatTable<Real> table_;
   Finisher<Real> finisher_;
   DType dtype_;
-  std::int64_t row_bytes_;
+  Summer<Real> sum_;
+  bool sums_are_results_;
 };
 
 }  // namespace
 
 RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,
-                                   const std::optional<ValueRange>& clamp, DType input,
-                                   std::int64_t row_samples) {
+                                   const std::optional<ValueRange>& clamp, DType input) {
   if (!has_float_kernel(arithmetic)) return nullptr;
-  if (input == DType::float64 && arithmetic.precision == Precision::float64) {
-    return RowCombinerPtr(new VerticalFloat<double, double>(taps, arithmetic, clamp, row_samples));
-  }
-  return with_float32_source(input, [&]<class Element>(Element) HWY_ATTR -> RowCombinerPtr {
-    if (arithmetic.precision == Precision::float32) {
-      return RowCombinerPtr(
-          new VerticalFloat<Element, float>(taps, arithmetic, clamp, row_samples));
-    }
-    return RowCombinerPtr(new VerticalFloat<Element, double>(taps, arithmetic, clamp, row_samples));
+  const auto make = [&]<class Real>(Summer<Real> sum) HWY_ATTR {
+    return RowCombinerPtr(new VerticalFloat<Real>(taps, arithmetic, clamp, input, sum));
+  };
+  const bool is_double = arithmetic.precision == Precision::float64;
+  if (input == DType::float64 && is_double) return make(sum_any<double, double>);
+  return with_float32_source(input, [&]<class Element>(Element) HWY_ATTR {
+    return is_double ? make(sum_any<Element, double>) : make(sum_any<Element, float>);
   });
 }
 
@@ -168,9 +241,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace halfpixel {
 RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,
-                                   const std::optional<ValueRange>& clamp, DType input,
-                                   std::int64_t row_samples) {
-  return HALFPIXEL_DISPATCH(make_float_combiner, taps, arithmetic, clamp, input, row_samples);
+                                   const std::optional<ValueRange>& clamp, DType input) {
+  return HALFPIXEL_DISPATCH(make_float_combiner, taps, arithmetic, clamp, input);
 }
 }  // namespace halfpixel
 #endif
