@@ -4,12 +4,13 @@
 
 namespace halfpixel {
 
-std::int64_t Feed::strip_rows(std::int64_t row_bytes) {
+std::int64_t StageFeed::strip_rows(std::int64_t row_bytes) {
   constexpr std::int64_t within_cache = 256 * 1024;
   return std::max<std::int64_t>(within_cache / row_bytes, 64);
 }
 
-Feed::Feed(const Stage& stage, View input, Feed* upstream, const TensorType& output, Share share)
+StageFeed::StageFeed(const Stage& stage, View input, Feed* upstream, const TensorType& output,
+                     Share share)
     : stage_(stage),
       input_(std::move(input)),
       upstream_(upstream),
@@ -18,7 +19,7 @@ Feed::Feed(const Stage& stage, View input, Feed* upstream, const TensorType& out
       memory_(strip_rows(row_bytes_) * row_bytes_),
       strip_(memory_.data(), output.dtype, output.shape) {}
 
-void Feed::read(std::int64_t offset, std::int64_t bytes, std::byte* to) {
+void StageFeed::read(std::int64_t offset, std::int64_t bytes, std::byte* to) {
   for (const std::int64_t end = offset + bytes; offset < end;) {
     const std::int64_t row = offset / row_bytes_;
     if (row < held_.begin || row >= held_.end) make_strip_with(row);
@@ -28,7 +29,7 @@ void Feed::read(std::int64_t offset, std::int64_t bytes, std::byte* to) {
   }
 }
 
-void Feed::make_strip_with(std::int64_t row) {
+void StageFeed::make_strip_with(std::int64_t row) {
   // Rows past this thread's share are another's too, so they are made only a few at a time.
   constexpr std::int64_t few = 16;
   const std::int64_t count = strip_rows(row_bytes_);

@@ -5,17 +5,24 @@
 
 namespace halfpixel {
 
-/// One thread's window on the output of a stage, made a strip at a time as the next stage reads it.
+/// A stage's input that is not held whole.
 class Feed {
+ public:
+  virtual ~Feed() = default;
+  /// Copies bytes of the dense tensor.
+  virtual void read(std::int64_t offset, std::int64_t bytes, std::byte* to) = 0;
+};
+
+/// One thread's part of the output of a stage, made a strip at a time as the next stage reads it.
+class StageFeed final : public Feed {
  public:
   /// The rows in a strip. Each strip starts the stage's ring afresh, so it should not be short.
   static std::int64_t strip_rows(std::int64_t row_bytes);
 
   /// `input` and `upstream` are as in `Sweep`. The reader is likely to want `share` of the rows.
-  Feed(const Stage& stage, View input, Feed* upstream, const TensorType& output, Share share);
+  StageFeed(const Stage& stage, View input, Feed* upstream, const TensorType& output, Share share);
 
-  /// Copies bytes of the dense output.
-  void read(std::int64_t offset, std::int64_t bytes, std::byte* to);
+  void read(std::int64_t offset, std::int64_t bytes, std::byte* to) override;
 
  private:
   void make_strip_with(std::int64_t row);

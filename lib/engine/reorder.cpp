@@ -1,6 +1,7 @@
 #include "engine/reorder.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/overloaded.hpp"
 
@@ -26,12 +27,6 @@ void sort_gathers(StepList& steps) {
     std::ranges::stable_sort(run, {}, &Gather::axis);
     for (Gather& gather : run) std::get<Gather>(*first++) = std::move(gather);
   }
-}
-
-bool is_crop(const Gather& gather) {
-  const auto jumps = [](std::int32_t index, std::int32_t next) { return next != index + 1; };
-  return gather.indices[0] >= 0 &&
-         std::ranges::adjacent_find(gather.indices, jumps) == gather.indices.end();
 }
 
 /// What becomes of a crop that meets an earlier step.
@@ -121,7 +116,58 @@ bool suits_any_axis(const Step& step) {
   return std::holds_alternative<Gather>(step) || std::holds_alternative<Convert>(step);
 }
 
+/// Makes the step read what `flip` would have given it, and give its outputs in reverse. Each sum
+/// keeps its order. Returns their number, or zero if the step cannot do that.
+std::int64_t take_in_flip(Step& step, const Gather& flip) {
+  if (auto* const gather = std::get_if<Gather>(&step)) {
+    std::ranges::reverse(gather->indices);
+    for (std::int32_t& index : gather->indices) {
+      if (index != Gather::outside) index = flip.indices[index];
+    }
+    return std::ssize(gather->indices);
+  }
+  auto* const filter = std::get_if<Filter>(&step);
+  if (filter == nullptr || filter->tail) return 0;
+  Taps taps;
+  for (std::int64_t output = filter->taps.outputs() - 1; output >= 0; --output) {
+    for (const Tap& tap : filter->taps[output]) taps.add(flip.indices[tap.index], tap.weight);
+    taps.close_output();
+  }
+  filter->taps = std::move(taps);
+  return filter->taps.outputs();
+}
+
 }  // namespace
+
+bool is_crop(const Gather& gather) {
+  const auto jumps = [](std::int32_t index, std::int32_t next) { return next != index + 1; };
+  return gather.indices[0] >= 0 &&
+         std::ranges::adjacent_find(gather.indices, jumps) == gather.indices.end();
+}
+
+Gather flip_of(int axis, std::int64_t length) {
+  Gather flip{axis, std::vector<std::int32_t>(length)};
+  std::iota(flip.indices.rbegin(), flip.indices.rend(), 0);
+  return flip;
+}
+
+void flip_late(Recipe& recipe) {
+  auto& steps = recipe.steps;
+  for (std::size_t place = 0; place + 1 < steps.size(); ++place) {
+    const Gather* const flip = plain_gather(steps[place]);
+    Step& next = steps[place + 1];
+    if (flip == nullptr || flip->axis != 0 || flip->indices.front() <= flip->indices.back() ||
+        is_view(next)) {
+      continue;
+    }
+    const Meeting what = meeting(next, 0);
+    Gather later = *flip;
+    if (what == Meeting::joins) later = flip_of(0, take_in_flip(next, *flip));
+    if (what == Meeting::stops || later.indices.empty()) continue;
+    steps[place] = std::move(next);
+    next = std::move(later);
+  }
+}
 
 void transpose_late(Recipe& recipe) {
   StepList& steps = recipe.steps;

@@ -12,4 +12,14 @@ void crop_early(Recipe& recipe);
 /// Puts off each transposition until the passes after it have made the array smallest.
 void transpose_late(Recipe& recipe);
 
+/// Puts off each flip of the first axis as far as it can go, so that the passes that it crosses
+/// read their rows from the top.
+void flip_late(Recipe& recipe);
+
+/// Whether it picks consecutive samples.
+bool is_crop(const Gather& gather);
+
+/// Reverses an axis of this length.
+Gather flip_of(int axis, std::int64_t length);
+
 }  // namespace halfpixel

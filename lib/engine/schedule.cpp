@@ -42,14 +42,14 @@ bool is_worth_feeding(const Stage& stage, const TensorType& output, const Stage&
   // With fewer, one thread would be left with all the work.
   constexpr std::int64_t least_rows_read = 16;
   const std::int64_t row_bytes = element_count(output.shape) * size_of(output.dtype) / stage.rows();
-  const std::int64_t strip = Feed::strip_rows(row_bytes);
+  const std::int64_t strip = StageFeed::strip_rows(row_bytes);
   return stage.rows() > 2 * strip && strip * row_bytes <= largest_strip &&
          reader.rows() >= least_rows_read;
 }
 
 }  // namespace
 
-Schedule::Schedule(const Recipe& recipe) {
+Schedule::Schedule(const Recipe& recipe, bool keeps_steps) {
   TensorType type = recipe.input;
   const std::vector<Step> wide = widened(recipe.steps, type);
   Steps rest = wide.empty() ? recipe.steps : wide;
@@ -75,6 +75,7 @@ Schedule::Schedule(const Recipe& recipe) {
       return;
     }
     Entry entry{std::move(views), type};
+    const Steps own = rest;
     if (const auto* stack = std::get_if<Stack>(rest.data())) {
       entry.stack = std::make_shared<StackSchedule>(*stack);
       work_ += entry.stack->work();
@@ -92,6 +93,7 @@ Schedule::Schedule(const Recipe& recipe) {
       }
     }
     entry.output = type;
+    if (keeps_steps) entry.steps.assign(own.data(), rest.data());
     if (!entries_.empty()) {
       Entry& before = entries_.back();
       before.feeds_next =
@@ -141,7 +143,7 @@ void Schedule::run_stages(std::span<const Entry> chain, const View& input,
   const Span rows = share.of(last.rows());
   if (rows.size() == 0) return;
   if (chain.size() == 1) return last.run({input, nullptr, output, 0, rows});
-  std::deque<Feed> feeds;
+  std::deque<StageFeed> feeds;
   View source = input;
   for (std::size_t k = 0; k + 1 < chain.size(); ++k) {
     Feed* const upstream = k == 0 ? nullptr : &feeds.back();
@@ -151,7 +153,8 @@ void Schedule::run_stages(std::span<const Entry> chain, const View& input,
   last.run({source, &feeds.back(), output, 0, rows});
 }
 
-void Schedule::run(const View& input, const MutableView& output, int threads) const {
+void Schedule::run(const View& input, const MutableView& output, int threads,
+                   const Opening* opening) const {
   // The last views become a way of seeing the output, as far as they can.
   MutableView target = output;
   std::span<const Seeing> last_views = last_views_;
@@ -176,8 +179,9 @@ void Schedule::run(const View& input, const MutableView& output, int threads) co
     }
   };
   for (std::span<const Entry> rest = entries_; !rest.empty();) {
-    const auto chain =
-        rest.first(std::ranges::find(rest, false, &Entry::feeds_next) - rest.begin() + 1);
+    const Opening* const own = std::exchange(opening, nullptr);
+    const auto chain = rest.first(
+        own ? own->stages : std::ranges::find(rest, false, &Entry::feeds_next) - rest.begin() + 1);
     const Entry& last = chain.back();
     rest = rest.subspan(chain.size());
     see_through(chain[0].views);
@@ -194,7 +198,13 @@ void Schedule::run(const View& input, const MutableView& output, int threads) co
       if (last.stage) return run_stages(chain, current, result, share);
       last.whole->kernel.run(last.whole->step, {current, result, kept, share});
     };
-    last.stack ? last.stack->run(current, result, threads) : run_in_parallel(threads, run_share);
+    if (own != nullptr) {
+      own->run(result);
+    } else if (last.stack) {
+      last.stack->run(current, result, threads);
+    } else {
+      run_in_parallel(threads, run_share);
+    }
     if (delivers) return;
     current = next.view();
     held = std::move(next);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "engine/stage.hpp"
@@ -14,7 +15,8 @@ class StackSchedule;
 /// `run_reference` on that recipe.
 class Schedule {
  public:
-  explicit Schedule(const Recipe& recipe);
+  /// A Stream needs `keeps_steps`, which costs a copy of the tables.
+  explicit Schedule(const Recipe& recipe, bool keeps_steps = false);
 
   [[nodiscard]] std::vector<std::string> kernels() const;
   [[nodiscard]] double work() const { return work_; }
@@ -22,10 +24,19 @@ class Schedule {
   [[nodiscard]] int useful_threads() const;
   /// The bytes of the largest result between two stages that is held whole.
   [[nodiscard]] std::int64_t largest_stored() const;
+
+  /// Takes the place of the first stages, and so of the input's samples.
+  struct Opening {
+    std::ptrdiff_t stages;
+    std::function<void(const MutableView& result)> run;
+  };
   /// The views have the recipe's input and output types, and do not overlap.
-  void run(const View& input, const MutableView& output, int threads) const;
+  void run(const View& input, const MutableView& output, int threads,
+           const Opening* opening = nullptr) const;
 
  private:
+  friend class Stream;
+
   /// A step that reads and writes whole, dense tensors.
   struct Whole {
     Step step;
@@ -43,6 +54,8 @@ class Schedule {
     TensorType output;
     /// The next stage reads the output through a Feed.
     bool feeds_next = false;
+    /// Empty unless the schedule keeps them.
+    std::vector<Step> steps;
   };
 
   static void run_stages(std::span<const Entry> chain, const View& input, const MutableView& output,

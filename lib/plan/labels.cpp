@@ -1,4 +1,6 @@
 // Tells a mask from a picture by its content. docs/resize.md states the rule.
+#include "plan/labels.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -51,7 +53,7 @@ class Survey {
   }
 
   [[nodiscard]] bool has_seen_enough() const {
-    return is_noisy() || (rows_ >= 64 && edges_ >= 4096);
+    return is_noisy() || (rows_ >= SurveyOrder::enough_rows && edges_ >= SurveyOrder::enough_edges);
   }
 
   [[nodiscard]] bool shows_labels() const {
@@ -175,21 +177,51 @@ class Survey {
   std::pair<const std::uint64_t, Uses>* last_ = nullptr;
 };
 
+/// A short last axis holds a pixel's channels. Any other layout is a stack of grey planes.
+std::size_t width_axis_of(const Shape& shape) {
+  return shape.size() - (shape.size() > 2 && shape.back() <= 4 ? 2 : 1);
+}
+
 }  // namespace
 
-bool holds_labels(const View& input) {
-  if (is_float(input.dtype) || size_of(input.dtype) > 2 || input.rank() < 2) return false;
-  if (input.data == nullptr || input.strides.size() != input.shape.size()) return false;
-  // A short last axis holds a pixel's channels. Any other layout is a stack of grey planes.
-  const bool has_channels = input.rank() > 2 && input.shape.back() <= 4;
-  const std::size_t width_axis = input.rank() - (has_channels ? 2 : 1);
-  const Lengths shape = input.shape;
-  const Lengths strides = input.strides;
-  const std::int64_t width = shape[width_axis];
+/// Steps of the golden ratio spread the rows seen so far evenly, and in step with no grid.
+SurveyOrder::SurveyOrder(std::int64_t rows)
+    : rows_(rows), step_(static_cast<std::int64_t>(static_cast<double>(rows) / std::numbers::phi)) {
+  while (std::gcd(step_, rows) != 1) ++step_;
+}
+
+bool may_hold_labels(const TensorType& type) {
+  const Shape& shape = type.shape;
+  return !is_float(type.dtype) && size_of(type.dtype) <= 2 && shape.size() >= 2 &&
+         shape.back() != 0 &&
+         element_count(std::span(shape).first(width_axis_of(shape) + 1)) >= least_pixels;
+}
+
+std::optional<bool> holds_labels(const TensorType& type, const SurveyedRow& row_at) {
+  const Lengths shape = type.shape;
+  const std::size_t width_axis = width_axis_of(type.shape);
   const std::int64_t height = shape[width_axis - 1];
   const std::int64_t rows = element_count(shape.first(width_axis));
-  if (rows * width < least_pixels || input.shape.back() == 0) return false;
+  Survey survey(type.dtype, shape[width_axis], element_count(shape.subspan(width_axis + 1)));
+  const SurveyOrder order(rows);
+  for (std::int64_t k = 0, row = order.first(); k < rows && !survey.has_seen_enough();
+       ++k, row = order.after(row)) {
+    const std::int64_t y = row % height;
+    const std::array around{row_at(y == 0 ? row : row - 1, 0), row_at(row, 1),
+                            row_at(y + 1 == height ? row : row + 1, 2)};
+    if (std::ranges::count(around, nullptr) != 0) return std::nullopt;
+    survey.add_row(around[0], around[1], around[2]);
+  }
+  return survey.shows_labels();
+}
 
+bool holds_labels(const View& input) {
+  const TensorType type{input.dtype, input.shape};
+  if (!may_hold_labels(type)) return false;
+  if (input.data == nullptr || input.strides.size() != input.shape.size()) return false;
+  const std::size_t width_axis = width_axis_of(input.shape);
+  const Lengths shape = input.shape;
+  const Lengths strides = input.strides;
   const Shape row_shape(shape.begin() + static_cast<std::ptrdiff_t>(width_axis), shape.end());
   const bool is_dense = input.is_dense(static_cast<int>(width_axis));
   const std::int64_t row_bytes = element_count(row_shape) * size_of(input.dtype);
@@ -202,18 +234,7 @@ bool holds_labels(const View& input) {
                  dense_strides(row_shape, input.dtype), row_shape, size_of(input.dtype));
     return &copies[slot * row_bytes];
   };
-
-  Survey survey(input.dtype, width, has_channels ? input.shape.back() : 1);
-  // Steps of the golden ratio spread the rows seen so far evenly, and in step with no grid.
-  auto step = static_cast<std::int64_t>(static_cast<double>(rows) / std::numbers::phi);
-  while (std::gcd(step, rows) != 1) ++step;
-  for (std::int64_t k = 0, row = rows / 2; k < rows && !survey.has_seen_enough();
-       ++k, row = (row + step) % rows) {
-    const std::int64_t y = row % height;
-    survey.add_row(row_at(y == 0 ? row : row - 1, 0), row_at(row, 1),
-                   row_at(y + 1 == height ? row : row + 1, 2));
-  }
-  return survey.shows_labels();
+  return holds_labels(type, row_at) == true;
 }
 
 }  // namespace halfpixel

@@ -7,19 +7,11 @@
 #include "engine/regroup.hpp"
 #include "engine/rows.hpp"
 #include "engine/schedule.hpp"
+#include "plan/check_view.hpp"
 #include "plan/make_recipe.hpp"
 
 namespace halfpixel {
 namespace {
-
-void check_view(std::string_view role, const View& view, DType dtype, const Shape& shape) {
-  if (view.dtype != dtype || view.shape != shape) {
-    fail("the ", role, " must be ", dtype, " ", shape, ", not ", view.dtype, " ", view.shape);
-  }
-  if (view.data == nullptr || view.strides.size() != shape.size()) {
-    fail("the ", role, " needs data, and one stride for each axis");
-  }
-}
 
 bool overlap(const View& a, const View& b) {
   const auto first = extent_of(a);
