@@ -78,6 +78,9 @@ if(HALFPIXEL_PYTHON)
   add_test(NAME python COMMAND Python::Interpreter -m pytest -q -p no:cacheprovider tests/python
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  if(HALFPIXEL_APP)
+    set_property(TEST python APPEND PROPERTY ENVIRONMENT HALFPIXEL=$<TARGET_FILE:halfpixel_program>)
+  endif()
 endif()
 
 if(HALFPIXEL_APP)

@@ -13,13 +13,15 @@ Outcome convert(const Task& task, int threads, const Hooks& hooks) {
   io::Encoded bytes;
   Outcome outcome = io::about(io::input_name(task.input), [&] {
     io::FileResize file(task.input, *task.settings, format);
-    Tensor input = file.read();
     const io::FilePlan& plan = file.plan();
-    if (hooks.inspect) hooks.inspect(input.view(), plan.request);
-    if (hooks.store) {
-      result = file.run(std::move(input), threads);
-      bytes = file.encode(result);
+    if (hooks.inspect) {
+      Tensor input = file.read();
+      hooks.inspect(input.view(), plan.request);
+      if (hooks.store) result = file.run(std::move(input), threads);
+    } else {
+      result = file.run(threads);
     }
+    if (hooks.store) bytes = file.encode(result);
     const TensorType output{plan.output.dtype, plan.output.shape};
     return Outcome{.notes = plan.notes,
                    .details = {{file.input(), output, plan.plan, plan.mapping}}};

@@ -4,7 +4,7 @@
 
 #include "files/guard.hpp"
 #include "io/about.hpp"
-#include "models/named_model.hpp"
+#include "io/file_request.hpp"
 #include "models/presets.hpp"
 #include "plan/parse.hpp"
 #include "plan/reading.hpp"
@@ -37,9 +37,7 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
       settings.format = lower_case(value);
     }
     if (name == "quality") settings.quality = parse_quality(value);
-    if (name == "reader") settings.reader = parse_reader(value);
-    if (name == "orient") settings.orient = parse_bool(value);
-    if (name == "draft") settings.draft = parse_bool(value);
+    io::set_input_option(settings, name, value);
     if (name == "overwrite") settings.overwrite = parse_bool(value);
     if (name == "preset") static_cast<void>(Rule(value, find_preset(value).keys));
     if (name == "preprocessor") settings.preprocessor = value;
@@ -70,6 +68,11 @@ std::span<const Option> file_options() {
        reader_names()},
       {"orient", {}, toggle, "", "Turn images upright by their orientation, whatever the reader"},
       {"draft", {}, toggle, "", "Let JPEG decoding shrink first: faster, but not exact"},
+      {"frame",
+       {},
+       integer,
+       "N",
+       "One frame of an animation, page of a TIFF or array of an .npz, from 0"},
       {"preset",
        {},
        text,
@@ -98,29 +101,16 @@ void check_option(const std::string& name, const std::string& value) {
 
 Settings make_settings(RequestText text) {
   Settings settings;
-  const bool has_file = text.own.contains("preprocessor");
-  const bool has_preset = text.own.contains("preset");
-  const bool leaves_draft_open = !text.own.contains("draft");
   for (const Option& option : file_options()) {
     const auto given = text.own.find(std::string(option.name));
     if (given == text.own.end()) continue;
     set(settings, given->first, given->second);
-    if (option.name != "preset" && option.name != "preprocessor") text.own.erase(given);
+    if (!io::is_input_option(option.name)) text.own.erase(given);
   }
-  const std::string_view reader = expand_model(text);
-  if (settings.reader.empty()) settings.reader = reader;
-  settings.request = parse_request(text);
+  io::parse_file_request(text, settings);
   const ByteLimit limit(settings.max_bytes);
   check_request(settings.request);
-  const Pipeline pipeline = lower(settings.request);
-  settings.meaning += join(arguments_of(pipeline), " ");
-  const auto follows_profile = [](const step::Resize* resize) { return !resize->like.empty(); };
-  if (io::drafts_as_pillow(settings.request)) {
-    settings.draft = settings.draft || (has_preset && leaves_draft_open);
-  } else if (settings.draft && std::ranges::any_of(pipeline.all<step::Resize>(), follows_profile)) {
-    const char* const model = has_preset ? "--preset" : "--preprocessor";
-    fail("--draft is not exact, so it cannot go with ", has_file || has_preset ? model : "--like");
-  }
+  settings.meaning += join(arguments_of(lower(settings.request)), " ");
   return settings;
 }
 

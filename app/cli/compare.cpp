@@ -183,6 +183,7 @@ Command compare_command() {
            {"cast", "TYPE", "Change the element type first, such as to float32"},
            reader_flag(),
            orient_flag(),
+           frame_flag(),
            max_bytes_flag(),
            threads_flag()},
           {Option::Group::geometry}),

@@ -214,6 +214,7 @@ Command diff_command() {
                 {"layout", "LAYOUT", "The axes of A, such as NCHW (default: guessed)"},
                 reader_flag(),
                 orient_flag(),
+                frame_flag(),
                 {"heatmap", "FILE", "Write an image of where they differ; for folders, a folder"},
                 report_flag(),
                 overwrite_flag(),

@@ -3,7 +3,7 @@
 
 #include "cli/command.hpp"
 #include "io/about.hpp"
-#include "io/files.hpp"
+#include "io/file_request.hpp"
 #include "plan/reading.hpp"
 
 namespace halfpixel::cli {
@@ -20,6 +20,10 @@ inline Flag orient_flag() {
           .negatable = true};
 }
 
+inline Flag frame_flag() {
+  return {"frame", "N", "One frame or page, from 0, of each file that has several"};
+}
+
 /// The defaults, with those of these flags that were given.
 inline io::ReadOptions read_options(const Arguments& arguments) {
   io::ReadOptions options;
@@ -30,6 +34,9 @@ inline io::ReadOptions read_options(const Arguments& arguments) {
     options.reader = io::about("--reader", [&] { return parse_reader(*name); });
   }
   if (arguments.value("orient")) options.orient = arguments.is_on("orient");
+  if (const auto text = arguments.value("frame")) {
+    options.frame = io::about("--frame", [&] { return io::parse_frame(*text); });
+  }
   return options;
 }
 

@@ -216,6 +216,7 @@ Command identify_command() {
       {"OUTPUT", "", "What came out: a file, or a folder with the same names", true},
       {"frameworks", "A,B...", "Search only these; native is halfpixel's own"},
       reader_flag(),
+      frame_flag(),
       threads_flag(),
       max_bytes_flag()};
   for (const Flag& flag : with_request_flags({}, {Option::Group::geometry})) {

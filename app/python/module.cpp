@@ -11,12 +11,12 @@
 #include "core/limits.hpp"
 #include "core/text.hpp"
 #include "halfpixel/halfpixel.hpp"
-#include "models/named_model.hpp"
+#include "io/file_request.hpp"
 #include "plan/parse.hpp"
 #include "plan/spelling.hpp"
 #include "python/analysis.hpp"
-#include "python/buffer.hpp"
 #include "python/pictures.hpp"
+#include "python/running.hpp"
 
 namespace halfpixel::python {
 namespace {
@@ -34,15 +34,29 @@ void check(const Request& request, std::int64_t max_bytes) {
   check_request(request);
 }
 
-nb::object named_outputs(const Plan& plan, const nb::object& result) {
-  nb::dict outputs;
-  outputs[plan.output_name().c_str()] = result;
-  plan.write_further_outputs([&](const std::string& name, const TensorType& type) {
-    const nb::object array = new_array(type.shape, type.dtype);
-    outputs[name.c_str()] = array;
-    return Buffer(array).view();
-  });
-  return outputs;
+io::FileRequest file_request_of(OptionValues own, std::vector<OptionValues> steps,
+                                std::int64_t max_bytes) {
+  RequestText text{std::move(own), std::move(steps)};
+  io::FileRequest asked;
+  asked.max_bytes = max_bytes;
+  io::parse_file_request(text, asked);
+  return asked;
+}
+
+/// Puts a model's steps, and its way of opening a file, in the place of its name.
+auto with_model(OptionValues own, std::vector<OptionValues> steps) {
+  RequestText text{std::move(own), std::move(steps)};
+  io::FileRequest asked;
+  io::parse_file_request(text, asked);
+  if (!asked.reader.empty()) text.own["reader"] = asked.reader;
+  if (asked.draft) text.own["draft"] = "true";
+  return std::pair(std::move(text.own), std::move(text.steps));
+}
+
+/// A message may hold a path, which need not be UTF-8.
+void raise_value_error(const std::string& message) {
+  const nb::object text = nb::steal(PyUnicode_DecodeFSDefault(message.c_str()));
+  if (text.is_valid()) PyErr_SetObject(PyExc_ValueError, text.ptr());
 }
 
 /// A processor's mask counts only where its file pads, which is at the top left, or makes tiles.
@@ -59,45 +73,6 @@ bool has_further_outputs(const Request& request, bool is_processor) {
   });
 }
 
-nb::object run(const Request& request, nb::handle array, nb::object out, int threads,
-               std::int64_t max_bytes, bool by_name) {
-  const ByteLimit limit(max_bytes);
-  const Buffer input(array);
-  const Plan plan = [&] {
-    const nb::gil_scoped_release released;
-    return plan_for(input.view(), request);
-  }();
-  if (out.is_none()) out = new_array(plan.output_shape(), plan.output_dtype());
-  const Buffer output(out);
-  {
-    const nb::gil_scoped_release released;
-    plan.run(input.view(), output.view(), threads);
-  }
-  return by_name ? named_outputs(plan, out) : out;
-}
-
-nb::dict to_dict(const Mapping::Axes& axes) {
-  nb::dict result;
-  for (const auto& [name, affine] : {std::pair{"x", axes.x}, {"y", axes.y}, {"z", axes.z}}) {
-    nb::dict axis;
-    axis["scale"] = affine.scale;
-    axis["offset"] = affine.offset;
-    if (axes.swaps_xy && *name != 'z') axis["from"] = *name == 'x' ? "y" : "x";
-    result[name] = axis;
-  }
-  return result;
-}
-
-nb::dict mapping(const Request& request, nb::handle array, std::int64_t max_bytes) {
-  const ByteLimit limit(max_bytes);
-  const Buffer input(array);
-  const Mapping both = cached_plan(request, input.view().shape, input.view().dtype).mapping();
-  nb::dict result;
-  result["forward"] = to_dict(both.forward);
-  result["inverse"] = to_dict(both.inverse);
-  return result;
-}
-
 std::vector<std::string_view> option_names() {
   std::vector<std::string_view> names;
   for (const Option& option : request_options()) names.push_back(option.name);
@@ -109,25 +84,20 @@ void define(nb::module_& module) {
     try {
       std::rethrow_exception(thrown);
     } catch (const StepError& error) {
-      PyErr_SetString(PyExc_ValueError, message_with_keys(error).c_str());
+      raise_value_error(message_with_keys(error));
     } catch (const Error& error) {
-      PyErr_SetString(PyExc_ValueError, error.what());
+      raise_value_error(error.what());
     }
   });
   module.attr("version") = HALFPIXEL_VERSION;
   module.attr("default_max_bytes") = default_max_bytes;
   nb::class_<Request>(module, "Request")
-      .def("run", run, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
       .def("has_further_outputs", has_further_outputs)
-      .def("mapping", mapping)
       .def("check", check);
   module.def("request", request_of);
-  module.def("with_model", [](OptionValues own, std::vector<OptionValues> steps) {
-    RequestText text{std::move(own), std::move(steps)};
-    if (const std::string_view reader = expand_model(text); !reader.empty())
-      text.own["reader"] = reader;
-    return std::pair(std::move(text.own), std::move(text.steps));
-  });
+  const nb::class_<io::FileRequest> file_request(module, "FileRequest");
+  module.def("file_request", file_request_of);
+  module.def("with_model", with_model);
   module.def("byte_count", parse_byte_count);
   module.def("unknown_keyword", [](std::string_view name, const std::vector<std::string>& known) {
     return unknown_word("keyword", name, std::vector<std::string_view>(known.begin(), known.end()));
@@ -138,6 +108,7 @@ void define(nb::module_& module) {
   module.def("instruction_set", instruction_set);
   define_analysis(module);
   define_pictures(module);
+  define_running(module);
 }
 
 }  // namespace

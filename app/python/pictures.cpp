@@ -35,6 +35,11 @@ Request for_bands(Request request) {
   return request;
 }
 
+Request for_labels(Request request) {
+  request.labels = true;
+  return request;
+}
+
 Request for_picking(Request request) {
   request.labels = true;
   force_nearest(request);
@@ -58,6 +63,7 @@ void define_pictures(nb::module_& module) {
   module.def("picture_needs", needs_of);
   module.def("split_at_conversion", split_at_conversion);
   module.def("for_bands", for_bands);
+  module.def("for_labels", for_labels);
   module.def("for_picking", for_picking);
 }
 

@@ -12,6 +12,15 @@ void Decoder::declare(DType dtype, std::int64_t height, std::int64_t width, std:
   check_limit("the image", dtype, header_.shape, options.max_bytes);
 }
 
+std::int64_t Decoder::declare_frames(std::int64_t count, std::string_view what,
+                                     const DecodeOptions& options) {
+  header_.frames = count;
+  if (count == 1) return 0;
+  if (!options.frame) fail("is ", what, "; --frame picks one of 0 to ", count - 1);
+  check_frame(options.frame, count);
+  return *options.frame;
+}
+
 std::int64_t Decoder::row_bytes() const {
   return element_count(header_.shape) / std::max<std::int64_t>(rows(), 1) * size_of(header_.dtype);
 }
@@ -40,6 +49,16 @@ void Decoder::read_rows(std::int64_t count, std::byte* to) {
     to += given;
     wanted -= given;
   }
+}
+
+void check_frame(std::optional<std::int64_t> frame, std::int64_t count) {
+  if (!frame || (*frame >= 0 && *frame < count)) return;
+  fail("--frame ", *frame, ": the file has only ",
+       count == 1 ? "frame 0" : concat("frames 0 to ", count - 1));
+}
+
+void refuse_tensor_file(std::string_view what, std::string_view loading) {
+  fail("is ", what, "; save one array as .npy: numpy.save('x.npy', ", loading, ")");
 }
 
 void refuse_frames(std::string_view what) {

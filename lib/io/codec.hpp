@@ -6,6 +6,7 @@
 #include <memory>
 #include <string_view>
 
+#include "core/share.hpp"
 #include "io/files.hpp"
 #include "io/source.hpp"
 #include "profiles/reader.hpp"
@@ -23,6 +24,7 @@ struct StoredHeader : Header {
 
 struct DecodeOptions : Decoding {
   std::int64_t max_bytes = default_max_bytes;
+  std::optional<std::int64_t> frame;
 };
 
 /// Gives a file's header, and then its rows, from the top. Making one decodes nothing.
@@ -39,6 +41,11 @@ class Decoder {
   /// cannot.
   virtual bool shrink(int /*factor*/) { return false; }
 
+  /// Allows the samples outside these to be left unwritten. Damage there is still refused.
+  virtual void narrow_to(Span /*rows*/, Span /*columns*/) {}
+
+  [[nodiscard]] bool decodes_whole() const { return block_rows_ >= rows(); }
+
   /// Decodes the next `count` entries of the first axis.
   void read_rows(std::int64_t count, std::byte* to);
 
@@ -46,6 +53,9 @@ class Decoder {
   /// Sets the header's type and shape, once the limit allows them.
   void declare(DType dtype, std::int64_t height, std::int64_t width, std::int64_t channels,
                const DecodeOptions& options);
+  /// Sets the header's frames, and returns the one asked for. `what` is "an animated GIF".
+  std::int64_t declare_frames(std::int64_t count, std::string_view what,
+                              const DecodeOptions& options);
   [[nodiscard]] std::int64_t rows() const { return header_.shape.empty() ? 1 : header_.shape[0]; }
   [[nodiscard]] std::int64_t row_bytes() const;
 
@@ -116,6 +126,11 @@ struct Codec {
   bool quantizes_photos = false;
 };
 
+/// Throws unless the file has the frame that is asked for.
+void check_frame(std::optional<std::int64_t> frame, std::int64_t count);
+/// `loading` is the Python that gives the array.
+[[noreturn]] void refuse_tensor_file(std::string_view what, std::string_view loading);
+/// For the files of several images that --frame cannot take apart.
 [[noreturn]] void refuse_frames(std::string_view what);
 
 }  // namespace halfpixel::io

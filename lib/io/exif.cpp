@@ -94,9 +94,7 @@ std::string exif_block(Orientation orientation) {
   return block;
 }
 
-Tensor upright(Tensor image, Orientation orientation) {
-  if (!orientation.turns()) return image;
-  View view = image.view();
+View seen_upright(View view, Orientation orientation) {
   if (orientation.transposes()) {
     std::swap(view.shape[0], view.shape[1]);
     std::swap(view.strides[0], view.strides[1]);
@@ -107,7 +105,12 @@ Tensor upright(Tensor image, Orientation orientation) {
         static_cast<const std::byte*>(view.data) + (view.shape[axis] - 1) * view.strides[axis];
     view.strides[axis] = -view.strides[axis];
   }
-  return Tensor(view);
+  return view;
+}
+
+Tensor upright(Tensor image, Orientation orientation) {
+  if (!orientation.turns()) return image;
+  return Tensor(seen_upright(image.view(), orientation));
 }
 
 bool lists_several_views(std::string_view block) {

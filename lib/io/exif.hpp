@@ -16,6 +16,7 @@ std::optional<Resolution> exif_resolution(std::string_view exif);
 /// An EXIF block that holds nothing else.
 std::string exif_block(Orientation orientation);
 
+View seen_upright(View view, Orientation orientation);
 Tensor upright(Tensor image, Orientation orientation);
 
 /// Whether a JPEG's multi-picture block lists stereo or panorama views. Previews, depth maps and

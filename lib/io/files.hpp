@@ -37,7 +37,7 @@ struct ReadOptions {
   std::int64_t max_bytes = default_max_bytes;
   /// White must be the type's highest value, as --depth takes it to be, even in a 12-bit file.
   bool needs_white = false;
-  /// From 0. Without it, a file of several frames or pages is refused.
+  /// Of a file that has several frames or pages, which is refused without it. From 0.
   std::optional<std::int64_t> frame;
 };
 

@@ -40,8 +40,16 @@ std::optional<Format> format_by_word(Text word) {
 [[noreturn]] void refuse_unknown(Text head) {
   if (head.empty()) fail("the file is empty");
   if (head.starts_with("version https://git-lfs")) fail("is a Git LFS pointer; run 'git lfs pull'");
-  if (head.starts_with("PK\3\4"))
-    fail("is a zip archive, such as .npz or .pt; save one array as .npy");
+  if (head.starts_with("\x80\2\x8a\n"))
+    refuse_tensor_file("a PyTorch file", "torch.load(FILE).detach().cpu().numpy()");
+  if (head.size() > 1 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5)
+    refuse_tensor_file("a Python pickle", "pickle.load(open(FILE, 'rb'))");
+  if (has_at(head, 4, {"\0\0\0\0{\"", 6}))
+    refuse_tensor_file("a safetensors file", "safetensors.numpy.load_file(FILE)[NAME]");
+  if (head.starts_with("\x89HDF") || head.starts_with("MATLAB 7"))
+    refuse_tensor_file("an HDF5 file", "h5py.File(FILE)[NAME]");
+  if (head.starts_with("MATLAB"))
+    refuse_tensor_file("a MATLAB file", "scipy.io.loadmat(FILE)[NAME]");
   if (has_at(head, 4, "ftyp")) fail("is HEIF, AVIF or video, which halfpixel does not read");
   if (has_at(head, head.find_first_not_of(" \t\r\n\xef\xbb\xbf"), "<")) {
     fail("is HTML or XML text, not an image");

@@ -58,18 +58,23 @@ Tensor run(const Conversions& image, const Tensor& samples) {
 }  // namespace
 
 struct InputFile::State {
-  State(const std::string& path, ReadOptions reading)
+  State(const File& file, ReadOptions reading)
       : options(std::move(reading)),
-        source(path, options.max_bytes),
+        source(file, options.max_bytes),
         format(format_by_content(source.head(64))),
         rules(rules_of(options.reader, format)) {
     // Labels are the file's own numbers, whoever reads them.
     if (options.form == Form::labels) rules.decoding = {};
     rules.decoding.stretches_samples = options.needs_white;
-    decoder = format->open(source, {rules.decoding, options.max_bytes});
+    open();
     const Orientation stored = decoder->header().orientation;
     if (stored.turns() && options.orient.value_or(heeds(rules.turning, stored))) turn = stored;
     describe();
+  }
+
+  void open() {
+    decoder.reset();
+    decoder = format->open(source, {rules.decoding, options.max_bytes, options.frame});
   }
 
   void describe() {
@@ -110,13 +115,10 @@ struct InputFile::State {
   Conversions conversions{{}};
   Header header;
   std::vector<std::string> losses;
-  /// For giving the rows of an image that is turned.
-  Tensor turned;
-  std::int64_t given_bytes = 0;
 };
 
-InputFile::InputFile(const std::string& path, const ReadOptions& options)
-    : state_(std::make_unique<State>(path, options)) {}
+InputFile::InputFile(const File& file, const ReadOptions& options)
+    : state_(std::make_unique<State>(file, options)) {}
 
 InputFile::~InputFile() = default;
 
@@ -137,17 +139,11 @@ void InputFile::shrink(Size least) {
   state_->describe();
 }
 
-void InputFile::read_rows(std::int64_t count, std::byte* to) {
-  State& state = *state_;
-  if (!state.turn.turns()) {
-    state.convert_rows(count, to);
-    return;
-  }
-  if (state.turned.size() == 0) state.turned = read();
-  const std::int64_t bytes = count * row_bytes(state.header);
-  std::copy_n(state.turned.data() + state.given_bytes, bytes, to);
-  state.given_bytes += bytes;
-}
+Orientation InputFile::turn() const { return state_->turn; }
+bool InputFile::decodes_whole() const { return state_->decoder->decodes_whole(); }
+void InputFile::narrow_to(Span rows, Span columns) { state_->decoder->narrow_to(rows, columns); }
+void InputFile::read_rows(std::int64_t count, std::byte* to) { state_->convert_rows(count, to); }
+void InputFile::rewind() { state_->open(); }
 
 Tensor InputFile::read() {
   const Header& stored = state_->conversions.header;

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "halfpixel/request.hpp"
+#include "core/share.hpp"
+#include "halfpixel/files.hpp"
 #include "io/files.hpp"
 
 namespace halfpixel::io {
@@ -13,7 +14,7 @@ namespace halfpixel::io {
 class InputFile {
  public:
   /// Decodes nothing.
-  InputFile(const std::string& path, const ReadOptions& options);
+  InputFile(const File& file, const ReadOptions& options);
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
   ~InputFile();
@@ -37,10 +38,19 @@ class InputFile {
   void shrink(Size least);
   [[nodiscard]] const std::optional<Draft>& draft() const;
 
-  /// The next `count` entries of the first axis. An image that is turned is first decoded whole.
+  /// What takes the rows as they are stored to the image that the header describes.
+  [[nodiscard]] Orientation turn() const;
+  /// Whether its format gives no row before it has decoded them all.
+  [[nodiscard]] bool decodes_whole() const;
+  /// Allows the samples outside these stored rows and columns to be left undefined.
+  void narrow_to(Span rows, Span columns);
+
+  /// The next `count` entries of the first axis, as they are stored.
   void read_rows(std::int64_t count, std::byte* to);
-  /// All of it, in place of `read_rows`.
+  /// All of it and upright, in place of `read_rows`.
   Tensor read();
+  /// Starts an image that is no draft over.
+  void rewind();
 
  private:
   struct State;

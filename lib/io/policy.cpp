@@ -18,11 +18,6 @@ bool is_one_of(const step::Any& any) {
   return (std::holds_alternative<Kinds>(any) || ...);
 }
 
-bool follows_a_profile(const Pipeline& pipeline) {
-  return std::ranges::any_of(pipeline.all<step::Resize>(),
-                             [](const step::Resize* resize) { return !resize->like.empty(); });
-}
-
 /// Whether every resize picks samples, and sums none.
 bool is_nearest(const Pipeline& pipeline) {
   std::vector<const step::Resize*> resizes = pipeline.all<step::Resize>();
@@ -410,9 +405,15 @@ ReadOptions read_options_for(const FileRequest& asked) {
   if (const std::optional<Color> color = first_conversion(pipeline)) {
     options.form = color == Color::gray ? Form::for_gray : Form::for_color;
   }
+  options.frame = asked.frame;
   options.needs_white = sets_depth(pipeline);
   if (pipeline.input.wants_indices) options.form = Form::labels;
   return options;
+}
+
+bool follows_a_profile(const Pipeline& pipeline) {
+  return std::ranges::any_of(pipeline.all<step::Resize>(),
+                             [](const step::Resize* resize) { return !resize->like.empty(); });
 }
 
 bool drafts_as_pillow(const Request& request) {

@@ -7,17 +7,13 @@
 
 #include "halfpixel/plan.hpp"
 #include "io/input.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace halfpixel::io {
 
 /// A request, with the options that concern files.
-struct FileRequest {
+struct FileRequest : FileOptions {
   Request request;
-  /// Empty for that of the first library that the request follows.
-  std::string reader;
-  std::optional<bool> orient;
-  bool draft = false;
-  std::optional<std::int64_t> frame;
   std::optional<int> quality;
   std::int64_t max_bytes = default_max_bytes;
 };
@@ -42,6 +38,8 @@ struct FilePlan {
   /// What the user should know of the choices made.
   std::vector<std::string> notes;
 };
+
+bool follows_a_profile(const Pipeline& pipeline);
 
 /// Whether the request starts with Pillow's thumbnail, of which a draft is a part.
 bool drafts_as_pillow(const Request& request);

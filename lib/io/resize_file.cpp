@@ -1,25 +1,41 @@
 #include "io/resize_file.hpp"
 
+#include "core/parallel.hpp"
+#include "engine/reach.hpp"
+#include "engine/stream.hpp"
 #include "io/codec.hpp"
+#include "io/mask_sample.hpp"
+#include "plan/check_view.hpp"
 
 namespace halfpixel::io {
 namespace {
 
 FilePlan first_plan(InputFile& file, const FileRequest& asked, Format format) {
+  check_frame(asked.frame, file.header().frames);
   if (asked.draft) shrink_for(asked.request, file);
   return plan_file(file, asked, format, false);
 }
 
+/// Reads the next rows as they are stored, with colours for their indices or inks.
+void read_mixed_rows(InputFile& file, std::int64_t count, std::byte* to) {
+  Header rows = file.header();
+  if (file.turn().transposes()) rows.shape[1] = rows.shape[0];
+  rows.shape[0] = count;
+  Tensor samples(rows.dtype, rows.shape);
+  file.read_rows(count, samples.data());
+  const Tensor colors = mixed(rows, samples);
+  std::copy_n(colors.data(), colors.byte_size(), to);
+}
+
 }  // namespace
 
-FileResize::FileResize(const std::string& path, const FileRequest& asked, Format format)
+FileResize::FileResize(const File& file, const FileRequest& asked, Format format)
     : asked_(asked),
-      file_(path, read_options_for(asked)),
+      file_(file, read_options_for(asked)),
       plan_(first_plan(file_, asked, format)) {}
 
 TensorType FileResize::input() const {
-  const Header& header = file_.header();
-  TensorType type{header.dtype, plan_.mixes_first ? mixed(header).shape : header.shape};
+  TensorType type = plan_.plan.recipe().input;
   if (const auto& draft = file_.draft()) {
     type.shape[0] = draft->whole.height;
     type.shape[1] = draft->whole.width;
@@ -52,25 +68,95 @@ Tensor FileResize::read() {
   return std::move(plan_.mixes_first ? colors : samples);
 }
 
+Tensor FileResize::run_rest(Tensor result, int threads) const {
+  if (!plan_.rest) return result;
+  Header resized = file_.header();
+  resized.shape = result.shape();
+  result = finished(resized, result);
+  if (plan_.rest->is_copy()) return result;
+  return plan_.rest->run(result.view(), threads);
+}
+
 Tensor FileResize::run(Tensor input, int threads) const {
-  const auto step = [&](const Plan& plan) {
-    if (!plan.is_copy()) input = plan.run(input.view(), threads);
-  };
-  step(plan_.plan);
-  if (plan_.rest) {
-    Header resized = file_.header();
-    resized.shape = input.shape();
-    input = finished(resized, input);
-    step(*plan_.rest);
+  if (!plan_.plan.is_copy()) input = plan_.plan.run(input.view(), threads);
+  return run_rest(std::move(input), threads);
+}
+
+bool FileResize::is_worth_streaming(int threads) const {
+  const Header& header = file_.header();
+  // An array is read at the speed of memory, so it gains more from all threads.
+  if (header.samples == Samples::array || file_.decodes_whole()) return false;
+  const TensorType& input = plan_.plan.recipe().input;
+  const std::int64_t samples = element_count(input.shape);
+  std::int64_t most_held = 4 << 20;
+  if (plan_.depends_on_content) {
+    if (may_hold_labels(input) && channels_of(input.shape) > 4) return false;
+    most_held = 16 << 20;  // A mask that is streamed is decoded twice.
   }
-  return input;
+  // Streaming has work for two threads, which suits only a resize that is quicker than decoding.
+  if (threads > 2 && element_count(plan_.plan.output_shape()) > samples / 2) most_held = 32 << 20;
+  return samples * size_of(input.dtype) > most_held;
+}
+
+bool FileResize::stream(const Place& place, int threads) {
+  const Orientation turn = file_.turn();
+  const Recipe& recipe = plan_.plan.recipe();
+  const Stream stream(recipe, {turn.transposes(), turn.mirrors_x(), turn.mirrors_y()});
+  if (!stream.saves_memory()) return false;
+  std::optional<MaskSample> sample;
+  if (plan_.depends_on_content && may_hold_labels(recipe.input)) sample.emplace(recipe.input, turn);
+  if (!sample) file_.narrow_to(stream.region()[0], stream.region()[1]);
+  const auto read_rows = [&](std::int64_t count, std::byte* to) {
+    plan_.mixes_first ? read_mixed_rows(file_, count, to) : file_.read_rows(count, to);
+    if (sample) sample->add(count, to);
+  };
+  stream.run(read_rows, place(), threads);
+
+  // That took it for a picture, which most files are.
+  const std::optional<bool> is_mask = sample ? sample->holds_labels() : false;
+  if (is_mask == false) return true;
+  file_.rewind();
+  if (!is_mask) return false;
+  plan_ = plan_file(file_, asked_, plan_.output.format, true);
+  return this->stream(place, threads);
+}
+
+void FileResize::run_first_plan(const Place& place, int threads) {
+  threads = available_threads(threads);
+  if (is_worth_streaming(threads) && stream(place, threads)) return;
+  if (file_.header().samples != Samples::array && !plan_.depends_on_content &&
+      !file_.turn().turns()) {
+    const std::vector<Span> region = region_read(plan_.plan.recipe());
+    file_.narrow_to(region[0], region[1]);
+  }
+  const Tensor input = read();
+  plan_.plan.run(input.view(), place(), threads);
+}
+
+Tensor FileResize::run(int threads) {
+  if (plan_.plan.is_copy()) return run(read(), threads);
+  Tensor result;
+  run_first_plan(
+      [&] {
+        result = {};
+        result = {plan_.plan.output_dtype(), plan_.plan.output_shape()};
+        return result.mutable_view();
+      },
+      threads);
+  return run_rest(std::move(result), threads);
+}
+
+void FileResize::run(const MutableView& output, int threads) {
+  check_view("output", output, plan_.output.dtype, plan_.output.shape);
+  if (plan_.rest) return copy(run(threads).view(), output);
+  run_first_plan([&] { return output; }, threads);
 }
 
 Encoded FileResize::encode(const Tensor& result) const {
   const Header& output = plan_.output;
-  return io::encode(result, output.format,
-                    {output, output.format, asked_.quality, output.samples, output.palette,
-                     plan_.rest ? &*plan_.rest : &plan_.plan});
+  return io::encode(
+      result, output.format,
+      {output, output.format, asked_.quality, output.samples, output.palette, &last_plan()});
 }
 
 }  // namespace halfpixel::io

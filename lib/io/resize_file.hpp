@@ -1,6 +1,6 @@
 #pragma once
 
-#include <string>
+#include <functional>
 
 #include "io/policy.hpp"
 
@@ -10,7 +10,7 @@ namespace halfpixel::io {
 class FileResize {
  public:
   /// Settles the work from the header, and so refuses what it must before decoding.
-  FileResize(const std::string& path, const FileRequest& asked, Format format);
+  FileResize(const File& file, const FileRequest& asked, Format format);
 
   [[nodiscard]] const FilePlan& plan() const { return plan_; }
   /// What `read` gives, but with the whole image's shape where that is a draft.
@@ -20,13 +20,32 @@ class FileResize {
   /// header is as the native reader gives it, without turning.
   [[nodiscard]] bool could_write(const Header& written) const;
 
-  /// Decodes the input, as `plan().request` takes it. If it is a mask, the plan changes to suit.
+  /// That of the last steps, which has the output's type, name and layout.
+  [[nodiscard]] const Plan& last_plan() const { return plan_.rest ? *plan_.rest : plan_.plan; }
+
+  // These decode and resize, and hold no more of the input than they must. If it is a mask, the
+  // plan changes to suit.
+
+  [[nodiscard]] Tensor run(int threads);
+  /// For a format that holds arrays, where the content cannot change the output's type.
+  void run(const MutableView& output, int threads);
+
+  /// In place of those: decodes the input whole, as `plan().request` takes it.
   Tensor read();
   /// Frees the input before it returns.
   [[nodiscard]] Tensor run(Tensor input, int threads) const;
   [[nodiscard]] Encoded encode(const Tensor& result) const;
 
  private:
+  /// Gives the memory for the result of `plan().plan`, as it then is.
+  using Place = std::function<MutableView()>;
+
+  [[nodiscard]] bool is_worth_streaming(int threads) const;
+  /// False if nothing came of it, and the file is still to be read.
+  bool stream(const Place& place, int threads);
+  void run_first_plan(const Place& place, int threads);
+  [[nodiscard]] Tensor run_rest(Tensor result, int threads) const;
+
   const FileRequest& asked_;
   InputFile file_;
   FilePlan plan_;

@@ -5,39 +5,65 @@
 
 #include <algorithm>
 
+#include "io/bytes.hpp"
 #include "io/limits.hpp"
 
 namespace halfpixel::io {
+namespace {
 
-Source::Source(const std::string& path, std::int64_t max_bytes)
-    : file_(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)),
-      max_bytes_(max_bytes) {
+Descriptor open_to_read(const File& file) {
+  if (file.bytes) return Descriptor(-1);
+  if (file.name.find('\0') != std::string::npos) fail("a path cannot hold a null character");
+  return Descriptor(file.name == "-" ? ::dup(STDIN_FILENO)
+                                     : ::open(file.name.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+}  // namespace
+
+Source::Source(const File& file, std::int64_t max_bytes)
+    : file_(open_to_read(file)), max_bytes_(max_bytes) {
+  if (file.bytes) {
+    head_ = *file.bytes;
+    size_ = head_.size();
+    ended_ = true;
+    return;
+  }
   struct stat status{};
   if (!file_.is_open() || ::fstat(file_.number(), &status) != 0) fail_with_errno("cannot read");
   if (S_ISDIR(status.st_mode)) fail("is a folder; name its files, as in 'FOLDER/*.jpg'");
   if (S_ISREG(status.st_mode)) size_ = status.st_size;
-  seeks_ = size_ && path != "-";
+  seeks_ = size_ && file.name != "-";
+  pull_ = [number = file_.number()](std::byte* to, std::int64_t count) {
+    for (;;) {
+      if (const ssize_t got = ::read(number, to, count); got >= 0) return got;
+      if (errno != EINTR) fail_with_errno("cannot read");
+    }
+  };
 }
+
+Source::Source(Pull pull, std::int64_t size, std::int64_t max_bytes)
+    : file_(-1), pull_(std::move(pull)), max_bytes_(max_bytes), size_(size) {}
 
 std::int64_t Source::read(std::byte* to, std::int64_t count) {
   std::int64_t done = 0;
   while (done < count && !ended_) {
-    const ssize_t got = ::read(file_.number(), to + done, count - done);
-    if (got < 0 && errno != EINTR) fail_with_errno("cannot read");
-    done += std::max<ssize_t>(got, 0);
+    const std::int64_t got = pull_(to + done, count - done);
+    done += got;
     ended_ = got == 0;
   }
   return done;
 }
 
 std::string_view Source::head(std::int64_t count) {
-  if (count > filled_ && !ended_) {
+  if (const std::int64_t filled = std::ssize(head_); count > filled && !ended_) {
     Tensor larger(DType::uint8, {count});
-    std::copy_n(buffer_.data(), filled_, larger.data());
+    head_.copy(larger.data<char>(), filled);
+    const auto size =
+        static_cast<std::size_t>(filled + read(larger.data() + filled, count - filled));
     buffer_ = std::move(larger);
-    filled_ += read(buffer_.data() + filled_, count - filled_);
+    head_ = {buffer_.data<char>(), size};
   }
-  return {buffer_.data<char>(), static_cast<std::size_t>(std::min(count, filled_))};
+  return head_.substr(0, count);
 }
 
 std::string_view Source::whole() {
@@ -45,17 +71,36 @@ std::string_view Source::whole() {
   std::int64_t expected = size_.value_or(first_guess);
   check_limit("the file", static_cast<double>(size_.value_or(0)), max_bytes_);
   // Asking for one byte more finds the end.
-  for (; !ended_; expected = 2 * filled_) {
+  for (; !ended_; expected = 2 * std::ssize(head_)) {
     head(std::min(expected, max_bytes_) + 1);
-    check_limit("the file", static_cast<double>(filled_), max_bytes_);
+    check_limit("the file", static_cast<double>(head_.size()), max_bytes_);
   }
-  return head(filled_);
+  return head_;
 }
 
 bool Source::read_on(std::int64_t offset, std::byte* to, std::int64_t count) {
-  const std::int64_t buffered = std::clamp<std::int64_t>(filled_ - offset, 0, count);
-  std::copy_n(buffer_.data() + std::min(offset, filled_), buffered, to);
+  const auto buffered = static_cast<std::int64_t>(
+      head_.copy(reinterpret_cast<char*>(to), count, std::min(offset, std::ssize(head_))));
   return buffered + read(to + buffered, count - buffered) == count;
+}
+
+std::string_view Source::from(std::int64_t offset, std::int64_t least) {
+  constexpr std::int64_t piece_bytes = 1 << 18;
+  const std::int64_t left = length() - offset;
+  if (offset < 0 || left <= 0) return {};
+  if (!seeks_) return whole().substr(offset);
+  if (offset < in_piece_.begin || offset + std::min(least, left) > in_piece_.end) {
+    const std::int64_t count = std::min(std::max(least, piece_bytes), left);
+    in_piece_ = {};
+    if (piece_.size() < count) piece_ = Tensor(DType::uint8, {count});
+    in_piece_ = {offset, offset + read_at(offset, piece_.data(), count)};
+  }
+  return bytes_of(piece_).substr(offset - in_piece_.begin, in_piece_.end - offset);
+}
+
+std::string_view Source::exactly(std::int64_t offset, std::int64_t count) {
+  if (count > length() - offset) fail_truncated();
+  return Cursor(from(offset, count), std::endian::native).take(count);
 }
 
 std::int64_t Source::read_at(std::int64_t offset, void* to, std::int64_t count) {

@@ -313,7 +313,7 @@ def test_the_orientation_may_be_in_xmp_or_a_text_chunk(halfpixel):
 )
 def test_a_stack_with_one_directory_is_refused(halfpixel, description):
     Path("in").write_bytes(encoded(GRAY, "TIFF", description=description))
-    assert "first image" in halfpixel.refuses("resize", "in", "-o", "out.png")
+    assert "--frame picks one" in halfpixel.refuses("resize", "in", "-o", "out.png")
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF", "PPM", "MPO"])

@@ -14,7 +14,7 @@ TEST_CASE("the header and the rows, in any portions, are those of the whole file
     for (const std::string_view reader : reader_names()) {
       const std::string path = entry.path();
       INFO(path << " by " << reader);
-      const ReadOptions options{.reader = std::string(reader)};
+      const ReadOptions options{.reader = std::string(reader), .orient = false};
       const Tensor whole = read_file(path, options).tensor;
       const Header header = read_header(path, options);
       REQUIRE(header.shape == whole.shape());

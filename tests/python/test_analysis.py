@@ -80,4 +80,4 @@ def test_pillow_images_are_pictures():
     rgba[0, 0] = 255
     assert halfpixel.resize(Image.fromarray(rgba), size="1x1").tolist() == [[[255, 255, 255, 64]]]
     with pytest.raises(ValueError, match="mode P"):
-        halfpixel.resize(Image.new("P", (2, 2)), size="1x1")
+        halfpixel.diff(Image.new("P", (2, 2)), rgba)

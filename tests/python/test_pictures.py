@@ -98,6 +98,14 @@ def test_a_palette_is_taken_as_the_colour_says():
     assert_same(labels, np.asarray(image).repeat(2, 0).repeat(2, 1))
 
 
+def test_natively_a_palette_is_a_mask_and_inks_are_colours():
+    colours = np.asarray(IMAGES["P"].convert("RGB"))
+    assert_same(halfpixel.resize(IMAGES["P"], scale=2), colours.repeat(2, 0).repeat(2, 1))
+    smooth = halfpixel.resize(colours, scale=2, mode="cubic")
+    assert_same(halfpixel.resize(IMAGES["P"], scale=2, mode="cubic"), smooth)
+    assert_same(halfpixel.resize(IMAGES["CMYK"]), IMAGES["CMYK"].convert("RGB"))
+
+
 def test_a_reader_of_files_is_refused():
     with pytest.raises(ValueError, match="native, pillow, transformers"):
-        halfpixel.Resizer(reader="opencv")
+        halfpixel.resize(RGB, reader="opencv")

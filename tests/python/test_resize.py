@@ -85,10 +85,10 @@ def test_out_may_be_strided_or_overlap_the_input():
         (PHOTO, {"size": "5x5", "width": 5}, "either --size"),
         (PHOTO, {"short_egde": 5}, "did you mean 'short_edge'"),
         (PHOTO, {"widht": 5}, "did you mean 'width'"),
-        (PHOTO, {"orient": False}, "concerns files"),
+        (PHOTO, {"orient": False}, "concern a file"),
         (PHOTO, {"width": 7.5}, "not a whole number"),
         (PHOTO, {"max_bytes": "lots"}, "--max-bytes"),
-        ("cat.jpg", {}, "open the file first"),
+        ("cat.jpg", {}, "cat.jpg: cannot read"),
         (np.ma.masked_less(PHOTO, 9), {}, "mask would be lost"),
         (PHOTO, {"width": 0}, "at least 1"),
         (PHOTO, {"scale": 2, "mode": "cubbic"}, "cubic"),
@@ -204,4 +204,10 @@ def test_the_typed_keywords_are_the_option_table():
         "steps",
         "max_bytes",
     }
-    assert set(halfpixel.Options.__annotations__) == table | own | {"reader"}
+    assert set(halfpixel.Options.__annotations__) == table | own | {
+        "reader",
+        "orient",
+        "no_orient",
+        "draft",
+        "frame",
+    }

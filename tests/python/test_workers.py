@@ -53,3 +53,16 @@ ctypes.CDLL("libgomp.so.1").GOMP_parallel(body, None, 3, 0)
 assert thread_count() == 3
 in_child(lambda: np.array_equal(resized(), resized(threads=3)))
 """)
+
+
+def test_a_child_reads_files_after_its_parent_has():
+    run("""
+import io, halfpixel
+from PIL import Image
+file = io.BytesIO()
+Image.fromarray(x).save(file, "JPEG")
+resizer = halfpixel.Resizer(size="64x48", mode="cubic", threads=3)
+y = resizer.batch([file.getvalue()] * 3)
+in_child(lambda: np.array_equal(resizer.batch([file.getvalue()] * 3), y))
+in_child(lambda: np.array_equal(resizer(file.getvalue()), y[0]))
+""")

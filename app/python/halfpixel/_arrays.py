@@ -17,6 +17,13 @@ def is_picture(x: object) -> bool:
     return type(x) is not np.ndarray and hasattr(x, "getbands")
 
 
+def is_file(x: object) -> bool:
+    """Whether `x` is a path, a file's bytes, or an open file."""
+    return type(x) is not np.ndarray and (
+        isinstance(x, str | os.PathLike | bytes | bytearray) or hasattr(x, "readinto")
+    )
+
+
 def _is_torch(x: object) -> bool:
     return hasattr(x, "resolve_neg")
 

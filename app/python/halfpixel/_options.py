@@ -86,6 +86,10 @@ class Options(Step, total=False):
     preset: str | None
     preprocessor: str | os.PathLike[str] | None
     reader: str | None
+    orient: bool | None
+    no_orient: bool | None
+    draft: bool | None
+    frame: int | None
     max_bytes: int | str | None
 
 
@@ -101,7 +105,7 @@ _SIZES = {
     "tiles",
     "patches",
 }
-_FOR_FILES = {"input", "output", "format", "quality", "orient", "no_orient", "draft", "report"}
+_FOR_FILES = {"input", "output", "format", "quality", "report"}
 
 
 def _number_text(value: Any) -> str:
@@ -141,7 +145,7 @@ def byte_limit(max_bytes: int | str | None) -> int:
 
 def _refuse_keyword(keyword: str) -> NoReturn:
     if keyword in _FOR_FILES:
-        raise ValueError(f"{keyword} concerns files, which only the program reads and writes")
+        raise ValueError(f"{keyword} concerns files, which only the program writes")
     if keyword in Options.__optional_keys__:
         raise ValueError(f"{keyword} belongs to the whole request; put it beside steps")
     raise ValueError(_core.unknown_keyword(keyword, list(Options.__annotations__)))
@@ -172,6 +176,21 @@ def _steps_of(steps: object) -> list[Flags]:
     except ValueError as error:
         raise ValueError(f"steps[{len(groups)}]: {error}") from None
     return groups
+
+
+def take_file_flags(options: Options) -> Flags:
+    """Takes out the keywords that say how a file is opened."""
+    given: dict[str, object] = {
+        "reader": options.pop("reader", None),
+        "orient": options.pop("orient", None),
+        "draft": options.pop("draft", None),
+        "frame": options.pop("frame", None),
+    }
+    if (no_orient := options.pop("no_orient", None)) is not None:
+        if given["orient"] is not None:
+            raise ValueError("give either orient or no_orient")
+        given["orient"] = not no_orient
+    return {name: _text_of(name, value) for name, value in given.items() if value is not None}
 
 
 def flags_of(options: Mapping[str, Any]) -> tuple[Flags, list[Flags]]:

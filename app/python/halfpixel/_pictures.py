@@ -9,6 +9,8 @@ from . import _core
 from ._arrays import PLAIN_MODES, Array, readable
 
 READERS = ("native", "pillow", "transformers")
+# Their palettes are as often a photo's as a mask's, so the content decides, as for a file.
+_QUANTIZING_FORMATS = {"BMP", "GIF", "TGA"}
 _WIDE_MODES = {"I", "I;16", "I;16L", "I;16B", "F"}
 _ORIENTATION = 0x112
 
@@ -42,17 +44,18 @@ class Pictures:
     """Gives each image the array and the request that its mode calls for."""
 
     def __init__(self, request: _core.Request, reader: str | None) -> None:
-        if reader not in (None, *READERS):
-            raise ValueError(
-                f"reader is one of {', '.join(READERS)}, not {reader!r}: "
-                "no other can be followed once Pillow has opened the file"
-            )
         self._request = request
         self._needs = _core.picture_needs(request)
         self._reader = reader or self._needs["reader"]
+        self._is_unfollowable = reader not in (None, *READERS)
 
     def __call__(self, image: Any) -> tuple[_core.Request, Array]:
         needs = self._needs
+        if self._is_unfollowable:
+            raise ValueError(
+                f"for a Pillow image, reader is one of {', '.join(READERS)}, not {self._reader!r}; "
+                "pass the file's path or bytes"
+            )
         if needs["wants_indices"] and image.mode == "P":
             return _core.for_picking(self._request), np.asarray(image)
         if self._reader == "transformers":
@@ -64,7 +67,10 @@ class Pictures:
         else:
             is_picked = image.mode in ("1", "P")
         if self._reader != "pillow" or needs["converts"]:
-            return self._request, self._converted(image)
+            is_mask = image.mode == "P" and image.format not in _QUANTIZING_FORMATS
+            is_mask = is_mask and not needs["converts"]
+            request = _core.for_labels(self._request) if is_mask else self._request
+            return request, self._converted(image)
         if needs["resizes_as_stored"] and is_picked:
             return _core.for_picking(self._request), np.asarray(image)
         if needs["resizes_as_stored"] and image.mode not in PLAIN_MODES:
@@ -81,7 +87,7 @@ class Pictures:
         """Runs the steps before that conversion. Gives the rest, and the colours for them."""
         head, tail = _core.split_at_conversion(self._request)
         head = _core.for_picking(head) if image.mode == "P" else _core.for_bands(head)
-        stored = head.run(np.asarray(image), None, threads, max_bytes, False)
+        stored = _core.run((head, np.asarray(image)), None, threads, max_bytes, False)
         if stored.dtype != np.uint8:
             raise ValueError(
                 f"the image has mode {image.mode}, so color must come before the type changes"
@@ -93,7 +99,7 @@ class Pictures:
     def _converted(self, image: Any) -> Array:
         needs = self._needs
         clips = self._reader == "pillow" and needs["spreads_gray"] and image.mode in _WIDE_MODES
-        if clips or (needs["converts"] and image.mode not in PLAIN_MODES):
+        if clips or image.mode not in PLAIN_MODES:
             return readable(_in_colour(image))
         is_keyed = image.mode in ("1", "L", "RGB", "I;16") and "transparency" in image.info
         return _with_alpha(image) if is_keyed and not needs["wants_indices"] else readable(image)

@@ -1,14 +1,20 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, cast
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._arrays import Array, is_picture, readable, writable
-from ._options import Flags, Options, byte_limit, flags_of
+from ._arrays import Array, is_file, is_picture, readable, writable
+from ._options import Flags, Options, byte_limit, flags_of, take_file_flags
 from ._pictures import READERS, Pictures
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+# The flags and those of each step; threads; max_bytes; whether it is a processor; and the flags on
+# opening a file that the caller gave, unlike those that a model brings.
+State = tuple[Flags, list[Flags], int, int, bool, Flags]
 
 
 class Resizer:
@@ -16,57 +22,76 @@ class Resizer:
 
     def __init__(self, *, threads: int = 0, **options: Unpack[Options]) -> None:
         max_bytes = byte_limit(options.pop("max_bytes", None))
-        reader = options.pop("reader", None)
+        chosen = take_file_flags(options)
         is_processor = options.get("preprocessor") is not None and not options.get("outputs")
-        flags, steps = flags_of(options)
-        if reader is not None:
-            flags["reader"] = reader
-        elif flags.get("reader") not in (None, *READERS):
-            del flags["reader"]  # A preset's own cannot be followed once Pillow has opened a file.
-        self.__setstate__((flags, steps, threads, max_bytes, is_processor))
+        self.__setstate__((*flags_of(options), threads, max_bytes, is_processor, chosen))
 
     def __call__(self, x: object, *, out: object = None) -> Any:
-        """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given.
+        """Resize an array, a CPU tensor, a Pillow image or a file, into `out` if it is given.
 
-        The result is an array; or, where there are further outputs such as `image_grid_thw`, the
-        dict of `outputs`.
+        A file is a path, its bytes, or an open binary file. The result is an array; or, where
+        there are further outputs such as `image_grid_thw`, the dict of `outputs`.
         """
         return self._run(x, out, self._threads, self._by_name)
+
+    def batch(self, inputs: Iterable[object], *, out: object = None) -> Any:
+        """Resize several inputs side by side, on all threads.
+
+        Results of one shape and type come in one array, or go into `out`: along their layout's N,
+        or else along a new first axis. Otherwise, or with further outputs, they come as a list.
+        """
+        if is_file(inputs):
+            raise ValueError("batch takes a list of inputs; for one, call the resizer itself")
+        if out is not None and self._by_name:
+            raise ValueError("out takes one array, and each input has several outputs")
+        target = None if out is None else writable(out)
+        sources = [self._source(x, self._threads, f"inputs[{k}]") for k, x in enumerate(inputs)]
+        return _core.batch(sources, target, self._threads, self._max_bytes, self._by_name)
 
     def outputs(self, x: object, *, out: object = None) -> dict[str, Array]:
         """Every output by name, with `pixel_values` first."""
         outputs: dict[str, Array] = self._run(x, out, self._threads, True)
         return outputs
 
-    def mapping(self, x: object) -> dict[str, dict[str, dict[str, Any]]]:
+    def mapping(self, x: Any) -> dict[str, dict[str, dict[str, Any]]]:
         """Where coordinates in `x` go: `mapping["forward"]["x"]` has a `scale` and an `offset`."""
         if is_picture(x) and self._pictures.converts_later(x):
-            x = cast(Any, x).convert("RGB")
-        request, array = self._opened(x)
-        return request.mapping(array, self._max_bytes)
+            x = x.convert("RGB")
+        return _core.mapping(self._source(x, self._threads), self._max_bytes)
 
-    def _opened(self, x: object) -> tuple[_core.Request, Array]:
-        return self._pictures(x) if is_picture(x) else (self._request, readable(x))
+    def _source(self, x: Any, threads: int, name: str = "the file's bytes") -> _core.Source:
+        if is_file(x):
+            if isinstance(x, str | os.PathLike):
+                return self._files, os.fsencode(x), None
+            return self._files, name.encode(), bytes(x.read() if hasattr(x, "read") else x)
+        if self._needs_a_file:
+            raise ValueError("orient and frame concern a file; pass its path or its bytes")
+        if not is_picture(x):
+            return self._request, readable(x)
+        if self._pictures.converts_later(x):
+            return self._pictures.halfway(x, threads, self._max_bytes)
+        return self._pictures(x)
 
     def _run(self, x: object, out: object, threads: int, by_name: bool) -> Any:
         target = None if out is None else writable(out)
-        if is_picture(x) and self._pictures.converts_later(x):
-            request, array = self._pictures.halfway(x, threads, self._max_bytes)
-        else:
-            request, array = self._opened(x)
-        return request.run(array, target, threads, self._max_bytes, by_name)
+        return _core.run(self._source(x, threads), target, threads, self._max_bytes, by_name)
 
-    def __getstate__(self) -> tuple[Flags, list[Flags], int, int, bool]:
-        return self._flags, self._steps, self._threads, self._max_bytes, self._is_processor
+    def __getstate__(self) -> State:
+        return self._state
 
-    def __setstate__(self, state: tuple[Flags, list[Flags], int, int, bool]) -> None:
-        self._flags, self._steps, self._threads, self._max_bytes, self._is_processor = state
-        flags = dict(self._flags)
-        reader = flags.pop("reader", None)
-        self._request = _core.request(flags, self._steps, False)
+    def __setstate__(self, state: State) -> None:
+        self._state = state
+        own, self._steps, self._threads, self._max_bytes, is_processor, chosen = state
+        self._flags = own | chosen
+        plain = {name: value for name, value in own.items() if name not in ("reader", "draft")}
+        self._request = _core.request(plain, self._steps, False)
         self._request.check(self._max_bytes)
-        self._pictures = Pictures(_core.request(flags, self._steps, True), reader)
-        self._by_name = self._request.has_further_outputs(self._is_processor)
+        self._files = _core.file_request(self._flags, self._steps, self._max_bytes)
+        self._needs_a_file = "orient" in chosen or "frame" in chosen
+        # A preset's own reader may be one that cannot be followed once Pillow has opened a file.
+        reader = chosen.get("reader", own["reader"] if own.get("reader") in READERS else None)
+        self._pictures = Pictures(_core.request(plain, self._steps, True), reader)
+        self._by_name = self._request.has_further_outputs(is_processor)
 
     def __repr__(self) -> str:
         def keywords(flags: Flags) -> dict[str, object]:
@@ -95,7 +120,7 @@ def _key_of(options: Options) -> str | None:
 
 
 def resize(x: object, *, out: object = None, threads: int = 0, **options: Unpack[Options]) -> Any:
-    """Resize a NumPy array, a CPU tensor or a Pillow image, into `out` if it is given.
+    """Resize an array, a CPU tensor, a Pillow image or a file, into `out` if it is given.
 
     The keywords are the flags of `halfpixel resize`, and `width` and `height`. With `threads=0`
     it uses every core, but one thread in a forked worker. Raises ValueError for a bad request.

@@ -110,15 +110,57 @@ std::vector<JSAMPROW> rows_of(const std::byte* first, std::int64_t count, std::i
   return rows;
 }
 
+/// Hands libjpeg the file a piece at a time.
+struct Supply : jpeg_source_mgr {
+  explicit Supply(Source& file) : jpeg_source_mgr(), source(file) {
+    init_source = term_source = [](j_decompress_ptr) {};
+    resync_to_restart = jpeg_resync_to_restart;
+    fill_input_buffer = [](j_decompress_ptr self) -> boolean {
+      auto& supply = *static_cast<Supply*>(self->src);
+      if (!supply.try_fill()) ERREXIT(self, JERR_FILE_READ);
+      if (supply.bytes_in_buffer > 0) return TRUE;
+      static constexpr std::array<JOCTET, 2> end_marker{0xff, JPEG_EOI};
+      WARNMS(self, JWRN_JPEG_EOF);
+      supply.next_input_byte = end_marker.data();
+      supply.bytes_in_buffer = end_marker.size();
+      return TRUE;
+    };
+    skip_input_data = [](j_decompress_ptr self, long count) {
+      auto& supply = *static_cast<Supply*>(self->src);
+      if (count <= 0) return;
+      const long at_hand = std::min(count, static_cast<long>(supply.bytes_in_buffer));
+      supply.next_input_byte += at_hand;
+      supply.bytes_in_buffer -= at_hand;
+      supply.offset += count - at_hand;
+    };
+  }
+
+  bool try_fill() noexcept {
+    try {
+      const std::string_view piece = source.from(offset);
+      next_input_byte = reinterpret_cast<const JOCTET*>(piece.data());
+      bytes_in_buffer = piece.size();
+      offset += std::ssize(piece);
+      return true;
+    } catch (const std::exception&) {
+      return false;
+    }
+  }
+
+  Source& source;
+  /// Of the next piece.
+  std::int64_t offset = 0;
+};
+
 class JpegDecoder final : public Decoder {
  public:
-  JpegDecoder(Source& source, const DecodeOptions& options) {
-    const std::string_view file = source.whole();
+  JpegDecoder(Source& source, const DecodeOptions& options) : supply_(source) {
+    source.length();  // Refuses a file that is too long in its own words.
     jpeg_decompress_struct& state = jpeg_.state;
     jpeg_.escape.guard([&] {
       jpeg_create_decompress(&state);
       state.progress = &progress_;
-      jpeg_mem_src(&state, reinterpret_cast<const JOCTET*>(file.data()), file.size());
+      state.src = &supply_;
       jpeg_save_markers(&state, JPEG_APP0 + 1, 0xffff);
       jpeg_save_markers(&state, JPEG_APP0 + 2, 0xffff);
       jpeg_read_header(&state, TRUE);
@@ -142,21 +184,56 @@ class JpegDecoder final : public Decoder {
     return true;
   }
 
+  void narrow_to(Span rows, Span columns) override {
+    // libjpeg interpolates chroma as if the image ended where the crop does.
+    constexpr std::int64_t margin = 8;
+    // It smooths the blocks of a progressive file across that edge too.
+    if (jpeg_has_multiple_scans(&jpeg_.state) == TRUE || jpeg_.state.scale_denom != 1) return;
+    wanted_rows_ = rows;
+    left_ = std::max<std::int64_t>(columns.begin - margin, 0);
+    width_ = std::min(columns.end + margin, header_.shape[1]) - left_;
+  }
+
  private:
-  void decode(std::int64_t first, std::int64_t count, std::byte* to) override {
+  /// `to` is the place of the first of them. Rows that are passed over are only entropy-decoded.
+  void read_lines(Span part, std::byte* to) {
+    if (part.size() <= 0) return;
     jpeg_decompress_struct& state = jpeg_.state;
-    std::vector<JSAMPROW> lines = rows_of(to, count, row_bytes());
+    std::vector<JSAMPROW> lines =
+        rows_of(to + (left_ * channels_of(header_.shape)), part.size(), row_bytes());
     jpeg_.escape.guard([&] {
-      if (first == 0) jpeg_start_decompress(&state);
-      for (std::int64_t done = 0; done < count;) {
-        done += jpeg_read_scanlines(&state, &lines[done], count - done);
+      if (state.output_scanline < part.begin)
+        jpeg_skip_scanlines(&state, part.begin - state.output_scanline);
+      for (std::int64_t done = 0; done < part.size();) {
+        done += jpeg_read_scanlines(&state, &lines[done], part.size() - done);
       }
     });
+  }
+
+  void decode(std::int64_t first, std::int64_t count, std::byte* to) override {
+    jpeg_decompress_struct& state = jpeg_.state;
+    if (first == 0) {
+      jpeg_.escape.guard([&] {
+        jpeg_start_decompress(&state);
+        if (width_ != 0) jpeg_crop_scanline(&state, &left_, &width_);
+      });
+    }
+    const std::int64_t end = first + count;
+    const Span part{std::clamp(wanted_rows_.begin, first, end), std::min(wanted_rows_.end, end)};
+    read_lines(part, to + ((part.begin - first) * row_bytes()));
+    // Skipping to the very end would leave the rest of the file unchecked.
+    if (end == rows() && state.output_scanline < end)
+      read_lines({end - 1, end}, to + ((count - 1) * row_bytes()));
     if (jpeg_.escape.ran_out && !has_every_scan(state)) fail_truncated();
-    if (first + count == rows()) jpeg_.escape.guard([&] { jpeg_finish_decompress(&state); });
+    if (end == rows()) jpeg_.escape.guard([&] { jpeg_finish_decompress(&state); });
     if (header_.samples == Samples::inks) complement(to, count * row_bytes());
   }
 
+  Supply supply_;
+  Span wanted_rows_{0, JPEG_MAX_DIMENSION};
+  /// The columns that are decoded. Without a width, all are.
+  JDIMENSION left_ = 0;
+  JDIMENSION width_ = 0;
   Jpeg<jpeg_decompress_struct> jpeg_{"cannot decode the JPEG: "};
   jpeg_progress_mgr progress_{.progress_monitor = count_scans};
 };

@@ -64,12 +64,11 @@ Shape shape_of(Text value) {
 
 class NpyDecoder final : public Decoder {
  public:
-  NpyDecoder(Source& source, const DecodeOptions& options, std::int64_t first = 0)
-      : source_(source) {
-    Cursor start(source.head(first + 12), std::endian::little);
-    const unsigned version = start.seek(first + 6).number(1);
+  NpyDecoder(Source& source, const DecodeOptions& options) : source_(source) {
+    Cursor start(source.head(12), std::endian::little);
+    const unsigned version = start.seek(6).number(1);
     if (version < 1 || version > 3) fail("version ", version, " of .npy is not supported");
-    const std::int64_t header_size = start.seek(first + 8).number(version == 1 ? 2 : 4);
+    const std::int64_t header_size = start.seek(8).number(version == 1 ? 2 : 4);
     if (header_size > longest_header)
       fail("the .npy header is over ", longest_header, " bytes long");
     offset_ = static_cast<std::int64_t>(start.position()) + header_size;
@@ -122,11 +121,6 @@ Encoded encode_npy(const Tensor& tensor, const WriteOptions& /*options*/) {
 }
 
 }  // namespace
-
-std::unique_ptr<Decoder> open_npy_at(Source& source, std::int64_t start,
-                                     const DecodeOptions& options) {
-  return std::make_unique<NpyDecoder>(source, options, start);
-}
 
 std::string npy_header(DType dtype, const Shape& shape) {
   const char order = std::endian::native == std::endian::big ? '>' : '<';

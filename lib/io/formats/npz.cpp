@@ -1,10 +1,11 @@
 // A model's inputs by name, as numpy.savez writes them: a zip archive of uncompressed .npy files.
-// Reading gives the pixel_values of an archive that starts with them.
-#include <zlib.h>
+// Reading gives an archive's pixel_values, its only array, or the one that --frame picks.
+#include <algorithm>
 
 #include "halfpixel/plan.hpp"
 #include "io/bytes.hpp"
 #include "io/formats/npy.hpp"
+#include "io/formats/zip.hpp"
 #include "pipeline/outputs.hpp"
 
 namespace halfpixel::io {
@@ -12,32 +13,61 @@ namespace {
 
 using Text = std::string_view;
 
-constexpr Text entry_mark = "PK\3\4";
-constexpr Text directory_mark = "PK\1\2";
-constexpr Text end_mark = "PK\5\6";
-constexpr std::int64_t entry_header_size = 30;
-constexpr std::int64_t end_size = 22;
 /// Beyond this, an archive needs the fields of Zip64.
 constexpr std::int64_t most_bytes = 0xFFFF0000;
 
-bool starts_with_pixel_values(Text head) {
-  const bool is_uncompressed = has_at(head, 8, Text("\0\0", 2));
-  return head.starts_with(entry_mark) && is_uncompressed &&
-         has_at(head, entry_header_size, default_output_name);
+std::vector<ZipEntry> arrays_in(Source& source) {
+  std::vector<ZipEntry> entries = zip_entries(source);
+  if (entries.empty()) fail("is a truncated zip archive, such as .npz");
+  const auto ends_in = [](Text end) {
+    return [=](const ZipEntry& entry) { return entry.name.ends_with(end); };
+  };
+  if (std::ranges::any_of(entries, ends_in("/data.pkl")))
+    refuse_tensor_file("a PyTorch file", "torch.load(FILE).detach().cpu().numpy()");
+  std::erase_if(entries, std::not_fn(ends_in(".npy")));
+  if (entries.empty()) fail("is a zip archive without arrays, so no .npz; unpack it first");
+  // The rest of a model's inputs only describe this one.
+  const auto pixels = std::ranges::find_if(
+      entries, [](const ZipEntry& entry) { return entry.name.starts_with(default_output_name); });
+  return pixels == entries.end() ? entries : std::vector{*pixels};
 }
 
-std::unique_ptr<Decoder> open_npz(Source& source, const DecodeOptions& options) {
-  Cursor lengths(source.head(entry_header_size), std::endian::little);
-  const std::int64_t name_size = lengths.seek(26).number(2);
-  const std::int64_t start = entry_header_size + name_size + lengths.number(2);
-  // The first array may be whole where the others are not.
-  if (const auto size = source.size()) {
-    std::string end(end_mark.size(), '\0');
-    source.read_at(*size - end_size, end.data(), std::ssize(end));
-    if (end != end_mark) fail_truncated();
+std::string description_of(const std::vector<ZipEntry>& arrays) {
+  constexpr std::size_t most_named = 8;
+  std::vector<std::string> names;
+  for (const ZipEntry& array : std::span(arrays).first(std::min(arrays.size(), most_named))) {
+    std::string name = array.name.substr(0, std::min<std::size_t>(array.name.size() - 4, 40));
+    std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' '; }, '?');
+    names.push_back(std::move(name));
   }
-  return open_npy_at(source, start, options);
+  return concat("an archive of the arrays ", join(names, ", "),
+                arrays.size() > most_named ? " and more" : "");
 }
+
+class NpzDecoder final : public Decoder {
+ public:
+  NpzDecoder(Source& source, const DecodeOptions& options)
+      : arrays_(arrays_in(source)),
+        entry_(arrays_[declare_frames(std::ssize(arrays_), description_of(arrays_), options)]),
+        member_(source, entry_),
+        bytes_([this](std::byte* to, std::int64_t count) { return member_.pull(to, count); },
+               entry_.size, options.max_bytes),
+        array_(Format::npy->open(bytes_, options)) {
+    header_ = array_->header();
+    header_.frames = std::ssize(arrays_);
+  }
+
+ private:
+  void decode(std::int64_t /*first*/, std::int64_t count, std::byte* to) override {
+    array_->read_rows(count, to);
+  }
+
+  std::vector<ZipEntry> arrays_;
+  const ZipEntry& entry_;
+  ZipMember member_;
+  Source bytes_;
+  std::unique_ptr<Decoder> array_;
+};
 
 class Archive {
  public:
@@ -46,11 +76,7 @@ class Archive {
     const std::string header = npy_header(tensor.dtype(), tensor.shape());
     const std::int64_t size = std::ssize(header) + tensor.byte_size();
     if (size > most_bytes - std::ssize(bytes_)) fail(".npz cannot hold over 4 GiB; .npy can");
-    uLong checksum = 0;
-    for (const Text part : {Text(header), bytes_of(tensor)}) {
-      if (!part.empty())
-        checksum = crc32_z(checksum, reinterpret_cast<const Bytef*>(part.data()), part.size());
-    }
+    const std::uint32_t checksum = crc_of(bytes_of(tensor), crc_of(header));
     // Version 2.0, no flags, no compression, and midnight of 1 January 1980, so that equal arrays
     // give equal files.
     std::string fields("\x14\0\0\0\0\0\0\0\x21\0", 10);
@@ -59,16 +85,16 @@ class Archive {
     append_little_endian(fields, size, 4);
     append_little_endian(fields, file.size(), 4);
 
-    directory_ += concat(directory_mark, fields.substr(0, 2), fields, std::string(10, '\0'));
+    directory_ += concat(zip_directory_mark, fields.substr(0, 2), fields, std::string(10, '\0'));
     append_little_endian(directory_, bytes_.size(), 4);
     directory_ += file;
-    bytes_ += concat(entry_mark, fields, file, header);
+    bytes_ += concat(zip_entry_mark, fields, file, header);
     bytes_ += bytes_of(tensor);
     ++count_;
   }
 
   std::string finish() && {
-    std::string end = concat(end_mark, std::string(4, '\0'));
+    std::string end = concat(zip_end_mark, std::string(4, '\0'));
     append_little_endian(end, count_, 2);
     append_little_endian(end, count_, 2);
     append_little_endian(end, directory_.size(), 4);
@@ -102,8 +128,8 @@ Encoded encode_npz(const Tensor& tensor, const WriteOptions& options) {
 extern constexpr Codec npz_codec{
     .name = ".npz",
     .extensions = {"npz"},
-    .recognizes = starts_with_pixel_values,
-    .open = open_npz,
+    .recognizes = [](Text head) { return head.starts_with(zip_entry_mark); },
+    .open = open_as<NpzDecoder>,
     .encode = encode_npz,
     .holds = {.arrays = true, .dtypes = ~0U},
 };

@@ -39,27 +39,29 @@ bool describes_stack(const Tiff& tiff) {
          text.find("\nimages=1\n") == nowhere;
 }
 
+struct TiffPage {
+  tdir_t directory = 0;
+  bool has_mask = false;
+};
+
 /// Masks and smaller copies, such as a thumbnail or a map's overviews, are not pages.
-void check_single_page(const Tiff& tiff, Metadata& metadata) {
+std::vector<TiffPage> list_pages(const Tiff& tiff) {
   const auto is = [&](Long kind) { return (tiff.field<Long>(TIFFTAG_SUBFILETYPE, 0) & kind) != 0; };
   Short count = 0;
   std::uint64_t* offsets = nullptr;
   const bool has_children = TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) != 0;
   if (is(FILETYPE_REDUCEDIMAGE) && has_children)
     fail("is a camera's raw file, of which only a preview could be read");
-  if (tiff.field<Long>(TIFFTAG_IMAGEDEPTH, 1) > 1) refuse_frames("a TIFF volume");
-  if (TIFFLastDirectory(tiff) != 0) {
-    if (describes_stack(tiff)) refuse_frames("a TIFF stack, by its description");
-    return;
-  }
-  while (TIFFLastDirectory(tiff) == 0) {
+  if (TIFFLastDirectory(tiff) != 0 && describes_stack(tiff))
+    refuse_frames("a TIFF stack, by its description");
+  std::vector<TiffPage> pages(1);
+  for (tdir_t directory = 1; TIFFLastDirectory(tiff) == 0; ++directory) {
     Tiff::forgive();
     if (TIFFReadDirectory(tiff) == 0) tiff.check(false);
-    if (!is(FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) refuse_frames("a multi-page TIFF");
-    if (is(FILETYPE_MASK)) metadata.left_behind = {"the TIFF's mask"};
+    if (!is(FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) pages.push_back({directory});
+    if (is(FILETYPE_MASK)) pages.back().has_mask = true;
   }
-  if (TIFFSetDirectory(tiff, 0) == 0) tiff.check(false);
-  Tiff::forgive();
+  return pages;
 }
 
 DType dtype_of(const Tiff& tiff, int bits) {
@@ -162,8 +164,7 @@ int first_extra(const Tiff& tiff, const Layout& layout, int colors) {
 class TiffDecoder final : public Decoder {
  public:
   TiffDecoder(Source& source, const DecodeOptions& options)
-      : tiff_(&source, "rm"), layout_(tiff_), tiled_(TIFFIsTiled(tiff_) != 0) {
-    check_single_page(tiff_, header_);
+      : tiff_(&source, "rm"), layout_(turn_to_page(options)), tiled_(TIFFIsTiled(tiff_) != 0) {
     const DType dtype = dtype_of(tiff_, layout_.bits);
     check_photometric(tiff_, layout_, dtype);
     read_metadata(tiff_, header_);
@@ -191,9 +192,27 @@ class TiffDecoder final : public Decoder {
                : std::min<std::int64_t>(tiff_.field<Long>(TIFFTAG_ROWSPERSTRIP, ~0U), rows());
     tiff_.check(block_width_ > 0 && block_rows_ > 0);
     check_limit("a tile", dtype, block_shape(), options.max_bytes);
+    // A whole strip is decoded sooner, but some writers make one of the whole image.
+    constexpr std::int64_t largest_strip = 16 << 20;
+    by_rows_ = !tiled_ && !is_ycbcr() && block_shape()[2] == layout_.channels &&
+               block_rows_ * row_bytes() > largest_strip;
+    if (by_rows_) block_rows_ = 1;
   }
 
  private:
+  const Tiff& turn_to_page(const DecodeOptions& options) {
+    const std::vector<TiffPage> pages = list_pages(tiff_);
+    const TiffPage& page = pages[declare_frames(std::ssize(pages), "a multi-page TIFF", options)];
+    if (TIFFCurrentDirectory(tiff_) != page.directory &&
+        TIFFSetDirectory(tiff_, page.directory) == 0) {
+      tiff_.check(false);
+    }
+    Tiff::forgive();
+    if (tiff_.field<Long>(TIFFTAG_IMAGEDEPTH, 1) > 1) refuse_frames("a TIFF volume");
+    if (page.has_mask) header_.left_behind = {"the TIFF's mask"};
+    return tiff_;
+  }
+
   void describe_samples() {
     if (layout_.photometric == PHOTOMETRIC_PALETTE) {
       header_.samples = Samples::indices;
@@ -248,14 +267,19 @@ class TiffDecoder final : public Decoder {
     convert_byte_order(to, 4 * part[0] * part[1], DType::int32, std::endian::little);
   }
 
-  void read_block(Long index, std::int64_t count, std::byte* to) {
+  void read_block(Long index, std::int64_t y, std::int64_t count, std::byte* to) {
     const Shape shape = block_shape();
     const std::int64_t stride = (shape[1] * shape[2] * layout_.bits + 7) / 8;
     const std::int64_t bytes = stride * count;
     const bool is_packed = layout_.bits != 8 * size_of(header_.dtype);
     Tensor packed(DType::uint8, {is_packed ? count : 0, stride});
-    tiff_.check((tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
-                    tiff_, index, is_packed ? packed.data() : to, bytes) == bytes);
+    std::byte* const stored = is_packed ? packed.data() : to;
+    if (by_rows_) {
+      tiff_.check(TIFFReadScanline(tiff_, stored, y, 0) == 1);
+    } else {
+      tiff_.check((tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff_, index, stored,
+                                                                        bytes) == bytes);
+    }
     if (is_packed) unpack(packed, layout_.bits, shift_, shape[1] * shape[2], to);
   }
 
@@ -272,7 +296,7 @@ class TiffDecoder final : public Decoder {
     }
     if (!tiled_ && y + block_rows_ >= rows()) allow_spare_rows(tiff_);
     if (!tiled_ && to.is_dense() && to.shape[2] == block_shape()[2]) {
-      read_block(index, to.shape[0], static_cast<std::byte*>(to.data));
+      read_block(index, y, to.shape[0], static_cast<std::byte*>(to.data));
       return;
     }
     if (scratch_.size() == 0) scratch_ = Tensor(dtype, block_shape());
@@ -281,7 +305,7 @@ class TiffDecoder final : public Decoder {
       read_as_rgba(x, y, to.shape, scratch_.data());
       strides[0] = 4 * to.shape[1];
     } else {
-      read_block(index, tiled_ ? block_rows_ : to.shape[0], scratch_.data());
+      read_block(index, y, tiled_ ? block_rows_ : to.shape[0], scratch_.data());
     }
     copy({scratch_.data(), dtype, to.shape, strides}, to);
   }
@@ -318,6 +342,7 @@ class TiffDecoder final : public Decoder {
   Tiff tiff_;
   Layout layout_;
   bool tiled_;
+  bool by_rows_ = false;
   std::int64_t block_width_ = 0;
   unsigned shift_ = 0;
   std::uint64_t listed_ = 0;

@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
-#include <mutex>
 
 #include "io/bytes.hpp"
 
@@ -13,7 +12,6 @@ namespace {
 
 using Message = std::array<char, 256>;
 
-/// Before libtiff 4.5, handlers belong to the process rather than to a file.
 thread_local Message first_error;
 
 void on_error(const char* /*module*/, const char* format, va_list values) {
@@ -31,15 +29,36 @@ void on_warning(const char* /*module*/, const char* format, va_list values) {
   if (invents && first_error[0] == 0) first_error = message;
 }
 
+#if TIFFLIB_VERSION >= 20221213
+template <auto handler>
+int handled_by(TIFF* /*file*/, void* /*data*/, const char* module, const char* format,
+               va_list values) {
+  handler(module, format, values);
+  return 1;
+}
+
+/// The process's own handlers are left to its other libraries, such as Pillow and GDAL.
+TIFF* open_with_handlers(auto... arguments) {
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree);
+  if (!options) throw std::bad_alloc();
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), handled_by<on_error>, nullptr);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), handled_by<on_warning>, nullptr);
+  return TIFFClientOpenExt(arguments..., options.get());
+}
+#else
+/// Before libtiff 4.5, handlers belong to the process, where another library may have set them.
+TIFF* open_with_handlers(auto... arguments) {
+  TIFFSetErrorHandler(on_error);
+  TIFFSetWarningHandler(on_warning);
+  return TIFFClientOpen(arguments...);
+}
+#endif
+
 }  // namespace
 
 Tiff::Tiff(Source* source, const char* mode)
     : source_(source), source_length_(source == nullptr ? 0 : source->length()) {
-  static std::once_flag handlers;
-  std::call_once(handlers, [] {
-    TIFFSetErrorHandler(on_error);
-    TIFFSetWarningHandler(on_warning);
-  });
   const auto read = [](thandle_t handle, void* to, tmsize_t count) -> tmsize_t {
     Tiff& self = *static_cast<Tiff*>(handle);
     if (self.position_ >= self.length()) return 0;
@@ -74,7 +93,8 @@ Tiff::Tiff(Source* source, const char* mode)
   const auto size = [](thandle_t handle) -> toff_t { return static_cast<Tiff*>(handle)->length(); };
   const auto close = [](thandle_t) { return 0; };
   forgive();
-  handle_ = TIFFClientOpen("TIFF", mode, this, read, write, seek, close, size, nullptr, nullptr);
+  handle_ =
+      open_with_handlers("TIFF", mode, this, read, write, seek, close, size, nullptr, nullptr);
   if (handle_ == nullptr) check(false);
   forgive();
 }

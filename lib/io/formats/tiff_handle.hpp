@@ -27,7 +27,7 @@ class Tiff {
     return fallback;
   }
 
-  /// The length of a tag as the first directory has it, since libtiff makes some up. Zero if
+  /// The length of a tag as the file has it, since libtiff makes some up. Zero if
   /// absent.
   [[nodiscard]] std::uint64_t stored_count(ttag_t tag) const;
 

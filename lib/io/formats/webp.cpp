@@ -1,4 +1,5 @@
 #include <webp/decode.h>
+#include <webp/demux.h>
 #include <webp/encode.h>
 #include <webp/mux.h>
 
@@ -24,23 +25,26 @@ std::string_view text_of(WebPData data) {
   return {reinterpret_cast<const char*>(data.bytes), data.size};
 }
 
-void read_webp_chunks(std::string_view file, Header& image) {
+/// Returns the number of frames, which is zero unless it is an animation.
+std::int64_t read_webp_chunks(std::string_view file, Header& image) {
   Cursor header(file, std::endian::little);
   const std::size_t size = header.seek(4).number(4);
   Cursor at(header.take(size), std::endian::little);
   at.take(4);
   std::string_view exif;
   std::string_view xmp;
+  std::int64_t frames = 0;
   while (at.rest().size() >= 8) {
     const std::string_view name = at.take(4);
     const std::string_view data = at.take(at.number(4));
-    if (name == "ANIM") refuse_frames("an animated WebP");
+    if (name == "ANMF") ++frames;
     if (name == "ICCP") image.color_space.icc = data;
     if (name == "EXIF") exif = data;
     if (name == "XMP ") xmp = data;
     if (data.size() % 2 != 0 && !at.rest().empty()) at.take(1);
   }
   image.orientation = exif_orientation(exif, xmp);
+  return frames;
 }
 
 void fill_picture(WebPPicture& picture, const Tensor& image) {
@@ -72,7 +76,8 @@ std::string with_chunk(std::string_view file, const char* name, std::string_view
 class WebpDecoder final : public Decoder {
  public:
   WebpDecoder(Source& source, const DecodeOptions& options) : data_(data_of(source.whole())) {
-    read_webp_chunks(text_of(data_), header_);
+    if (const std::int64_t frames = read_webp_chunks(text_of(data_), header_); frames > 0)
+      frame_ = declare_frames(frames, "an animated WebP", options);
     WebPBitstreamFeatures features;
     if (WebPGetFeatures(data_.bytes, data_.size, &features) != VP8_STATUS_OK)
       fail("damaged WebP header");
@@ -82,7 +87,21 @@ class WebpDecoder final : public Decoder {
   }
 
  private:
+  void decode_frame(std::byte* to) const {
+    const std::unique_ptr<WebPAnimDecoder, void (*)(WebPAnimDecoder*)> animation(
+        WebPAnimDecoderNew(&data_, nullptr), WebPAnimDecoderDelete);
+    std::uint8_t* rgba = nullptr;
+    int time = 0;
+    for (std::int64_t k = 0; k <= *frame_; ++k) {
+      if (!animation || WebPAnimDecoderGetNext(animation.get(), &rgba, &time) == 0)
+        fail("damaged WebP");
+    }
+    const Shape& shape = header_.shape;
+    copy({rgba, DType::uint8, shape, {4 * shape[1], 4, 1}}, {to, DType::uint8, shape});
+  }
+
   void decode(std::int64_t /*first*/, std::int64_t count, std::byte* to) override {
+    if (frame_) return decode_frame(to);
     const auto decode_into = header_.shape[2] == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
     if (decode_into(data_.bytes, data_.size, reinterpret_cast<std::uint8_t*>(to),
                     count * row_bytes(), static_cast<int>(row_bytes())) == nullptr) {
@@ -91,6 +110,8 @@ class WebpDecoder final : public Decoder {
   }
 
   WebPData data_;
+  /// Of an animation.
+  std::optional<std::int64_t> frame_;
 };
 
 Encoded encode_webp(const Tensor& image, const WriteOptions& options) {
