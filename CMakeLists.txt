@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(halfpixel VERSION 0.1.0 LANGUAGES CXX)
 
-option(HALFPIXEL_APP "Build the program, which needs the codecs and OpenCV" ${PROJECT_IS_TOP_LEVEL})
+option(HALFPIXEL_APP "Build the program, which needs the codecs" ${PROJECT_IS_TOP_LEVEL})
+option(HALFPIXEL_OPENCV "Let the program's compare run a real OpenCV" ON)
 option(HALFPIXEL_MODELS "Without the program too, build halfpixel::models; needs nlohmann_json" OFF)
 option(HALFPIXEL_FILES "Without the program too, build halfpixel::files; needs the codecs" OFF)
 option(HALFPIXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -26,7 +26,10 @@ endif()
 
 set_target_properties(halfpixel_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS halfpixel_program)
-# The program looks for the goldens in ../share, from its own folder.
+# The program looks for these in ../lib and ../share, from its own folder.
+if(HALFPIXEL_OPENCV)
+  install(TARGETS halfpixel_opencv LIBRARY DESTINATION lib/halfpixel)
+endif()
 install(DIRECTORY golden DESTINATION share/halfpixel)
 install(FILES docs/job.schema.json DESTINATION share/halfpixel)
 install(DIRECTORY docs/ examples TYPE DOC)

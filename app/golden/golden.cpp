@@ -156,13 +156,6 @@ Recording read_document(const Json& document, const fs::path& path) {
 
 }  // namespace
 
-fs::path shipped_folder() {
-  std::error_code unknown;
-  const fs::path prefix = fs::read_symlink("/proc/self/exe", unknown).parent_path().parent_path();
-  const fs::path installed = prefix / "share/halfpixel/golden";
-  return !unknown && fs::is_directory(installed) ? installed : fs::path(HALFPIXEL_SOURCE_GOLDEN);
-}
-
 std::vector<fs::path> find_recordings(const fs::path& place) {
   if (!fs::exists(place)) fail(place.string(), ": no such folder");
   if (!fs::is_directory(place)) return {place};

@@ -6,11 +6,9 @@
 #include <vector>
 
 #include "analysis/verify/tally.hpp"
+#include "golden/location.hpp"
 
 namespace halfpixel::golden {
-
-/// The goldens installed beside this program, or else those of its source tree.
-std::filesystem::path shipped_folder();
 
 /// The golden files under a folder, sorted, or the one file named. Throws if there are none.
 std::vector<std::filesystem::path> find_recordings(const std::filesystem::path& place);

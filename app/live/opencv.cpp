@@ -1,35 +1,35 @@
 #include "live/opencv.hpp"
 
-#include <map>
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
+#include <dlfcn.h>
 
-#include "analysis/compare/live.hpp"
+#include <filesystem>
+#include <stdexcept>
+
 #include "core/strided.hpp"
 #include "core/text.hpp"
+#include "live/module.hpp"
 
 namespace halfpixel::live {
 namespace {
 
 using compare::PictureCall;
 
-int interpolation_of(std::string_view mode) {
-  static const std::map<std::string_view, int> flags{
-      {"nearest", cv::INTER_NEAREST},  {"nearest_exact", cv::INTER_NEAREST_EXACT},
-      {"linear", cv::INTER_LINEAR},    {"linear_exact", cv::INTER_LINEAR_EXACT},
-      {"cubic", cv::INTER_CUBIC},      {"area", cv::INTER_AREA},
-      {"lanczos4", cv::INTER_LANCZOS4}};
-  return flags.at(mode);
+/// Null in a build without it, such as the wheel's.
+const Module* load_module() {
+  std::error_code unknown;
+  auto prefix = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
+  if (prefix.filename() == "bin") prefix = prefix.parent_path();
+  const auto path = prefix / "lib/halfpixel/opencv.so";
+  if (unknown || !std::filesystem::exists(path, unknown)) return nullptr;
+  void* const library = ::dlopen(path.c_str(), RTLD_NOW);
+  void* const entry = library == nullptr ? nullptr : ::dlsym(library, "halfpixel_opencv");
+  if (entry == nullptr) fail("cannot load OpenCV: ", ::dlerror());
+  return reinterpret_cast<decltype(&halfpixel_opencv)>(entry)();
 }
 
-int type_of(DType dtype, std::int64_t channels) {
-  static const std::map<DType, int> depths{{DType::uint8, CV_8U},   {DType::int8, CV_8S},
-                                           {DType::uint16, CV_16U}, {DType::int16, CV_16S},
-                                           {DType::int32, CV_32S},  {DType::float32, CV_32F},
-                                           {DType::float64, CV_64F}};
-  if (!depths.contains(dtype)) fail("the linked OpenCV does not resize ", dtype);
-  if (channels > CV_CN_MAX) fail("the linked OpenCV takes at most ", CV_CN_MAX, " channels");
-  return CV_MAKETYPE(depths.at(dtype), static_cast<int>(channels));
+const Module* opencv_module() {
+  static const Module* const loaded = load_module();
+  return loaded;
 }
 
 /// One image of a batch, as HW or HWC.
@@ -51,36 +51,45 @@ BasicView<Void> image_at(const BasicView<Void>& batch, const PictureCall& call,
   return {first, batch.dtype, shape, strides};
 }
 
-cv::Mat resize_image(const View& image, const PictureCall& call) {
-  const auto [width, height] = call.size.value_or(Size{});
-  cv::Mat result;
+Picture resize_image(const View& image, const PictureCall& call) {
+  const Module& opencv = *opencv_module();
+  const std::int64_t channels = call.channel_axis ? image.shape[2] : 1;
+  if (!opencv.takes(image.dtype)) fail("the linked OpenCV does not resize ", image.dtype);
+  if (channels > opencv.most_channels)
+    fail("the linked OpenCV takes at most ", opencv.most_channels, " channels");
+  Tensor source(image.dtype, image.shape);
+  copy(image, source.mutable_view());
   try {
-    cv::Mat source(static_cast<int>(image.shape[0]), static_cast<int>(image.shape[1]),
-                   type_of(image.dtype, call.channel_axis ? image.shape[2] : 1));
-    copy(image, {source.data, image.dtype, image.shape});
-    cv::resize(source, result, {static_cast<int>(width), static_cast<int>(height)},
-               call.width_scale, call.height_scale, interpolation_of(call.mode));
-  } catch (const cv::Exception& error) {
-    fail("the linked OpenCV rejects this resize: ", error.err);
+    return opencv.resize(
+        {image.dtype, static_cast<int>(image.shape[0]), static_cast<int>(image.shape[1]),
+         static_cast<int>(channels), source.data()},
+        call);
+  } catch (const std::invalid_argument& error) {
+    fail("the linked OpenCV rejects this resize: ", error.what());
   }
-  return result;
 }
 
 }  // namespace
 
+bool has_opencv() { return opencv_module() != nullptr; }
+
 std::string opencv_version() {
-  return concat(cv::getVersionString(), cv::ipp::useIPP() ? ", with IPP" : ", without IPP");
+  const Module* const opencv = opencv_module();
+  if (opencv == nullptr) return "none";
+  return concat(opencv->version, opencv->uses_ipp ? ", with IPP" : ", without IPP");
 }
 
 std::string opencv_profile(std::string_view mode) {
+  const Module* const opencv = opencv_module();
+  if (opencv == nullptr) return concat("opencv:", mode);
   // nearest_exact changed in 4.8 and in 5.0.
-  const std::pair linked(cv::getVersionMajor(), cv::getVersionMinor());
+  const std::pair linked(opencv->major, opencv->minor);
   const std::string_view version = linked < std::pair(4, 8)   ? "4.6"
                                    : linked < std::pair(5, 0) ? "4.13"
                                    : linked < std::pair(5, 1) ? "5.0"
                                                               : "5.1";
   return concat("opencv:", mode, ",version=", version,
-                ",ipp=", cv::ipp::useIPP() ? "true" : "false");
+                ",ipp=", opencv->uses_ipp ? "true" : "false");
 }
 
 Tensor opencv_resize(const View& input, const Request& request) {
@@ -89,11 +98,11 @@ Tensor opencv_resize(const View& input, const Request& request) {
       element_count(input.shape) / element_count(image_at(input, call, 0).shape);
   Tensor output;
   for (std::int64_t index = 0; index < images; ++index) {
-    const cv::Mat result = resize_image(image_at(input, call, index), call);
+    const Picture result = resize_image(image_at(input, call, index), call);
     if (index == 0) {
       Shape shape = input.shape;
-      shape[call.height_axis] = result.rows;
-      shape[call.width_axis] = result.cols;
+      shape[call.height_axis] = result.height;
+      shape[call.width_axis] = result.width;
       output = Tensor(input.dtype, shape);
     }
     const MutableView image = image_at(output.mutable_view(), call, index);

@@ -184,8 +184,10 @@ double spread_of(const ModeComparison& mode) {
 
 std::vector<std::string> reading_notes(bool has_other_steps) {
   std::vector<std::string> notes{
-      concat("Only the live rows really ran their framework (OpenCV ", live::opencv_version(),
-             "). The others are halfpixel's reproductions: recorded ones are checked against the "
+      concat(live::has_opencv() ? concat("Only the live rows really ran their framework (OpenCV ",
+                                         live::opencv_version(), "). The others")
+                                : "This build has no OpenCV to run. The frameworks' rows",
+             " are halfpixel's reproductions: recorded ones are checked against the "
              "real framework's outputs (goldens), modelled ones match those within a bound, and "
              "documented ones follow a specification."),
       "A transform row is halfpixel's own filter with that coordinate transform and no "

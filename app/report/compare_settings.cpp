@@ -54,7 +54,10 @@ Scene scene_of(const ModeComparison& mode, const ModeValues& values) {
 compare::Settings compare_settings(compare::Choices choices, bool shows_pictures, int threads,
                                    std::int64_t max_bytes) {
   compare::Settings settings{
-      std::move(choices), {live::opencv_profile, live::opencv_resize}, threads, max_bytes};
+      std::move(choices),
+      {live::opencv_profile, live::has_opencv() ? live::opencv_resize : nullptr},
+      threads,
+      max_bytes};
   if (shows_pictures) {
     settings.pack_scene = [threads](const ModeComparison& mode, const ModeValues& values) {
       const auto budget = static_cast<std::int64_t>(page_budget * values.share);

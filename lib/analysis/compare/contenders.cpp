@@ -165,8 +165,10 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
   const auto position = static_cast<std::size_t>(family);
   std::vector<Contender> all{
       profile_contender(geometry, opencv.profile(opencv_modes.at(position)))};
-  all[0].source = Source::live;
-  all[0].label = concat("opencv:", opencv_modes.at(position), " (live)");
+  if (opencv.resize != nullptr) {
+    all[0].source = Source::live;
+    all[0].label = concat("opencv:", opencv_modes.at(position), " (live)");
+  }
 
   for (const Framework* framework : frameworks()) {
     const bool is_baseline = lower_case(choices.baseline) == framework->name;
