@@ -30,14 +30,22 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends -o Dpkg::Use-Pty=0 "${missing[@]}" >/dev/null
 }
 
+# Prints the address that this machine takes Debian's packages from.
+debian_mirror() {
+  # shellcheck disable=SC2016 # apt expands it.
+  apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p | grep . ||
+    { echo "halfpixel: apt knows no Debian mirror" >&2 && return 1; }
+}
+
 # python_environment NAME REQUIREMENT... prints the folder of a virtual environment that has them.
+# A new one is made by `$python3`, if that is set.
 python_environment() {
   local folder=${XDG_CACHE_HOME:-$HOME/.cache}/halfpixel/envs/$1
   shift
   if [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]]; then
     install_packages python3-venv || return
     echo "halfpixel: installing into $folder: $*" >&2
-    { [[ -x $folder/bin/pip ]] || python3 -m venv "$folder"; } &&
+    { [[ -x $folder/bin/pip ]] || "${python3:-python3}" -m venv "$folder"; } &&
       "$folder/bin/pip" install -q "$@" >&2 || return
     echo "$*" >"$folder/installed"
   fi
