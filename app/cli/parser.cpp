@@ -26,6 +26,7 @@ constexpr auto flag_aliases = std::to_array<Alias>({
     {"workers", "threads"},
     {"num-threads", "threads"},
     {"Q", "quality"},
+    {"w", "width"},
     {"page", "frame"},
 });
 
@@ -76,7 +77,15 @@ Phrase flag_phrase(const Command& command, const std::string& word) {
   return {word, {word}};
 }
 
+/// A value may start with a dash, as -inf does, but not spell a flag.
+bool is_no_value(const Command& command, const std::string& word) {
+  return word.starts_with("--") ||
+         (is_flag(word) && find_flag(command, plain_flag_name(command, word.substr(1))) != nullptr);
+}
+
 [[noreturn]] void refuse_flag(const Command& command, const std::string& word) {
+  if (word.starts_with("--out") && word.find("dir") != Text::npos)
+    fail("unknown flag '", word, "'; -o takes a folder, as in -o small/");
   std::vector<std::string> names;
   for (const Flag& flag : listed_flags(command)) {
     for (const std::string& spelling : spellings(flag)) {
@@ -158,7 +167,7 @@ std::vector<Phrase> phrases_of(const Command& command, std::span<const std::stri
       const Flag* const flag = find_flag(command, phrase.flag);
       const bool lacks_value =
           flag != nullptr && !flag->placeholder.empty() && phrase.words.size() == 1;
-      if (lacks_value && word + 1 != words.end() && !word[1].starts_with("--"))
+      if (lacks_value && word + 1 != words.end() && !is_no_value(command, word[1]))
         phrase.words.push_back(*++word);
     }
   }

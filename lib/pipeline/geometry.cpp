@@ -117,7 +117,8 @@ Geometry geometry_of(const Request& group) {
   if (const auto given = given_options(group, geometry_options); given.size() > 1) {
     fail("--", join(given, " and --"), " each set the geometry; give one");
   }
-  if (group.max_edge && !group.short_edge) fail("--max-edge needs --short-edge");
+  if (group.max_edge && !group.short_edge)
+    fail("--max-edge needs --short-edge; --fit limits both sides");
   if (!group.shape.empty()) {
     for (const std::int64_t length : group.shape) check_length("--shape", length);
     return ListedLengths{group.shape, group.axes};

@@ -105,6 +105,15 @@ bool is_switch(Text name) {
   return option != nullptr && option->kind == Option::Kind::toggle;
 }
 
+std::string without_margins(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  return first == Text::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+bool is_fraction(Text text) {
+  return text.find('.') != Text::npos && text.find_first_not_of("0123456789.") == Text::npos;
+}
+
 bool is_whole_number(Text text) {
   return !text.empty() && text.find_first_not_of("0123456789") == Text::npos;
 }
@@ -136,11 +145,13 @@ class Respelling {
       std::string value = text;
       const bool negates = name.starts_with("no-") && is_switch(name.substr(3));
       if (negates) name.erase(0, 3);
+      if (find_typed_option(name) != nullptr) value = without_margins(value);
       if (is_switch(name)) {
         value = about(name, [&] { return parse_bool(text); }) != negates ? "true" : "false";
       }
       if (!values_.emplace(name, value).second) fail("--", name, " is given twice");
     }
+    name_framework();
     refuse_lists();
     refuse_flags_beside_profile();
     refuse_foreign_mode();
@@ -180,6 +191,18 @@ class Respelling {
     throw Misspelt(concat("--", name, ": ", reason), {name}, std::move(choices));
   }
 
+  /// A model's steps look at the framework's name, and at whether a colon and a mode follow it.
+  void name_framework() {
+    const auto like = values_.find("like");
+    if (like == values_.end()) return;
+    std::string& text = like->second;
+    if (text.find('.') == Text::npos && find_meaning(text, find_option("mode")->choices))
+      refuse("like", "expected a framework, as in pillow:bicubic", {{{"mode", text}}});
+    const std::size_t end = std::min(text.find_first_of(":,."), text.size());
+    if (end < text.size() && text[end] == '.') text[end] = ':';
+    text.replace(0, end, about("like", [&] { return find_framework(text.substr(0, end)).name; }));
+  }
+
   void refuse_lists() const {
     for (const char* name : {"size", "fit", "cover", "crop", "pad", "resize", "thumbnail"}) {
       if (!values_.contains(name)) continue;
@@ -191,6 +214,11 @@ class Respelling {
         choices.push_back({{name, concat(numbers[1], "x", numbers[0])}});
       refuse(name, "libraries disagree on the order of two lengths, and WxH has the width first",
              choices);
+    }
+    if (const auto crop = values_.find("crop");
+        crop != values_.end() && is_fraction(crop->second)) {
+      const double share = about("crop", [&] { return parse_number(crop->second + "e2"); });
+      refuse("crop", "a length is a whole number", {{{"crop", concat(share, "%")}}});
     }
     const auto scale = values_.find("scale");
     if (scale == values_.end()) return;
@@ -308,11 +336,11 @@ class Respelling {
       }
       refuse(name, reason, std::move(choices));
     };
-    if (size.find('.') != Text::npos && size.find_first_not_of("0123456789.") == Text::npos)
-      offer("a length is a whole number", {{{"scale", size}}});
+    if (is_fraction(size)) offer("a length is a whole number", {{{"scale", size}}});
     if (has('^')) return put(name, "cover", size);
     if (has('!')) return put(name, "size", size);
-    if (!is_foreign && name != "size") return put(name, name, size);
+    const bool has_one_side = size.starts_with('x') || size.ends_with('x');
+    if (!is_foreign && name != "size") return put(name, has_one_side ? "size" : name, size);
     if (name == "thumbnail" && !has('>')) {
       offer("Pillow's never enlarges, and those of ImageMagick and vips do",
             {{{"fit", size}, {"enlarge", "false"}}, {{"fit", size}}});
@@ -321,7 +349,6 @@ class Respelling {
       offer("one length may be the width, the longer side or the shorter",
             {{{"width", size}}, {{"fit", size}}, {{"short-edge", size}}});
     }
-    const bool has_one_side = size.starts_with('x') || size.ends_with('x');
     if (!has_one_side && has('>')) return put(name, "fit", size);
     if (!has_one_side && is_foreign) {
       offer("ImageMagick keeps the aspect ratio, and other libraries do not",
@@ -355,8 +382,10 @@ class Respelling {
     }
     const auto gravity = take("gravity");
     if (!gravity) return;
-    if (values_.contains("pad")) put("gravity", "pad-at", *gravity);
-    if (values_.contains("crop") || !values_.contains("pad")) put("gravity", "crop-at", *gravity);
+    const bool pads = values_.contains("pad") || values_.contains("pad-multiple");
+    if (!pads && !values_.contains("crop")) fail("--gravity needs --crop or --pad");
+    if (pads) put("gravity", "pad-at", *gravity);
+    if (values_.contains("crop")) put("gravity", "crop-at", *gravity);
   }
 
   OptionValues values_;

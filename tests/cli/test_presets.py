@@ -211,7 +211,7 @@ def test_list_presets(halfpixel):
     [
         ("--preset imagnet", "imagenet"),
         ("--preset ultralytics,strid=32", "stride"),
-        ("--preset timm,crop_mode=centre", "center"),
+        ("--preset timm,crop_mode=centr", "center"),
         ("--preset timm,crop_pct=0", "crop_pct"),
         ("--preset timm,crop_pct=300", "crop_pct"),
         ("--preset yolox,size=0", "size"),

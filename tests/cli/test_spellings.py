@@ -39,7 +39,14 @@ GEOMETRIES = {
         "--height 12 --width 12",
         "--dsize 12",
     ],
-    "--size 12x": ["--width 12", "--width 12px", "-resize 12x", "--size '12x>'"],
+    "--size 12x": [
+        "--width 12",
+        "--width 12px",
+        "-resize 12x",
+        "--size '12x>'",
+        "--fit 12x",
+        "-w 12",
+    ],
     "--size x12": ["--height 12", "-geometry x12"],
     "--scale 0.5": [
         "--scale 50%",
@@ -68,6 +75,7 @@ GEOMETRIES = {
     "--shape 10,12,3": ["--shape '(10, 12, 3)'", "--shape '10 12 3'"],
     "--border 2,3": ["-border 2x3"],
     "--preset imagenet --size 230x230": ["--preset ImageNet --width 230 --height 230"],
+    "--preset imagenet --like opencv:area": ["--preset imagenet --like cv2.INTER_AREA"],
     "--crop 10x10 --then --scale 2": ["--crop 10 --then --size 200%"],
 }
 METHODS = {
@@ -95,7 +103,7 @@ METHODS = {
     "--flip horizontal": ["-flop", "--flip FLIP_LEFT_RIGHT"],
     "--dtype float16": ["--dtype torch.half", "--dtype fp16", "--dtype np.float16"],
     "--mean 1,2,3": ["--mean '[1, 2, 3]'"],
-    "--pad 20x20 --fill 255": ["--pad 20 --fill white", "--pad 20 --fill '#FFF'"],
+    "--pad 20x20 --fill 255": ["--pad 20 --fill ' White '", "--pad 20 --fill '#FFF'"],
     "--pad 20x20 --fill 255,128,0": [
         "--pad 20 --fill '#ff8000'",
         "--pad 20 --fill 'rgb(255,128,0)'",
@@ -176,6 +184,7 @@ def test_a_colour_as_the_background_and_beside_a_palette(halfpixel):
         ("--size 50% --scale 2", "--size stands for --scale here"),
         ("--dtype float", "did you mean"),
         ("--like tf1:nearest-exact", "did you mean 'nearest'"),
+        ("-flip -resize 50%", "--flip needs a value"),
         ("-strip", "unknown flag '-strip'"),
     ],
 )
@@ -196,6 +205,8 @@ def corrections(halfpixel, *words):
         ("--size '(12, 9)'", ["--size 12x9", "--size 9x12"]),
         ("--size 12,12", ["--size 12x12"]),
         ("--size 12 9", ["--size 12x9"]),
+        ("--crop 0.875", ["--crop 87.5%"]),
+        ("--like bicubic", ["--mode bicubic"]),
         ("--size 0.5", ["--scale 0.5"]),
         ("--size 50%x25%", ["--axes 0,1 --scale 25%,50%"]),
         ("--scale 12x9", ["--fit 12x9", "--size 12x9"]),
@@ -248,6 +259,11 @@ def test_a_corrected_command_can_be_pasted_into_a_shell(halfpixel, name):
     path = f"{halfpixel.path.parent}:{os.environ['PATH']}"
     subprocess.run(["bash", "-c", command], env=os.environ | {"PATH": path}, check=True)
     assert sorted(os.listdir()) == sorted(["in.png", name])
+
+
+def test_a_baseline_may_have_its_other_name(halfpixel):
+    words = ["compare", "in.png", "--size", 9, "--modes", "bilinear", "--frameworks", "PIL"]
+    assert "against pillow:bilinear" in halfpixel(*words, "--baseline", "PIL").stdout
 
 
 JOBS = [

@@ -82,8 +82,10 @@ def test_every_output_of_every_class_is_that_of_transformers(saved):
 
 
 def test_the_docs_list_just_the_classes_that_have_goldens():
-    rows = (ROOT / "docs" / "models.md").read_text().partition("| Classes |")[2].split("\n\n")[0]
-    listed = {name for row in rows.splitlines()[2:] for name in row.split("|")[1].split(", ")}
+    text = (ROOT / "docs" / "models.md").read_text().partition("These give only the pixels:")[2]
+    plain, table = text.split("\n\n")[:2]
+    cells = [plain.rstrip("."), *(row.split("|")[1] for row in table.splitlines()[2:])]
+    listed = {name.strip() for cell in cells for name in cell.split(",")}
     assert {name.strip(" ¹") for name in listed} == {golden.name for golden in GOLDENS} | {"Aria"}
 
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/compare/focus.hpp"
+#include "core/synonyms.hpp"
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
 #include "profiles/native.hpp"
@@ -109,7 +110,7 @@ std::optional<Profile> baseline_profile(const Choices& choices) {
   }
   try {
     const Profile profile(name);
-    return name.find_first_of(":,") == std::string::npos ? std::nullopt : std::optional(profile);
+    return name.find_first_of(":,.") == std::string::npos ? std::nullopt : std::optional(profile);
   } catch (const Error& error) {
     fail("--baseline: ", error.what());
   }
@@ -170,8 +171,11 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
     all[0].label = concat("opencv:", opencv_modes.at(position), " (live)");
   }
 
+  const bool is_reference =
+      std::ranges::count(choices.references, choices.baseline, &Reference::name) != 0;
   for (const Framework* framework : frameworks()) {
-    const bool is_baseline = lower_case(choices.baseline) == framework->name;
+    const bool is_baseline =
+        !is_reference && find_meaning(choices.baseline, {&framework->name, 1}).has_value();
     const bool chosen =
         choices.frameworks.empty() || std::ranges::count(choices.frameworks, framework->name) != 0;
     for (const FrameworkMode& mode : framework->modes) {
