@@ -52,6 +52,13 @@ def test_the_shape_is_that_of_the_result(halfpixel, mode, name, channels):
     assert (record["channels"], tuple(record["shape"])) == (channels, np.load("out.npy").shape)
 
 
+@pytest.mark.parametrize("name", ["a.gif", "a.tif", "a.webp", "a.png"])
+def test_frames_are_counted(halfpixel, name):
+    PHOTO.save(name, save_all=True, append_images=[PHOTO.rotate(9), PHOTO.rotate(180)])
+    assert info(halfpixel, name)["frames"] == 3
+    assert "3 frames" in halfpixel("info", name).stdout
+
+
 def test_a_map_has_spacing_and_no_data(halfpixel):
     tags = {33550: (30.0, 10.0, 0.0), 33922: (0.0, 0.0, 0.0, 5.0, 7.0, 0.0), 42113: "nan"}
     PHOTO.convert("F").save("a.tif", tiffinfo=tags)

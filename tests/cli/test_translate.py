@@ -173,10 +173,10 @@ def test_the_weights_that_explain_prints_give_the_result(halfpixel, profile):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("translate torch:bilinear --to tensorflow1", "unknown framework"),
+        ("translate torch:bilinear --to tensorflow9", "unknown framework"),
         ("translate torch:bilinear --size 4x4", "--from-size"),
         ("translate torch:bilinear --from-size 4x4", "--size"),
-        ("translate torch:bilinear --from-size 4 --size 4x4", "--from-size: expected WxH"),
+        ("translate torch:bilinear --from-size 4x4x4 --size 4x4", "--from-size: expected WxH"),
         ("translate torch:bilinear --dtype bool --to tf", "bool"),
         ("explain --size 4x4", "--from-size"),
         ("explain --from-size 8x8 --size 4x4 --at 4", "output 4"),
