@@ -18,7 +18,7 @@ endforeach()
 target_include_directories(_core PRIVATE ..)
 target_compile_definitions(_core PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE halfpixel_io nlohmann_json::nlohmann_json)
-# The module exports only its entry point, so that nothing clashes with another wheel's symbols.
+# Keeps the library's symbols from clashing with another wheel's.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 # Highway and the codecs are found again at run time, even in a conda environment or a private prefix.
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

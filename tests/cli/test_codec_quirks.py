@@ -54,3 +54,14 @@ def test_a_npy_header_is_any_python_literal(halfpixel, header):
     start = b"\x93NUMPY\1\0" + struct.pack("<H", len(header) + 1)
     Path("in.npy").write_bytes(start + header.encode() + b"\n" + bytes(range(6)))
     assert_same(read(halfpixel, "in.npy"), np.load("in.npy"))
+
+
+def test_a_png_may_have_rows_to_spare_but_no_wrong_checksum(halfpixel):
+    """The chunks' own checksums are right."""
+    data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in RGB) + bytes(999))
+    start, end = png(RGB, 8)[:33], png_chunk(b"IEND", b"")
+    Path("in.png").write_bytes(start + png_chunk(b"IDAT", data) + end)
+    assert_same(read(halfpixel, "in.png"), RGB)
+    for damaged, cause in [(data[:-4] + bytes(4), "checksum"), (data[:-5], "cut short")]:
+        Path("in.png").write_bytes(start + png_chunk(b"IDAT", damaged) + end)
+        assert cause in halfpixel.refuses("resize", "in.png", "-o", "out.npy")

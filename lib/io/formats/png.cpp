@@ -215,7 +215,7 @@ class PngDecoder final : public Decoder {
                           channels_of(header_.shape), png_get_bit_depth(reader_.png, reader_.info));
     }
     plain_rows_->read(count, to);
-    if (first + count == rows()) plain_rows_->finish();
+    if (first + count == rows()) plain_rows_->finish(outline_.has_end);
   }
 
   Source& source_;

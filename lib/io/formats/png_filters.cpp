@@ -14,12 +14,15 @@ Number predicted(Number left, Number above, Number corner) {
   if constexpr (filter == PngFilter::sub) return left;
   if constexpr (filter == PngFilter::up) return above;
   if constexpr (filter == PngFilter::average) return static_cast<Number>((left + above) >> 1);
-  // Paeth's neighbour nearest to left + above - corner, in a form that needs no branch.
+  // Paeth's neighbour nearest to left + above - corner. Branches here would be mispredicted, and
+  // compilers make them of conditions, so masks choose.
+  const auto unless_negative = [](Number test, Number value, Number other) {
+    return static_cast<Number>(value ^ ((value ^ other) & (test >> 15)));
+  };
   const Number low = std::min(left, above);
-  const Number high = std::max(left, above);
+  const auto high = static_cast<Number>(left + above - low);
   const auto pivot = static_cast<Number>((3 * corner) - above - left);
-  const Number unless_high = high <= pivot ? low : corner;
-  return pivot <= low ? high : unless_high;
+  return unless_negative(low - pivot, high, unless_negative(pivot - high, low, corner));
 }
 
 template <PngFilter filter>

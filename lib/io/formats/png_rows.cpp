@@ -66,11 +66,12 @@ void PngRows::read(std::int64_t count, std::byte* to) {
   }
 }
 
-void PngRows::finish() {
-  // This reaches the checksum, unless there are spare rows, which libpng ignores too.
-  std::byte spare{};
-  inflater_.read(&spare, 1);
-  for (bool has_chunk = true; has_chunk;) has_chunk = !reader_.next().empty() || to_next_chunk();
+void PngRows::finish(bool has_end) {
+  // Spare rows are ignored, as in libpng. The checksum follows them.
+  while (inflater_.read(band_.data(), band_.size()) > 0) {
+  }
+  for (bool has_chunk = has_end || reader_.chunk().name == "IDAT"; has_chunk;)
+    has_chunk = !reader_.next().empty() || (has_end && to_next_chunk());
 }
 
 }  // namespace halfpixel::io

@@ -15,8 +15,8 @@ class PngRows {
 
   /// Gives each sample a byte, or two in the machine's order.
   void read(std::int64_t count, std::byte* to);
-  /// Checks what follows the last row.
-  void finish();
+  /// Checks what follows the last row, as far as the closing chunk if the file has one.
+  void finish(bool has_end);
 
  private:
   std::string_view more_pixels();
