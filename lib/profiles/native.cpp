@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "core/strided.hpp"
 #include "profiles/native_taps.hpp"
 #include "recipe/build.hpp"
 #include "recipe/separable.hpp"
@@ -147,6 +148,7 @@ class NativeBuilder {
     const bool has_alpha =
         call_.image && call_.may_have_alpha() && !call_.axes[call_.axis_of('C')].changes();
     order_by_cost(passes, {has_alpha ? DType::float32 : call_.input.dtype, recipe_.output.shape});
+    if (call_.image) keep_ring_small(passes, has_alpha);
     const bool bytes = call_.input.dtype == DType::uint8 || call_.input.dtype == DType::int8;
     if (const auto bits = bytes && !has_alpha ? fixed_point_bits(passes) : std::vector<int>{};
         !bits.empty()) {
@@ -154,6 +156,16 @@ class NativeBuilder {
     } else {
       add_floating_point(std::move(passes), has_alpha);
     }
+  }
+
+  /// A vertical pass that leads needs all the rows under its filter at once, at their full width.
+  /// For a tall file that is streamed, they would take more memory than all else.
+  void keep_ring_small(Passes& passes, bool has_alpha) const {
+    constexpr std::int64_t most_bytes = 22 << 20;
+    if (passes.size() != 2 || passes[0].axis > passes[1].axis) return;
+    const std::int64_t row_bytes = split_at(call_.input.shape, passes[0].axis).inner *
+                                   size_of(has_alpha ? DType::float32 : call_.input.dtype);
+    if (passes[0].taps.most_taps() > most_bytes / row_bytes) std::swap(passes[0], passes[1]);
   }
 
   void add_fixed_point(Passes passes, const std::vector<int>& bits) {

@@ -52,3 +52,23 @@ def test_a_large_png_is_written_in_bands(halfpixel):
     halfpixel("resize", "in.npy", "-o", "out.png")
     with Image.open("out.png") as written:
         assert np.array_equal(np.asarray(written), image)
+
+
+@pytest.mark.parametrize(
+    "options", [{"tiffinfo": {278: 2950}}, {"compression": "packbits", "strip_size": 1 << 30}]
+)
+def test_a_large_strip_of_a_tiff_is_read_by_rows(halfpixel, options):
+    image = np.tile(np.random.default_rng(0).integers(0, 9999, (301, 2900), np.uint16), (10, 1))
+    Image.fromarray(image.astype(">u2")).save("in.tif", **options)
+    halfpixel("resize", "in.tif", "-o", "out.npy")
+    assert np.array_equal(np.load("out.npy"), image)
+
+
+@pytest.mark.skipif("HALFPIXEL_SANITIZED" in os.environ, reason="the sanitizer's own memory")
+def test_a_long_filter_does_not_hold_wide_rows(halfpixel):
+    """With alpha, the image has 96 MiB as floats."""
+    Image.new("RGBA", (2048, 3072), (9, 8, 7, 200)).save("in.tif")
+    assert (
+        peak_mib(halfpixel, "resize", "in.tif", "-o", "out.npy", "--size=12x6", "--mode=cubic") < 64
+    )
+    assert (np.load("out.npy") == (9, 8, 7, 200)).all()

@@ -164,7 +164,10 @@ int first_extra(const Tiff& tiff, const Layout& layout, int colors) {
 class TiffDecoder final : public Decoder {
  public:
   TiffDecoder(Source& source, const DecodeOptions& options)
-      : tiff_(&source, "rm"), layout_(turn_to_page(options)), tiled_(TIFFIsTiled(tiff_) != 0) {
+      : source_(source),
+        tiff_(&source, "rm"),
+        layout_(turn_to_page(options)),
+        tiled_(TIFFIsTiled(tiff_) != 0) {
     const DType dtype = dtype_of(tiff_, layout_.bits);
     check_photometric(tiff_, layout_, dtype);
     read_metadata(tiff_, header_);
@@ -194,8 +197,9 @@ class TiffDecoder final : public Decoder {
     check_limit("a tile", dtype, block_shape(), options.max_bytes);
     // A whole strip is decoded sooner, but some writers make one of the whole image.
     constexpr std::int64_t largest_strip = 16 << 20;
-    by_rows_ = !tiled_ && !is_ycbcr() && block_shape()[2] == layout_.channels &&
-               block_rows_ * row_bytes() > largest_strip;
+    by_rows_ = !tiled_ && !is_ycbcr() && block_rows_ * row_bytes() > largest_strip &&
+               (block_shape()[2] == layout_.channels || is_stored_plainly());
+    strip_rows_ = block_rows_;
     if (by_rows_) block_rows_ = 1;
   }
 
@@ -267,6 +271,22 @@ class TiffDecoder final : public Decoder {
     convert_byte_order(to, 4 * part[0] * part[1], DType::int32, std::endian::little);
   }
 
+  [[nodiscard]] bool is_stored_plainly() const {
+    return tiff_.field<Short>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
+           tiff_.field<Short>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB &&
+           layout_.bits == 8 * size_of(header_.dtype);
+  }
+
+  /// libtiff would hold the whole strip.
+  void read_plain_row(Long strip, std::int64_t row, std::int64_t bytes, std::byte* to) {
+    const auto start = static_cast<std::int64_t>(
+        std::min<std::uint64_t>(TIFFGetStrileOffset(tiff_, strip), source_.length()));
+    tiff_.check(std::cmp_less_equal((row + 1) * bytes, TIFFGetStrileByteCount(tiff_, strip)) &&
+                source_.read_at(start + (row * bytes), to, bytes) == bytes);
+    convert_byte_order(to, bytes, header_.dtype,
+                       TIFFIsBigEndian(tiff_) != 0 ? std::endian::big : std::endian::little);
+  }
+
   void read_block(Long index, std::int64_t y, std::int64_t count, std::byte* to) {
     const Shape shape = block_shape();
     const std::int64_t stride = (shape[1] * shape[2] * layout_.bits + 7) / 8;
@@ -274,7 +294,9 @@ class TiffDecoder final : public Decoder {
     const bool is_packed = layout_.bits != 8 * size_of(header_.dtype);
     Tensor packed(DType::uint8, {is_packed ? count : 0, stride});
     std::byte* const stored = is_packed ? packed.data() : to;
-    if (by_rows_) {
+    if (by_rows_ && is_stored_plainly()) {
+      read_plain_row(index, y % strip_rows_, stride, stored);
+    } else if (by_rows_) {
       tiff_.check(TIFFReadScanline(tiff_, stored, y, 0) == 1);
     } else {
       tiff_.check((tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff_, index, stored,
@@ -339,10 +361,12 @@ class TiffDecoder final : public Decoder {
     }
   }
 
+  Source& source_;
   Tiff tiff_;
   Layout layout_;
   bool tiled_;
   bool by_rows_ = false;
+  std::int64_t strip_rows_ = 0;
   std::int64_t block_width_ = 0;
   unsigned shift_ = 0;
   std::uint64_t listed_ = 0;
