@@ -313,7 +313,7 @@ def test_the_orientation_may_be_in_xmp_or_a_text_chunk(halfpixel):
 )
 def test_a_stack_with_one_directory_is_refused(halfpixel, description):
     Path("in").write_bytes(encoded(GRAY, "TIFF", description=description))
-    assert "--frame picks one" in halfpixel.refuses("resize", "in", "-o", "out.png")
+    assert "first image" in halfpixel.refuses("resize", "in", "-o", "out.png")
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF", "PPM", "MPO"])
@@ -329,7 +329,7 @@ def test_several_frames_are_refused(halfpixel, kind):
         assert read(halfpixel, "in").shape == RGB.shape
         data = data.replace(struct.pack("<4xI", 0x030000), struct.pack("<4xI", 0x020002), 1)
     Path("in").write_bytes(data)
-    assert "first image" in halfpixel.refuses("resize", "in", "-o", "out.png")
+    assert "--frame picks one" in halfpixel.refuses("resize", "in", "-o", "out.png")
 
 
 @pytest.mark.parametrize(
