@@ -6,6 +6,7 @@
 #include "cli/inputs.hpp"
 #include "core/text.hpp"
 #include "files/names.hpp"
+#include "io/about.hpp"
 #include "io/icc.hpp"
 #include "io/input.hpp"
 
@@ -14,14 +15,14 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string_view channel_names(const io::Header& header) {
+std::string_view channel_names(const io::InputFile& file) {
   constexpr std::array levels{"gray", "gray+alpha", "RGB", "RGBA"};
-  switch (header.samples) {
+  switch (file.stored_samples()) {
     case io::Samples::array: return {};
     case io::Samples::bands: return "bands";
     case io::Samples::indices: return "palette";
     case io::Samples::inks: return "CMYK";
-    default: return levels.at(io::channels_of(header.shape) - 1);
+    default: return levels.at(io::channels_of(file.header().shape) - 1);
   }
 }
 
@@ -50,9 +51,9 @@ Json nodata_of(std::optional<double> value) {
 Json info_of(const std::string& path) {
   // Nothing is decoded, so the limit only has to hold for what a pipe makes us keep.
   const std::int64_t limit = path == "-" ? default_max_bytes : std::int64_t{1} << 59;
-  const io::Header header =
-      io::read_header(path, {.orient = false, .form = io::Form::unmixed, .max_bytes = limit});
-  Shape shape = io::mixed(header).shape;
+  const io::InputFile file(path, {.orient = false, .max_bytes = limit, .frame = 0});
+  const io::Header& header = file.header();
+  Shape shape = header.shape;
   if (header.orientation.transposes()) std::swap(shape[0], shape[1]);
   const bool is_array = header.samples == io::Samples::array;
   const bool has_dpi = header.resolution && header.resolution->per_inch;
@@ -62,7 +63,7 @@ Json info_of(const std::string& path) {
           {"dtype", name_of(header.dtype)},
           {"width", is_array ? Json() : Json(shape[1])},
           {"height", is_array ? Json() : Json(shape[0])},
-          {"channels", is_array ? Json() : Json(channel_names(header))},
+          {"channels", is_array ? Json() : Json(channel_names(file))},
           {"frames", header.frames},
           {"orientation", header.orientation.turns() ? header.orientation.tag : 1},
           {"profile", profile_of(header.color_space)},
@@ -106,7 +107,7 @@ int run_info(const Arguments& arguments) {
   std::size_t failed = 0;
   for (const batch::Match& input : inputs) {
     try {
-      Json info = info_of(input.path);
+      Json info = io::about(io::input_name(input.path), [&] { return info_of(input.path); });
       if (arguments.json()) {
         all.push_back(std::move(info));
       } else {

@@ -20,8 +20,9 @@ class InputFile {
   ~InputFile();
 
   [[nodiscard]] const Header& header() const;
-  /// The type that the file itself has.
+  /// The type that the file itself has, and its kind of samples.
   [[nodiscard]] DType stored_dtype() const;
+  [[nodiscard]] Samples stored_samples() const;
   /// What the native reader would not have done, for people: "keeps 8 of the 16 bits".
   [[nodiscard]] const std::vector<std::string>& losses() const;
 

@@ -43,7 +43,7 @@ def test_a_photo_is_described_as_resize_reads_it(halfpixel):
 
 @pytest.mark.parametrize(
     ("mode", "name", "channels"),
-    [("P", "a.png", "palette"), ("CMYK", "a.jpg", "RGB"), ("LA", "a.png", "gray+alpha")],
+    [("P", "a.png", "palette"), ("CMYK", "a.jpg", "CMYK"), ("LA", "a.png", "gray+alpha")],
 )
 def test_the_shape_is_that_of_the_result(halfpixel, mode, name, channels):
     PHOTO.convert(mode).save(name)
