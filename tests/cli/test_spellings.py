@@ -124,7 +124,7 @@ def test_a_spelling_gives_the_bytes_of_its_plain_form(halfpixel, plain):
 
 def test_the_flags_of_a_run_have_their_usual_names(halfpixel):
     halfpixel("resize", "in.png", "-o", "plain.jpg", "--quality", 40)
-    for k, typed in enumerate(["-q 40", "-q40", "-quality 40", "--Q=40 -j 1 -auto-orient"]):
+    for k, typed in enumerate(["-q 40", "-q40", "-quality 40%", "--Q=40 -j 1 -auto-orient"]):
         halfpixel("resize", "-i", "in.png", "--out", f"{k}.jpg", *typed.split())
         assert contents(f"{k}.jpg") == contents("plain.jpg"), typed
     assert halfpixel.json("resize", "in.png", "-o0.jpg", "-q", 40, "--resume")["skipped"] == 1
