@@ -329,7 +329,8 @@ def test_several_frames_are_refused(halfpixel, kind):
         assert read(halfpixel, "in").shape == RGB.shape
         data = data.replace(struct.pack("<4xI", 0x030000), struct.pack("<4xI", 0x020002), 1)
     Path("in").write_bytes(data)
-    assert "--frame picks one" in halfpixel.refuses("resize", "in", "-o", "out.png")
+    advice = "split it first" if kind in ("PPM", "MPO") else "--frame picks one"
+    assert advice in halfpixel.refuses("resize", "in", "-o", "out.png")
 
 
 @pytest.mark.parametrize(

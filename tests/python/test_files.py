@@ -148,7 +148,7 @@ def test_an_error_names_the_first_input_at_fault(photos):
         resizer.batch([*photos, "missing.jpg"])
     with pytest.raises(ValueError, match=r"inputs\[1\]: the file is empty"):
         resizer.batch([photos[0], b""])
-    with pytest.raises(ValueError, match="\udce9.jpg: cannot read"):
-        resizer(os.fsdecode(b"\xe9.jpg"))
+    with pytest.raises(ValueError, match="\udce9: cannot read"):
+        resizer(os.fsdecode(b"\xe9"))
     with pytest.raises(ValueError, match="a list of inputs"):
         resizer.batch(str(photos[0]))
