@@ -59,9 +59,12 @@ StagePtr fuse(Steps steps, const TensorType& input) {
   const auto* const filter = std::get_if<Filter>(&*outermost);
   const bool must_be_vertical =
       std::holds_alternative<Joint>(*outermost) || (filter && filter->tail);
+  // Only a ring skips the rows that no output reads, which outweighs its half-empty vectors.
+  const bool narrows = filter && Rows{input, axis + 1}.samples() >= short_row;
   if (axis < rank && only_one &&
-      (must_be_vertical || Rows{type_after(steps.first(position + 1), input), axis + 1}.samples() >=
-                               least_vertical_samples)) {
+      (must_be_vertical || narrows ||
+       Rows{type_after(steps.first(position + 1), input), axis + 1}.samples() >=
+           least_vertical_samples)) {
     if (steps.size() > 1 && !fits(axis + 1)) return nullptr;
     if (!std::holds_alternative<Gather>(*outermost))
       return make_ring_stage(steps, position, input, axis + 1);

@@ -29,6 +29,18 @@ void sort_gathers(StepList& steps) {
   }
 }
 
+/// Picks that drop samples go before the conversions that would be wasted on those.
+void pick_before_converting(StepList& steps, const TensorType& input) {
+  for (auto step = steps.begin(); step != steps.end(); ++step) {
+    auto place = step;
+    while (place != steps.begin() && converts_any_value(place[-1])) --place;
+    const Gather* const gather = place == step ? nullptr : plain_gather(*step);
+    if (gather == nullptr) continue;
+    const Shape shape = type_after(std::span(steps.begin(), place), input).shape;
+    if (std::ssize(gather->indices) < shape[gather->axis]) std::rotate(place, step, step + 1);
+  }
+}
+
 /// What becomes of a crop that meets an earlier step.
 enum class Meeting : std::uint8_t { stops, passes, joins };
 
@@ -169,6 +181,11 @@ void flip_late(Recipe& recipe) {
   }
 }
 
+bool converts_any_value(const Step& step) {
+  const auto* const convert = std::get_if<Convert>(&step);
+  return convert != nullptr && !convert->plausible && convert->store.overflow != Overflow::refuse;
+}
+
 void transpose_late(Recipe& recipe) {
   StepList& steps = recipe.steps;
   const auto bytes = [](const TensorType& type) {
@@ -205,6 +222,7 @@ void crop_early(Recipe& recipe) {
     }
   }
   sort_gathers(steps);
+  pick_before_converting(steps, recipe.input);
   recipe.steps = std::move(steps);
 }
 

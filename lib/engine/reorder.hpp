@@ -6,8 +6,11 @@
 namespace halfpixel {
 
 /// Moves each crop as far forward as it can go, or into the table of the step before it on its
-/// axis, so that nothing is computed and then dropped.
+/// axis, so that nothing is computed and then dropped. Other picks that shrink pass conversions.
 void crop_early(Recipe& recipe);
+
+/// Whether a step is a conversion that refuses nothing, so that samples may be dropped before it.
+bool converts_any_value(const Step& step);
 
 /// Puts off each transposition until the passes after it have made the array smallest.
 void transpose_late(Recipe& recipe);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/strided.hpp"
+#include "engine/reorder.hpp"
 #include "kernels/kernel.hpp"
 
 namespace halfpixel {
@@ -40,12 +41,17 @@ std::vector<Step> with_columns_picked(std::span<const Step> steps, const TensorT
     const auto* const filter = std::get_if<Filter>(&steps[position]);
     if (filter == nullptr || !is_sparse(*filter, type_after(steps.first(position), input)))
       continue;
-    // Passes on other axes need only those columns too.
+    // Conversions, and passes on other axes, need only those columns too.
     std::size_t earliest = position;
     for (; earliest > 0; --earliest) {
+      if (converts_any_value(steps[earliest - 1])) continue;
       const auto* const before = std::get_if<Filter>(&steps[earliest - 1]);
       if (before == nullptr || before->tail || before->axis == filter->axis) break;
     }
+    // Doubles are loaded from where they lie, however far apart.
+    if (position == 0 && input.dtype == DType::float64 &&
+        filter->arithmetic.store.dtype == input.dtype)
+      continue;
     std::vector<Step> result(steps.begin(), steps.end());
     Gather gather = pick_sources(std::get<Filter>(result[position]));
     result.emplace(result.begin() + static_cast<std::ptrdiff_t>(earliest), std::move(gather));

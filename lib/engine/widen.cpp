@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/strided.hpp"
 #include "kernels/tables.hpp"
@@ -128,6 +129,12 @@ StandIn stand_in(const Kind& /*step*/, const TensorType& /*input*/) {
   return {};
 }
 
+bool loses_nothing(const Step& step, DType input) {
+  const auto* const cast = std::get_if<Convert>(&step);
+  return cast != nullptr && cast->factor == 1 && !cast->clamp && !cast->plausible &&
+         !is_float(input) && size_of(input) <= 2 && cast->store.dtype == DType::int32;
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(misc-no-recursion): what stands in for a step may need a change of its own.
@@ -138,7 +145,11 @@ std::vector<Step> widened(std::span<const Step> steps, TensorType input) {
   const auto copy_until = [&](std::size_t end) {
     for (; copied < end; ++copied) result.push_back(steps[copied]);
   };
+  bool is_exact_cast = false;
   for (std::size_t k = 0; k < steps.size(); input = type_after(steps[k++], std::move(input))) {
+    // A cast that loses nothing need not come before another.
+    const bool follows_exact_cast =
+        std::exchange(is_exact_cast, loses_nothing(steps[k], input.dtype));
     StandIn others = std::visit([&](const auto& kind) { return stand_in(kind, input); }, steps[k]);
     if (others.empty()) continue;
     if (is_view(others[0])) {
@@ -146,6 +157,7 @@ std::vector<Step> widened(std::span<const Step> steps, TensorType input) {
     }
     copy_until(k);
     ++copied;
+    if (std::holds_alternative<Convert>(others[0]) && follows_exact_cast) result.pop_back();
     for (Step& step : others) result.push_back(std::move(step));
   }
   if (!result.empty()) copy_until(steps.size());

@@ -60,8 +60,8 @@ class ConvertedRows final : public LineKernel {
 };
 
 LineKernelPtr horizontal_kernel(const Filter& filter, const AxisSplit& split, DType input) {
-  for (const auto make :
-       {make_shuffled_fixed, make_shuffled_float, make_transposed_fixed, make_transposed_float}) {
+  for (const auto make : {make_shuffled_fixed, make_shuffled_float, make_loaded_double,
+                          make_transposed_fixed, make_transposed_float}) {
     if (auto kernel = make(filter, split, input)) return kernel;
   }
   return nullptr;

@@ -142,8 +142,8 @@ class Builder {
     if (dtype() == uint16) across = {Precision::int64, Sum::plain, {float64}};
     if (dtype() == int32) {
       // OpenCV multiplies in 128 bits here. Doubles may miss a tie.
-      across = {Precision::float64, Sum::plain, {float64}, 0, 0x1p-32};
-      down = {Precision::float64, Sum::plain, {int32, Rounding::half_up}, 0, 0x1p-32};
+      across = {Precision::float64, Sum::plain, {float64}};
+      down = {Precision::float64, Sum::plain, {int32, Rounding::half_up}, 0, 0x1p-64};
       recipe_.modelled_bound = 1;
     }
     recipe_.add(Filter{x_.axis, opencv::exact_linear_taps(x_, bits), across});

@@ -260,6 +260,20 @@ TEST_CASE("a row's tail has its own arithmetic, interleaved or planar") {
   });
 }
 
+TEST_CASE("float64 filters along rows equal the reference") {
+  check_kernels({"loaded_pixels", "loaded_pairs", "transposed_float"}, 300, [](Random& random) {
+    Recipe recipe({float64, any_shape(random)});
+    Filter filter = float_filter(random, recipe.input, 2);
+    filter.arithmetic = {Precision::float64, filter.arithmetic.sum, {float64}};
+    if (const std::int64_t most = filter.taps.most_taps(); random.integer(0, 2) > 0) {
+      filter.taps = any_taps(random, recipe.input.shape[2], filter.taps.outputs(), most, most,
+                             [&] { return random.real(-0.2, 0.6); });
+    }
+    recipe.add(filter);
+    return recipe;
+  });
+}
+
 TEST_CASE("64-bit sums equal the reference") {
   check_kernels({"vertical_float"}, 60, [](Random& random) {
     Recipe recipe({random.pick({int8, int16, uint16}), any_shape(random)});

@@ -182,9 +182,33 @@ class VectorConverter final : public Converter {
   ValueRange range_;
 };
 
+class Copier final : public Converter {
+ public:
+  explicit Copier(std::int64_t sample_bytes) : sample_bytes_(sample_bytes) {}
+
+  bool run(const std::byte* from, std::byte* to, std::int64_t count,
+           Upcoming /*upcoming*/) const noexcept override {
+    std::memcpy(to, from, count * sample_bytes_);
+    return true;
+  }
+
+ private:
+  std::int64_t sample_bytes_;
+};
+
+/// As between int8 and uint8, where values wrap around.
+bool keeps_bits(const Convert& step, DType input) {
+  const DType output = step.store.dtype;
+  return step.factor == 1 && !step.clamp && !step.plausible &&
+         ((is_float(input) && input == output) ||
+          (step.store.overflow == Overflow::wrap && is_small_integer(input) &&
+           is_small_integer(output) && size_of(input) == size_of(output)));
+}
+
 }  // namespace
 
 ConverterPtr make_converter(const Convert& step, DType input) {
+  if (keeps_bits(step, input)) return ConverterPtr(new Copier(size_of(input)));
   const auto fits_float32 = [](const std::optional<ValueRange>& range) {
     return !range || (static_cast<float>(range->lowest) == range->lowest &&
                       static_cast<float>(range->highest) == range->highest);

@@ -44,6 +44,19 @@ HWY_INLINE Reals<Real> load_reals(const Element* from) {
   }
 }
 
+/// Two neighbouring doubles from `address(lane)` for each lane: the first ones, then the second.
+///
+///   even lanes' loads:  a0 a1 | c0 c1       a0 b0 | c0 d0
+///   odd lanes' loads:   b0 b1 | d0 d1   ->  a1 b1 | c1 d1
+template <class Address>
+HWY_INLINE std::array<Reals<double>, 2> load_double_pairs(Address address) {
+  const auto even =
+      hn::BitCast(df64, load_blocks([&](int b) HALFPIXEL_LAMBDA { return address(2 * b); }));
+  const auto odd =
+      hn::BitCast(df64, load_blocks([&](int b) HALFPIXEL_LAMBDA { return address((2 * b) + 1); }));
+  return {hn::InterleaveLower(df64, even, odd), hn::InterleaveUpper(df64, even, odd)};
+}
+
 /// One tap of several sums. The weight is a vector, and so is `samples(k)` for sum k.
 template <class V, class Samples>
 struct WeightedSamples {

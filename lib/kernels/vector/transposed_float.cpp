@@ -50,9 +50,14 @@ HWY_NOINLINE void transpose_in(const LaneLines& lines, Span samples, Columns<Rea
   const auto inputs = lines.inputs;
   Real* to = columns.first;
   if constexpr (std::is_same_v<Element, double>) {
-    for (std::int64_t sample = samples.begin; sample < samples.end;
-         ++sample, to += columns.stride) {
-      for (int lane = 0; lane < lanes; ++lane) to[lane] = load_as<double>(inputs[lane], sample);
+    for (std::int64_t first = samples.begin; first < samples.end;
+         first += 2, to += 2 * columns.stride) {
+      for (const std::int64_t part : {std::int64_t{0}, lanes / 2}) {
+        auto pair = load_double_pairs(
+            [&](int lane) HALFPIXEL_LAMBDA { return inputs[part + lane] + (first * 8); });
+        hn::Store(pair[0], df64, to + part);
+        hn::Store(pair[1], df64, to + columns.stride + part);
+      }
     }
   } else {
     constexpr int per_word = 4 / sizeof(Element);
@@ -78,12 +83,22 @@ HWY_NOINLINE void transpose_in(const LaneLines& lines, Span samples, Columns<Rea
 template <class Element, class Real>
 HWY_NOINLINE void transpose_out(Columns<Real> columns, Span samples, const LaneLines& lines) {
   if constexpr (std::is_same_v<Element, double>) {
+    const auto outputs = lines.outputs;
     const Real* from = columns.first;
-    for (std::int64_t sample = samples.begin; sample < samples.end;
-         ++sample, from += columns.stride) {
-      for (int lane = 0; lane < lanes; ++lane)
-        std::memcpy(lines.outputs[lane] + (sample * 8), from + lane, 8);
+    std::int64_t first = samples.begin;
+    for (; first + 1 < samples.end; first += 2, from += 2 * columns.stride) {
+      for (const std::int64_t part : {std::int64_t{0}, lanes / 2}) {
+        const auto one = hn::Load(df64, from + part);
+        const auto two = hn::Load(df64, from + columns.stride + part);
+        store_blocks(as_words(hn::InterleaveLower(df64, one, two)),
+                     [&](int b) HALFPIXEL_LAMBDA { return outputs[part + (2 * b)] + (first * 8); });
+        store_blocks(as_words(hn::InterleaveUpper(df64, one, two)), [&](int b) HALFPIXEL_LAMBDA {
+          return outputs[part + (2 * b) + 1] + (first * 8);
+        });
+      }
     }
+    for (int lane = 0; first < samples.end && lane < lanes; ++lane)
+      std::memcpy(outputs[lane] + (first * 8), from + lane, 8);
   } else {
     constexpr bool is_half = std::is_same_v<Element, hwy::float16_t>;
     using Packed = std::conditional_t<is_half, std::uint16_t, Element>;

@@ -11,6 +11,8 @@ from recording.recorder import Call, Library, Recorder, Variant
 MODES = ("nearest", "box", "bilinear", "hamming", "bicubic", "lanczos", "mks2013", "mks2021")
 # (type, channels), which Image.fromarray reads as L, LA, RGB, RGBA, I;16, I and F.
 IMAGES = (*product(["uint8"], (1, 2, 3, 3, 4)), ("uint16", 1), ("int32", 1), ("float32", 1))
+# No image holds these, so converting them is a part of the work.
+CONVERTED = ("int8", "int16", "float64")
 # What it converts on the way in, and what it rejects.
 RARE_IMAGES = (
     *product(("bool", "int8", "int16", "float64", "int64", "float16"), [1]),
@@ -63,6 +65,8 @@ class Pillow(Recorder):
             return lambda: ImageOps.scale(image, scales[0], resample)
         height, width = case.target_shape[:2]
         box, gap = case.options.get("box"), case.keys.get("reducing_gap")
+        if x.dtype.name in CONVERTED:
+            return lambda: Image.fromarray(x).resize((width, height), resample, box, gap)
         return lambda: image.resize((width, height), resample, box, gap)
 
 

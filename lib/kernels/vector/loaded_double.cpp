@@ -1,0 +1,226 @@
+// Horizontal passes on float64. A vector holds so few doubles that loading each tap from where it
+// lies costs less than shuffling or transposing them.
+#include "kernels/factories.hpp"
+#include "kernels/vector/dispatch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/vector/loaded_double.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vector/float_sums.hpp"
+
+#if HALFPIXEL_HAS_VECTORS
+HWY_BEFORE_NAMESPACE();
+namespace halfpixel::HWY_NAMESPACE {
+namespace {
+
+/// Lines that share each load of a tap's place and weight.
+constexpr int lines_loaded = 4;
+
+/// Calls `use(form, taps)`, with constants for the commonest sums. `taps` is 0 if it varies.
+template <class Use>
+HWY_INLINE void with_common_sums(Sum form, int taps, Use use) {
+  if (form == Sum::fused && taps == 2) return use(Sum::fused, 2);
+  if (form == Sum::plain && taps == 2) return use(Sum::plain, 2);
+  use(form, 0);
+}
+
+/// A vector holds channels of one pixel.
+class LoadedPixels final : public LineKernel {
+ public:
+  LoadedPixels(const Filter& filter, const AxisSplit& split)
+      : table_(filter.taps, filter.arithmetic.sum),
+        channels_(split.inner),
+        outputs_(filter.taps.outputs()) {
+    const bool is_even = std::ssize(table_.indices) == outputs_ * filter.taps.most_taps();
+    taps_ = is_even ? static_cast<int>(filter.taps.most_taps()) : 0;
+    traits_ = {"loaded_pixels", split.length * channels_ * 8, outputs_ * channels_ * 8,
+               lines_loaded};
+  }
+
+  void run(const Batch& batch) const noexcept override {
+    const hn::CappedTag<double, 4> d;
+    constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(d));
+    const auto lines = filled_batch<lines_loaded>(batch);
+    const auto inputs = inputs_of(lines);
+    const std::int64_t channels = channels_;
+    const std::int64_t outputs = outputs_;
+    const std::int32_t* const starts = table_.starts.data();
+    const std::int32_t* indices = table_.indices.data();
+    const double* weights = table_.weights.data();
+    Prefetcher prefetcher(batch.upcoming, outputs);
+    with_common_sums(table_.form, taps_, [&](Sum form, int even_taps) HALFPIXEL_LAMBDA {
+      for (std::int64_t x = 0; x < outputs; ++x) {
+        prefetcher.step();
+        const int taps = even_taps > 0 ? even_taps : starts[x + 1] - starts[x];
+        for (std::int64_t first = 0; first < channels; first += width) {
+          auto sums = sum_taps<lines_loaded>(
+              form, taps, [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(d, weights[tap]); },
+              [&](int tap, int line) HALFPIXEL_LAMBDA {
+                return hn::LoadU(d, reinterpret_cast<const double*>(inputs[line]) +
+                                        (indices[tap] * channels) + first);
+              });
+          // What spills into the next pixel is written again.
+          const std::int64_t at = (x * channels) + first;
+          const std::int64_t room = (outputs * channels) - at;
+          for (int line = 0; line < lines_loaded; ++line) {
+            double* const to = reinterpret_cast<double*>(lines[line].output) + at;
+            if (HWY_LIKELY(room >= width)) {
+              hn::StoreU(sums[line], d, to);
+            } else {
+              std::array<double, width> last;
+              hn::StoreU(sums[line], d, last.data());
+              hn::SafeCopyN(room, d, last.data(), to);
+            }
+          }
+        }
+        indices += taps;
+        weights += taps;
+      }
+    });
+  }
+
+ private:
+  FloatTable<double> table_;
+  std::int64_t channels_;
+  std::int64_t outputs_;
+  /// Of every output, or 0 if they differ.
+  int taps_;
+};
+
+/// For one channel. A vector holds outputs, and one load brings two neighbouring taps of each.
+class LoadedPairs final : public LineKernel {
+ public:
+  static constexpr std::int64_t width = lanes / 2;
+  static constexpr int most_taps = 8;
+
+  LoadedPairs(const Filter& filter, const AxisSplit& split)
+      : outputs_(filter.taps.outputs()), taps_(static_cast<int>(filter.taps.most_taps())) {
+    traits_ = {"loaded_pairs", split.length * 8, outputs_ * 8, lines_loaded};
+    const FloatTable<double> table(filter.taps, filter.arithmetic.sum);
+    form_ = table.form;
+    const std::int64_t vectors = (outputs_ + width - 1) / width;
+    groups_.resize(vectors * taps_);
+    is_regular_.assign(vectors, 1);
+    for (std::int64_t vector = 0; vector < vectors; ++vector) {
+      Group* const groups = &groups_[vector * taps_];
+      for (std::int64_t lane = 0; lane < width; ++lane) {
+        const std::int64_t x = std::min(vector * width, outputs_ - width) + lane;
+        for (int tap = 0; tap < taps_; ++tap) {
+          const std::int32_t entry = table.starts[x] + tap;
+          const bool exists = entry < table.starts[x + 1];
+          // A missing tap reads a zero, and adding 0 * -0 changes no sum, not even in its sign.
+          groups[tap].weights[lane] = exists ? table.weights[entry] : -0.0;
+          groups[tap].offsets[lane] = exists ? table.indices[entry] * 8 : missing;
+          if (!exists || (tap % 2 == 1 && table.indices[entry] != table.indices[entry - 1] + 1))
+            is_regular_[vector] = 0;
+        }
+      }
+    }
+  }
+
+  void run(const Batch& batch) const noexcept override {
+    const auto lines = filled_batch<lines_loaded>(batch);
+    const auto inputs = inputs_of(lines);
+    const std::int64_t outputs = outputs_;
+    const Group* groups = groups_.data();
+    const std::uint8_t* is_regular = is_regular_.data();
+    Prefetcher prefetcher(batch.upcoming, outputs / width);
+    with_common_sums(form_, taps_, [&](Sum form, int even_taps) HALFPIXEL_LAMBDA {
+      const int taps = even_taps > 0 ? even_taps : taps_;
+      for (std::int64_t next = 0; next < outputs; next += width, groups += taps) {
+        prefetcher.step();
+        alignas(64) Samples samples;
+        if (HWY_LIKELY(*is_regular++ != 0)) {
+          for (int tap = 0; tap < taps; tap += 2) {
+            for (int line = 0; line < lines_loaded; ++line) {
+              auto pair = load_double_pairs([&](int lane) HALFPIXEL_LAMBDA {
+                return inputs[line] + groups[tap].offsets[lane];
+              });
+              samples[tap][line] = pair[0];
+              samples[tap + 1][line] = pair[1];
+            }
+          }
+        } else {
+          alignas(64) Samples singles;
+          load_singly(lines, groups, singles);
+          for (int tap = 0; tap < taps; ++tap) samples[tap] = singles[tap];
+        }
+        auto sums = sum_taps<lines_loaded>(
+            form, taps,
+            [&](int tap) HALFPIXEL_LAMBDA { return hn::LoadU(df64, groups[tap].weights.data()); },
+            [&](int tap, int line) HALFPIXEL_LAMBDA { return samples[tap][line]; });
+        for (int line = 0; line < lines_loaded; ++line)
+          store_words(as_words(sums[line]),
+                      lines[line].output + (std::min(next, outputs - width) * 8));
+      }
+    });
+  }
+
+ private:
+  static constexpr std::int32_t missing = -1;
+
+  /// One tap of a vector of outputs.
+  struct Group {
+    std::array<double, width> weights;
+    std::array<std::int32_t, width> offsets;
+  };
+  using Samples = std::array<std::array<Reals<double>, lines_loaded>, most_taps>;
+
+  /// For the edges, where taps repeat or are missing.
+  HWY_NOINLINE void load_singly(const std::array<Line, lines_loaded>& lines, const Group* groups,
+                                Samples& samples) const {
+    for (int tap = 0; tap < taps_; ++tap) {
+      for (int line = 0; line < lines_loaded; ++line) {
+        std::array<double, width> values;
+        for (std::int64_t lane = 0; lane < width; ++lane) {
+          const std::int32_t offset = groups[tap].offsets[lane];
+          values[lane] = offset == missing ? 0 : load_as<double>(lines[line].input + offset, 0);
+        }
+        samples[tap][line] = hn::LoadU(df64, values.data());
+      }
+    }
+  }
+
+  std::int64_t outputs_;
+  int taps_;
+  Sum form_;
+  std::vector<Group> groups_;
+  /// For each vector, whether all its taps are there, and come in neighbouring pairs.
+  std::vector<std::uint8_t> is_regular_;
+};
+
+}  // namespace
+
+LineKernelPtr make_loaded_double(const Filter& filter, const AxisSplit& split, DType input) {
+  const Arithmetic& arithmetic = filter.arithmetic;
+  if (input != DType::float64 || arithmetic.store.dtype != DType::float64 ||
+      arithmetic.factor != 1 || arithmetic.bias != 0 || !has_float_kernel(arithmetic)) {
+    return nullptr;
+  }
+  if (split.inner > 1) return LineKernelPtr(new LoadedPixels(filter, split));
+  // This order depends on the number of taps, so none may be added.
+  const bool counts_taps = arithmetic.sum == Sum::fused_remainder;
+  const std::int64_t outputs = filter.taps.outputs();
+  const std::int64_t most = filter.taps.most_taps();
+  const std::int64_t missing = (most * outputs) - std::ssize(filter.taps.all());
+  // A vector that misses a tap is slow, so only the edges and a few more may.
+  const std::int64_t tolerated = counts_taps ? 0 : (4 * most) + (outputs / 64);
+  if (most > LoadedPairs::most_taps || outputs < LoadedPairs::width || missing > tolerated ||
+      split.length > longest_shuffled_line) {
+    return nullptr;
+  }
+  return LineKernelPtr(new LoadedPairs(filter, split));
+}
+
+}  // namespace halfpixel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+namespace halfpixel {
+LineKernelPtr make_loaded_double(const Filter& filter, const AxisSplit& split, DType input) {
+  return HALFPIXEL_DISPATCH(make_loaded_double, filter, split, input);
+}
+}  // namespace halfpixel
+#endif
