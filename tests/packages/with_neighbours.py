@@ -25,9 +25,11 @@ def check(source, like, expected):
     assert np.array_equal(halfpixel.resize(source, size=224, like=like, threads=2), expected), like
 
 check(path, "pillow:bicubic", image.resize((224, 224), PIL.Image.BICUBIC))
-check(path, "opencv:area", cv2.resize(cv2.imread(path)[..., ::-1], (224, 224), interpolation=cv2.INTER_AREA))
+area = cv2.resize(cv2.imread(path), (224, 224), interpolation=cv2.INTER_AREA)
+check(path, "opencv:area", area[..., ::-1])
 batch = torch.from_numpy(x).permute(2, 0, 1)[None]
-check(batch, "torch:bilinear,antialias", torch.nn.functional.interpolate(batch, 224, mode="bilinear", antialias=True))
+smooth = torch.nn.functional.interpolate(batch, 224, mode="bilinear", antialias=True)
+check(batch, "torch:bilinear,antialias", smooth)
 
 runtimes = {{line.split()[-1] for line in open("/proc/self/maps") if "libgomp" in line}}
 assert len(runtimes) == 1, runtimes
