@@ -14,7 +14,8 @@ namespace halfpixel::batch {
 namespace {
 
 int parse_quality(const std::string& text) {
-  const std::int64_t quality = parse_integer(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+  const std::int64_t quality =
+      parse_integer(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
   if (quality < 1 || quality > 100) fail(quality, " is not from 1 to 100");
   return static_cast<int>(quality);
 }

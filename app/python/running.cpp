@@ -164,7 +164,7 @@ nb::object run_batch(const nb::list& sources, nb::object out, int threads, std::
                      bool by_name) {
   const ByteLimit limit(max_bytes);
   Batch batch(sources, threads);
-  return by_name || sources.size() == 0 ? batch.by_name() : batch.stacked(std::move(out));
+  return by_name || nb::len(sources) == 0 ? batch.by_name() : batch.stacked(std::move(out));
 }
 
 }  // namespace
