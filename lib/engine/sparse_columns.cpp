@@ -48,9 +48,7 @@ std::vector<Step> with_columns_picked(std::span<const Step> steps, const TensorT
       const auto* const before = std::get_if<Filter>(&steps[earliest - 1]);
       if (before == nullptr || before->tail || before->axis == filter->axis) break;
     }
-    // Doubles are loaded from where they lie, however far apart.
-    if (position == 0 && input.dtype == DType::float64 &&
-        filter->arithmetic.store.dtype == input.dtype)
+    if (position == 0 && loads_taps(*filter, split_at(input.shape, filter->axis), input.dtype))
       continue;
     std::vector<Step> result(steps.begin(), steps.end());
     Gather gather = pick_sources(std::get<Filter>(result[position]));

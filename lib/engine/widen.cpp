@@ -39,8 +39,9 @@ StandIn stand_in(const Filter& filter, const TensorType& input) {
                   std::ldexp(1.0, -arithmetic.shift)};
   }
   const DType real = arithmetic.precision == Precision::float32 ? DType::float32 : DType::float64;
-  const bool is_vertical = split_at(input.shape, filter.axis).inner >= least_vertical_samples;
-  bool reads = input.dtype == real;
+  const AxisSplit split = split_at(input.shape, filter.axis);
+  const bool is_vertical = split.inner >= least_vertical_samples;
+  bool reads = input.dtype == real || loads_taps(filter, split, input.dtype);
   bool writes = arithmetic.store == Store{real};
   if (!sums_in_bundles(arithmetic)) {
     reads = reads || (is_narrow(input.dtype) && (is_vertical || input.dtype != DType::int32));

@@ -4,6 +4,7 @@
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
 #include "kernels/factories.hpp"
+#include "kernels/tables.hpp"
 
 namespace halfpixel {
 namespace {
@@ -60,7 +61,7 @@ class ConvertedRows final : public LineKernel {
 };
 
 LineKernelPtr horizontal_kernel(const Filter& filter, const AxisSplit& split, DType input) {
-  for (const auto make : {make_shuffled_fixed, make_shuffled_float, make_loaded_double,
+  for (const auto make : {make_shuffled_fixed, make_shuffled_float, make_loaded_float,
                           make_transposed_fixed, make_transposed_float}) {
     if (auto kernel = make(filter, split, input)) return kernel;
   }
@@ -114,6 +115,19 @@ bool is_summable(const Taps& taps, const Arithmetic& arithmetic) {
     if (taps[output].empty()) return false;
   }
   return arithmetic.store.overflow == Overflow::saturate;
+}
+
+bool loads_taps(const Filter& filter, const AxisSplit& split, DType input) {
+  const Arithmetic& arithmetic = filter.arithmetic;
+  const DType real = arithmetic.precision == Precision::float32 ? DType::float32 : DType::float64;
+  if (!has_float_kernel(arithmetic) || arithmetic.store.dtype != real || arithmetic.factor != 1 ||
+      arithmetic.bias != 0 || split.inner >= least_vertical_samples) {
+    return false;
+  }
+  if (real == DType::float64) return input == real;
+  // Where each sample is read many times, transposing it once pays.
+  return size_of(input) >= 4 && split.inner > 2 &&
+         std::ssize(filter.taps.all()) <= 2 * (split.length + filter.taps.outputs());
 }
 
 LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {

@@ -34,7 +34,7 @@ std::optional<ValueRange> find_range(const View& dense);
 
 LineKernelPtr make_shuffled_fixed(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, DType input);
-LineKernelPtr make_loaded_double(const Filter& filter, const AxisSplit& split, DType input);
+LineKernelPtr make_loaded_float(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_transposed_fixed(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_transposed_float(const Filter& filter, const AxisSplit& split, DType input);
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/strided.hpp"
 #include "kernels/reference.hpp"
 
 namespace halfpixel {
@@ -121,6 +122,10 @@ RowCombinerPtr make_cells(const Joint& joint, const TensorType& input, std::vect
 /// Both passes at once, where each has two taps and few source rows serve twice. It reads the rows
 /// that `across` would, and takes only tiles of whole rows.
 RowCombinerPtr make_bilinear(const Filter& across, const Filter& down, const Rows& rows);
+
+/// Whether a pass along rows is best done by loading each tap from where it lies. That skips what
+/// no output reads, and takes any type of 4 or 8 bytes.
+bool loads_taps(const Filter& filter, const AxisSplit& split, DType input);
 
 /// For a step that no sweep over rows can do. Without a better one, it is the reference.
 struct WholeKernel {

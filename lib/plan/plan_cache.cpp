@@ -20,10 +20,11 @@ Prepared prepared(const Request& request, const Shape& input_shape, DType input_
     Request request;
     std::int64_t max_bytes;
     Prepared result;
+    std::int64_t longest_axis;
   };
   constexpr std::size_t most_plans = 16;
   // Tables grow with the lengths of the axes, so this bounds what a thread holds on to.
-  constexpr std::int64_t longest_cached = 1 << 16;
+  constexpr std::int64_t most_length = 1 << 20;
   thread_local std::list<Entry> recent;
 
   const auto found = std::ranges::find_if(recent, [&](const Entry& entry) {
@@ -37,11 +38,14 @@ Prepared prepared(const Request& request, const Shape& input_shape, DType input_
   const Pipeline pipeline = lower(request);
   Prepared result{Plan(make_recipe(pipeline, {input_dtype, input_shape})),
                   pipeline.leaves_mode_open()};
-  if (std::max(std::ranges::max(input_shape), std::ranges::max(result.plan.output_shape())) <=
-      longest_cached) {
-    recent.push_front({input_shape, input_dtype, request, ByteLimit::current(), result});
-    if (recent.size() > most_plans) recent.pop_back();
-  }
+  const std::int64_t longest =
+      std::max(std::ranges::max(input_shape), std::ranges::max(result.plan.output_shape()));
+  if (longest > most_length) return result;
+  recent.push_front({input_shape, input_dtype, request, ByteLimit::current(), result, longest});
+  std::int64_t length = 0;
+  for (const Entry& entry : recent) length += entry.longest_axis;
+  for (; length > most_length || recent.size() > most_plans; recent.pop_back())
+    length -= recent.back().longest_axis;
   return result;
 }
 

@@ -260,11 +260,14 @@ TEST_CASE("a row's tail has its own arithmetic, interleaved or planar") {
   });
 }
 
-TEST_CASE("float64 filters along rows equal the reference") {
-  check_kernels({"loaded_pixels", "loaded_pairs", "transposed_float"}, 300, [](Random& random) {
-    Recipe recipe({float64, any_shape(random)});
+TEST_CASE("filters along rows of wide samples equal the reference") {
+  check_kernels({"loaded_pixels", "loaded_pairs", "transposed_float"}, 500, [](Random& random) {
+    Recipe recipe(
+        {random.pick({float64, float64, float64, float32, int32, int64}), any_shape(random)});
     Filter filter = float_filter(random, recipe.input, 2);
-    filter.arithmetic = {Precision::float64, filter.arithmetic.sum, {float64}};
+    filter.arithmetic = {.sum = filter.arithmetic.sum};
+    if (recipe.input.dtype == float64 && random.integer(0, 3) > 0)
+      filter.arithmetic = {Precision::float64, filter.arithmetic.sum, {float64}};
     if (const std::int64_t most = filter.taps.most_taps(); random.integer(0, 2) > 0) {
       filter.taps = any_taps(random, recipe.input.shape[2], filter.taps.outputs(), most, most,
                              [&] { return random.real(-0.2, 0.6); });
@@ -428,10 +431,10 @@ TEST_CASE("NaN and infinity become the same integers as in the reference") {
     force_instruction_set(instruction_set);
     for (const DType dtype : {boolean, uint8, int8, uint16, int16, int32, int64}) {
       for (const Overflow overflow : {Overflow::saturate, Overflow::wrap}) {
-        Recipe recipe({float32, {7}});
+        Recipe recipe({float32, {8}});
         recipe.add(Convert{{dtype, Rounding::half_even, overflow}});
         const Tensor input =
-            tensor_of(float32, {7}, {NAN, INFINITY, -INFINITY, 3e9, -3e9, 1e19, -1e19});
+            tensor_of(float32, {8}, {NAN, INFINITY, -INFINITY, 0x1p31, 3e9, -3e9, 1e19, -1e19});
         CHECK(same_bytes(Plan(recipe).run(input.view()), run_reference(recipe, input.view())));
       }
     }

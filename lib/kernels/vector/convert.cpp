@@ -126,6 +126,14 @@ HWY_INLINE void store_any(Converted<double> values, DType dtype, const IntegerFi
                         HALFPIXEL_LAMBDA { store_four<Element>(words, to); });
 }
 
+/// The values are whole already, unless their ties go to even.
+HWY_INLINE void store_int32(const Converted<float>& values, std::byte* to) {
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    store_words(hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(values[k]), values[k])),
+                to + (k * vector_bytes));
+  }
+}
+
 template <class Real>
 class VectorConverter final : public Converter {
  public:
@@ -135,7 +143,11 @@ class VectorConverter final : public Converter {
         fit_(step.store),
         finisher_({.store = fit_.is_truth() ? Store{} : step.store, .factor = step.factor},
                   step.clamp),
-        range_(range_of(step.store.dtype)) {}
+        range_(range_of(step.store.dtype)) {
+    // As a float, the largest int32 would round up and out of the range.
+    if (std::is_same_v<Real, float> && step.store.dtype == DType::int32)
+      range_.highest = 0x1p31 - 128;
+  }
 
   bool run(const std::byte* from, std::byte* to, std::int64_t count,
            Upcoming upcoming) const noexcept override {
@@ -144,21 +156,20 @@ class VectorConverter final : public Converter {
     const std::int64_t input_size = size_of(input);
     const bool refuses = step_.store.overflow == Overflow::refuse;
     bool is_accepted = true;
-    for_each_run<converted_at_once>({0, count}, size_of(output), to, upcoming,
-                                    [&](std::int64_t first, std::byte* place) HALFPIXEL_LAMBDA {
-                                      Converted<Real> values =
-                                          load_any<Real>(input, from + (first * input_size));
-                                      if (step_.plausible)
-                                        is_accepted &= lie_within(values, *step_.plausible, false);
-                                      values = finisher_.apply(values);
-                                      if (refuses)
-                                        is_accepted &= lie_within(values, range_, is_float(output));
-                                      if constexpr (std::is_same_v<Real, float>) {
-                                        store_floats(values, output, place);
-                                      } else {
-                                        store_any(values, output, fit_, place);
-                                      }
-                                    });
+    for_each_run<converted_at_once>(
+        {0, count}, size_of(output), to, upcoming,
+        [&](std::int64_t first, std::byte* place) HALFPIXEL_LAMBDA {
+          Converted<Real> values = load_any<Real>(input, from + (first * input_size));
+          if (step_.plausible) is_accepted &= lie_within(values, *step_.plausible, false);
+          values = finisher_.apply(values);
+          if (refuses) is_accepted &= lie_within(values, range_, is_float(output));
+          if constexpr (std::is_same_v<Real, float>) {
+            output == DType::int32 ? store_int32(values, place)
+                                   : store_floats(values, output, place);
+          } else {
+            store_any(values, output, fit_, place);
+          }
+        });
     return is_accepted;
   }
 
@@ -180,6 +191,23 @@ class VectorConverter final : public Converter {
   IntegerFit fit_;
   Finisher<Real> finisher_;
   ValueRange range_;
+};
+
+/// Wrapping around takes doubles, but few rows have a value that needs it.
+class SeldomWrapping final : public Converter {
+ public:
+  SeldomWrapping(const Convert& step, DType input)
+      : fitting_({{step.store.dtype, step.store.rounding, Overflow::refuse}}, input),
+        wrapping_(step, input) {}
+
+  bool run(const std::byte* from, std::byte* to, std::int64_t count,
+           Upcoming upcoming) const noexcept override {
+    return fitting_.run(from, to, count, upcoming) || wrapping_.run(from, to, count, {});
+  }
+
+ private:
+  VectorConverter<float> fitting_;
+  VectorConverter<double> wrapping_;
 };
 
 class Copier final : public Converter {
@@ -217,7 +245,14 @@ ConverterPtr make_converter(const Convert& step, DType input) {
       step.factor == 1 && (size_of(input) <= 2 || input == DType::float32) &&
       has_float_kernel({.store = step.store}) && step.store.overflow != Overflow::wrap &&
       fits_float32(step.clamp) && fits_float32(step.plausible);
-  if (float32_is_exact) return ConverterPtr(new VectorConverter<float>(step, input));
+  // Between int32 and float32, a plain cast rounds just once.
+  const bool is_cast = step.factor == 1 && !step.clamp && !step.plausible;
+  const bool to_int32 = is_cast && input == DType::float32 && step.store.dtype == DType::int32;
+  const bool from_int32 = is_cast && input == DType::int32 && step.store.dtype == DType::float32;
+  if (to_int32 && step.store.overflow == Overflow::wrap)
+    return ConverterPtr(new SeldomWrapping(step, input));
+  if (float32_is_exact || to_int32 || from_int32)
+    return ConverterPtr(new VectorConverter<float>(step, input));
   return ConverterPtr(new VectorConverter<double>(step, input));
 }
 

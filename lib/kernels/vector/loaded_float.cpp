@@ -1,10 +1,10 @@
-// Horizontal passes on float64. A vector holds so few doubles that loading each tap from where it
-// lies costs less than shuffling or transposing them.
+// Horizontal passes on samples of 4 or 8 bytes. A vector holds so few of them that loading each tap
+// from where it lies can cost less than shuffling or transposing them.
 #include "kernels/factories.hpp"
 #include "kernels/vector/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/vector/loaded_double.cpp"
+#define HWY_TARGET_INCLUDE "kernels/vector/loaded_float.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/vector/float_sums.hpp"
@@ -26,6 +26,7 @@ HWY_INLINE void with_common_sums(Sum form, int taps, Use use) {
 }
 
 /// A vector holds channels of one pixel.
+template <class Element, class Real>
 class LoadedPixels final : public LineKernel {
  public:
   LoadedPixels(const Filter& filter, const AxisSplit& split)
@@ -34,12 +35,11 @@ class LoadedPixels final : public LineKernel {
         outputs_(filter.taps.outputs()) {
     const bool is_even = std::ssize(table_.indices) == outputs_ * filter.taps.most_taps();
     taps_ = is_even ? static_cast<int>(filter.taps.most_taps()) : 0;
-    traits_ = {"loaded_pixels", split.length * channels_ * 8, outputs_ * channels_ * 8,
-               lines_loaded};
+    traits_ = {"loaded_pixels", split.length * channels_ * std::int64_t{sizeof(Element)},
+               outputs_ * channels_ * std::int64_t{sizeof(Real)}, lines_loaded};
   }
 
   void run(const Batch& batch) const noexcept override {
-    const hn::CappedTag<double, 4> d;
     constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(d));
     const auto lines = filled_batch<lines_loaded>(batch);
     const auto inputs = inputs_of(lines);
@@ -47,9 +47,9 @@ class LoadedPixels final : public LineKernel {
     const std::int64_t outputs = outputs_;
     const std::int32_t* const starts = table_.starts.data();
     const std::int32_t* indices = table_.indices.data();
-    const double* weights = table_.weights.data();
+    const Real* weights = table_.weights.data();
     Prefetcher prefetcher(batch.upcoming, outputs);
-    with_common_sums(table_.form, taps_, [&](Sum form, int even_taps) HALFPIXEL_LAMBDA {
+    const auto sum_line = [&](Sum form, int even_taps) HALFPIXEL_LAMBDA {
       for (std::int64_t x = 0; x < outputs; ++x) {
         prefetcher.step();
         const int taps = even_taps > 0 ? even_taps : starts[x + 1] - starts[x];
@@ -57,18 +57,18 @@ class LoadedPixels final : public LineKernel {
           auto sums = sum_taps<lines_loaded>(
               form, taps, [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(d, weights[tap]); },
               [&](int tap, int line) HALFPIXEL_LAMBDA {
-                return hn::LoadU(d, reinterpret_cast<const double*>(inputs[line]) +
-                                        (indices[tap] * channels) + first);
+                return load(reinterpret_cast<const Element*>(inputs[line]) +
+                            (indices[tap] * channels) + first);
               });
           // What spills into the next pixel is written again.
           const std::int64_t at = (x * channels) + first;
           const std::int64_t room = (outputs * channels) - at;
           for (int line = 0; line < lines_loaded; ++line) {
-            double* const to = reinterpret_cast<double*>(lines[line].output) + at;
+            Real* const to = reinterpret_cast<Real*>(lines[line].output) + at;
             if (HWY_LIKELY(room >= width)) {
               hn::StoreU(sums[line], d, to);
             } else {
-              std::array<double, width> last;
+              std::array<Real, width> last;
               hn::StoreU(sums[line], d, last.data());
               hn::SafeCopyN(room, d, last.data(), to);
             }
@@ -77,11 +77,32 @@ class LoadedPixels final : public LineKernel {
         indices += taps;
         weights += taps;
       }
-    });
+    };
+    if constexpr (std::is_same_v<Element, Real>) {
+      with_common_sums(table_.form, taps_, sum_line);
+    } else {
+      sum_line(table_.form, 0);
+    }
   }
 
  private:
-  FloatTable<double> table_;
+  using Elements = hn::CappedTag<Element, 4>;
+  static constexpr hn::Rebind<Real, Elements> d{};
+
+  HWY_INLINE static auto load(const Element* from) {
+    const auto values = hn::LoadU(Elements(), from);
+    if constexpr (std::is_same_v<Element, Real>) {
+      return values;
+    } else if constexpr (std::is_same_v<Element, std::int32_t>) {
+      return hn::ConvertTo(d, values);
+    } else if constexpr (std::is_same_v<Element, std::int64_t>) {
+      return hn::DemoteTo(d, hn::ConvertTo(hn::Rebind<double, Elements>(), values));
+    } else {
+      return hn::DemoteTo(d, values);
+    }
+  }
+
+  FloatTable<Real> table_;
   std::int64_t channels_;
   std::int64_t outputs_;
   /// Of every output, or 0 if they differ.
@@ -97,8 +118,10 @@ class LoadedPairs final : public LineKernel {
   LoadedPairs(const Filter& filter, const AxisSplit& split)
       : outputs_(filter.taps.outputs()), taps_(static_cast<int>(filter.taps.most_taps())) {
     traits_ = {"loaded_pairs", split.length * 8, outputs_ * 8, lines_loaded};
-    const FloatTable<double> table(filter.taps, filter.arithmetic.sum);
-    form_ = table.form;
+    // The taps keep their order here, so that neighbours stay in pairs.
+    const FloatTable<double> table(filter.taps, Sum::plain);
+    swaps_ = filter.arithmetic.sum == Sum::fused_from_second && taps_ > 1;
+    form_ = filter.arithmetic.sum == Sum::fused_from_second ? Sum::fused : filter.arithmetic.sum;
     const std::int64_t vectors = (outputs_ + width - 1) / width;
     groups_.resize(vectors * taps_);
     is_regular_.assign(vectors, 1);
@@ -116,6 +139,7 @@ class LoadedPairs final : public LineKernel {
             is_regular_[vector] = 0;
         }
       }
+      if (swaps_) std::swap(groups[0].weights, groups[1].weights);
     }
   }
 
@@ -123,6 +147,7 @@ class LoadedPairs final : public LineKernel {
     const auto lines = filled_batch<lines_loaded>(batch);
     const auto inputs = inputs_of(lines);
     const std::int64_t outputs = outputs_;
+    const bool swaps = swaps_;
     const Group* groups = groups_.data();
     const std::uint8_t* is_regular = is_regular_.data();
     Prefetcher prefetcher(batch.upcoming, outputs / width);
@@ -145,6 +170,11 @@ class LoadedPairs final : public LineKernel {
           alignas(64) Samples singles;
           load_singly(lines, groups, singles);
           for (int tap = 0; tap < taps; ++tap) samples[tap] = singles[tap];
+        }
+        for (int line = 0; swaps && line < lines_loaded; ++line) {
+          const auto first = samples[0][line];
+          samples[0][line] = samples[1][line];
+          samples[1][line] = first;
         }
         auto sums = sum_taps<lines_loaded>(
             form, taps,
@@ -185,6 +215,8 @@ class LoadedPairs final : public LineKernel {
   std::int64_t outputs_;
   int taps_;
   Sum form_;
+  /// The sum starts from the second tap.
+  bool swaps_;
   std::vector<Group> groups_;
   /// For each vector, whether all its taps are there, and come in neighbouring pairs.
   std::vector<std::uint8_t> is_regular_;
@@ -192,13 +224,18 @@ class LoadedPairs final : public LineKernel {
 
 }  // namespace
 
-LineKernelPtr make_loaded_double(const Filter& filter, const AxisSplit& split, DType input) {
+LineKernelPtr make_loaded_float(const Filter& filter, const AxisSplit& split, DType input) {
+  if (!loads_taps(filter, split, input)) return nullptr;
   const Arithmetic& arithmetic = filter.arithmetic;
-  if (input != DType::float64 || arithmetic.store.dtype != DType::float64 ||
-      arithmetic.factor != 1 || arithmetic.bias != 0 || !has_float_kernel(arithmetic)) {
-    return nullptr;
+  if (arithmetic.precision == Precision::float32) {
+    switch (input) {
+      case DType::int32: return LineKernelPtr(new LoadedPixels<std::int32_t, float>(filter, split));
+      case DType::int64: return LineKernelPtr(new LoadedPixels<std::int64_t, float>(filter, split));
+      case DType::float64: return LineKernelPtr(new LoadedPixels<double, float>(filter, split));
+      default: return LineKernelPtr(new LoadedPixels<float, float>(filter, split));
+    }
   }
-  if (split.inner > 1) return LineKernelPtr(new LoadedPixels(filter, split));
+  if (split.inner > 1) return LineKernelPtr(new LoadedPixels<double, double>(filter, split));
   // This order depends on the number of taps, so none may be added.
   const bool counts_taps = arithmetic.sum == Sum::fused_remainder;
   const std::int64_t outputs = filter.taps.outputs();
@@ -219,8 +256,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace halfpixel {
-LineKernelPtr make_loaded_double(const Filter& filter, const AxisSplit& split, DType input) {
-  return HALFPIXEL_DISPATCH(make_loaded_double, filter, split, input);
+LineKernelPtr make_loaded_float(const Filter& filter, const AxisSplit& split, DType input) {
+  return HALFPIXEL_DISPATCH(make_loaded_float, filter, split, input);
 }
 }  // namespace halfpixel
 #endif
