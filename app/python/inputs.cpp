@@ -6,8 +6,8 @@ namespace halfpixel::python {
 
 namespace nb = nanobind;
 
-Input::Input(nb::handle source) {
-  if (nb::len(source) == 2) {
+Input::Input(const nb::tuple& source) {
+  if (source.size() == 2) {
     request_ = nb::cast<const Request*>(source[0]);
     array_.emplace(source[1]);
     return;
@@ -24,9 +24,7 @@ Input::Input(nb::handle source) {
                              : File::in_memory(text_of(contents), name_);
 }
 
-void Input::named(const std::function<void()>& work) const {
-  name_.empty() ? work() : io::about(name_, work);
-}
+void Input::named(const auto& work) const { name_.empty() ? work() : io::about(name_, work); }
 
 Input::Opened::Opened(const Input& input) : input_(input) {
   input.named([&] {

@@ -14,7 +14,7 @@ namespace halfpixel::python {
 class Input {
  public:
   /// `source` is (Request, array), or (FileRequest, name, contents or None).
-  explicit Input(nanobind::handle source);
+  explicit Input(const nanobind::tuple& source);
 
   /// An input that is planned, and can be run once.
   class Opened {
@@ -39,7 +39,7 @@ class Input {
   [[nodiscard]] const std::string& name() const { return name_; }
 
  private:
-  void named(const std::function<void()>& work) const;
+  void named(const auto& work) const;
 
   std::string name_;
   const Request* request_ = nullptr;

@@ -32,7 +32,7 @@ nb::object named_outputs(const Plan& plan, const nb::object& result) {
   return outputs;
 }
 
-nb::object run_one(nb::handle source, nb::object out, int threads, std::int64_t max_bytes,
+nb::object run_one(const nb::tuple& source, nb::object out, int threads, std::int64_t max_bytes,
                    bool by_name) {
   const ByteLimit limit(max_bytes);
   const Input input(source);
@@ -58,7 +58,7 @@ nb::dict to_dict(const Mapping::Axes& axes) {
   return result;
 }
 
-nb::dict mapping_of(nb::handle source, std::int64_t max_bytes) {
+nb::dict mapping_of(const nb::tuple& source, std::int64_t max_bytes) {
   const ByteLimit limit(max_bytes);
   const Input input(source);
   const Mapping both = open_without_gil(input).mapping();
@@ -72,7 +72,7 @@ class Batch {
  public:
   Batch(const nb::list& sources, int threads) : threads_(threads), loose_(sources.size()) {
     for (const nb::handle source : sources) {
-      Input& input = inputs_.emplace_back(source);
+      Input& input = inputs_.emplace_back(nb::cast<nb::tuple>(source));
       if (input.name().empty()) input.call(concat("inputs[", inputs_.size() - 1, "]"));
     }
   }

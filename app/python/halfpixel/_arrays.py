@@ -10,6 +10,7 @@ Array = NDArray[Any]
 
 # In Pillow's other modes, such as P and CMYK, the array is not the colours.
 PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "I", "I;16", "I;16L", "I;16B", "F"}
+_FILES = (str, os.PathLike, bytes, bytearray)
 
 
 def is_picture(x: object) -> bool:
@@ -19,9 +20,7 @@ def is_picture(x: object) -> bool:
 
 def is_file(x: object) -> bool:
     """Whether `x` is a path, a file's bytes, or an open file."""
-    return type(x) is not np.ndarray and (
-        isinstance(x, str | os.PathLike | bytes | bytearray) or hasattr(x, "readinto")
-    )
+    return isinstance(x, _FILES) or hasattr(x, "readinto")
 
 
 def _is_torch(x: object) -> bool:

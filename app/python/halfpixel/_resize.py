@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _core
 from ._arrays import Array, is_file, is_picture, readable, writable
 from ._options import Flags, Options, byte_limit, flags_of, take_file_flags
@@ -60,6 +62,8 @@ class Resizer:
         return _core.mapping(self._source(x, self._threads), self._max_bytes)
 
     def _source(self, x: Any, threads: int, name: str = "the file's bytes") -> _core.Source:
+        if type(x) is np.ndarray and not self._needs_a_file:  # A small resize takes a microsecond.
+            return self._request, readable(x)
         if is_file(x):
             if isinstance(x, str | os.PathLike):
                 return self._files, os.fsencode(x), None
