@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "core/overloaded.hpp"
-#include "engine/sparse_columns.hpp"
+#include "engine/shortcuts.hpp"
 #include "engine/stage.hpp"
 #include "kernels/kernel.hpp"
 
@@ -44,8 +44,8 @@ std::int64_t largest_row(Steps steps, TensorType type, int first_axis) {
 }  // namespace
 
 StagePtr fuse(Steps steps, const TensorType& input) {
-  if (const std::vector<Step> picked = with_columns_picked(steps, input); !picked.empty()) {
-    if (StagePtr stage = fuse(picked, input)) return stage;
+  if (const std::vector<Step> cheaper = with_shortcut(steps, input); !cheaper.empty()) {
+    if (StagePtr stage = fuse(cheaper, input)) return stage;
   }
   const auto outermost = std::ranges::min_element(steps, {}, outermost_axis);
   const std::size_t position = outermost - steps.begin();

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "engine/rows.hpp"
 #include "engine/stage.hpp"
@@ -47,13 +48,24 @@ class PickingStage final : public Stage {
     std::int64_t y = share.begin % rows_per_plane_;
     for (std::int64_t first = share.begin; first < share.end; first += batch) {
       const std::int64_t count = std::min(batch, share.end - first);
-      for (std::int64_t k = 0; k < count; ++k) {
-        const std::int64_t pick = picks_.empty() ? y : picks_[y];
-        places[k] = target.address(plane, y);
-        rows[k] = {pick == Gather::outside ? fill_.data()
-                                           : source.get(plane, pick, read_rows + (k * read_stride)),
-                   target.is_dense() ? places[k] : written_rows + (k * write_stride), first + k};
-        if (++y == rows_per_plane_) {
+      for (std::int64_t k = 0; k < count;) {
+        const std::int64_t end = std::min(count, k + rows_per_plane_ - y);
+        const std::int64_t stride = target.row_stride();
+        const bool is_dense = target.is_dense();
+        const std::int32_t* const picks = picks_.empty() ? nullptr : picks_.data();
+        std::int64_t last_pick = Gather::outside;
+        const std::byte* input = fill_.data();
+        for (std::byte* place = target.address(plane, y); k < end; ++k, ++y, place += stride) {
+          const std::int64_t pick = picks == nullptr ? y : picks[y];
+          if (pick != std::exchange(last_pick, pick)) {
+            input = pick == Gather::outside
+                        ? fill_.data()
+                        : source.get(plane, pick, read_rows + (k * read_stride));
+          }
+          places[k] = place;
+          rows[k] = {input, is_dense ? place : written_rows + (k * write_stride), first + k};
+        }
+        if (y == rows_per_plane_) {
           y = 0;
           ++plane;
         }

@@ -156,29 +156,52 @@ class RingStage final : public Stage {
   Chain after_;
 };
 
+/// `summed` is what the vertical pass makes.
+StagePtr stage_of(std::span<const Step> leading, const TensorType& input, const Taps& taps,
+                  Vertical vertical, std::span<const Step> trailing, const Rows& summed) {
+  auto before = Chain::make(leading, {input, summed.first_axis});
+  auto after = Chain::make(trailing, summed);
+  if (!before || !after) return nullptr;
+  const Rows held{type_after(leading, input), summed.first_axis};
+  return std::make_unique<RingStage>(RingPlan(std::move(*before), taps, held, summed.samples()),
+                                     std::move(vertical), std::move(*after));
+}
+
+/// Null unless one kernel does both the step at `second` and the one before.
+StagePtr bilinear_stage(std::span<const Step> steps, std::size_t second, const TensorType& input,
+                        int first_axis) {
+  const auto* const a = std::get_if<Filter>(&steps[second - 1]);
+  const auto* const b = std::get_if<Filter>(&steps[second]);
+  if (a == nullptr || b == nullptr || a->taps.most_taps() > 2) return nullptr;
+  const auto leading = steps.first(second - 1);
+  RowCombinerPtr both = make_bilinear(*a, *b, {type_after(leading, input), first_axis});
+  if (!both) return nullptr;
+  const Rows summed{type_after(steps.first(second + 1), input), first_axis};
+  return stage_of(leading, input, (a->axis < b->axis ? a : b)->taps,
+                  {.body = std::move(both),
+                   .samples = summed.samples(),
+                   .sample_bytes = size_of(summed.type.dtype),
+                   .takes_whole_rows = true},
+                  steps.subspan(second + 1), summed);
+}
+
 }  // namespace
 
 StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, const TensorType& input,
                          int first_axis) {
+  for (const std::size_t second : {position, position + 1}) {
+    if (second == 0 || second == steps.size()) continue;
+    if (StagePtr stage = bilinear_stage(steps, second, input, first_axis)) return stage;
+  }
   std::span<const Step> leading = steps.first(position);
-  Rows ring{type_after(leading, input), first_axis};
+  const Rows ring{type_after(leading, input), first_axis};
   const Rows summed{type_after(steps[position], ring.type), first_axis};
   Vertical vertical{.samples = summed.samples(), .sample_bytes = size_of(summed.type.dtype)};
   const Taps* taps = nullptr;
   std::vector<Step> spread;
   if (const auto* filter = std::get_if<Filter>(&steps[position])) {
     taps = &filter->taps;
-    if (const auto* across = leading.empty() ? nullptr : std::get_if<Filter>(&leading.back())) {
-      const Rows source{type_after(leading.first(position - 1), input), first_axis};
-      vertical.body = make_bilinear(*across, *filter, source);
-      vertical.takes_whole_rows = vertical.body != nullptr;
-      if (vertical.body) {
-        leading = leading.first(position - 1);
-        ring = source;
-      }
-    }
-    if (!vertical.body)
-      vertical.body = make_row_combiner(*taps, filter->arithmetic, ring.type.dtype);
+    vertical.body = make_row_combiner(*taps, filter->arithmetic, ring.type.dtype);
     if (filter->tail &&
         !(read_alike(*taps, filter->tail->taps) && add_tail(vertical, *filter->tail, ring))) {
       return nullptr;
@@ -188,15 +211,9 @@ StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, cons
     vertical.body = make_cells(*joint, ring.type, &spread);
     taps = &std::ranges::find(joint->axes, first_axis - 1, &Joint::Axis::axis)->taps;
     leading = spread;
-    ring.type = type_after(leading, input);
   }
   if (!vertical.body) return nullptr;
-
-  auto before = Chain::make(leading, {input, first_axis});
-  auto after = Chain::make(steps.subspan(position + 1), summed);
-  if (!before || !after) return nullptr;
-  return std::make_unique<RingStage>(RingPlan(std::move(*before), *taps, ring, summed.samples()),
-                                     std::move(vertical), std::move(*after));
+  return stage_of(leading, input, *taps, std::move(vertical), steps.subspan(position + 1), summed);
 }
 
 }  // namespace halfpixel

@@ -50,7 +50,7 @@ std::span<const std::byte> extent_of(const View& view) {
 Upcoming SourceRows::rows_from(std::int64_t plane, std::int64_t row, std::int64_t count) {
   if (!is_in_place() || row_stride() < row_bytes() || row_stride() > 2 * row_bytes()) return {};
   // More would push what is in use out of the L2 cache.
-  if (count * row_stride() > 160 * 1024) return {};
+  if (count * row_stride() > 640 * 1024) return {};
   const std::int64_t first = address(plane, 0) - extent_.data() + (row * row_stride());
   const auto rest = extent_.subspan(std::min(first, std::ssize(extent_)));
   return rest.first(std::min(count * row_stride(), std::ssize(rest)));

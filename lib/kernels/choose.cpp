@@ -60,6 +60,13 @@ class ConvertedRows final : public LineKernel {
   TensorType row_;
 };
 
+bool is_summable(const Taps& taps, const Arithmetic& arithmetic) {
+  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
+    if (taps[output].empty()) return false;
+  }
+  return arithmetic.store.overflow == Overflow::saturate;
+}
+
 LineKernelPtr horizontal_kernel(const Filter& filter, const AxisSplit& split, DType input) {
   for (const auto make : {make_shuffled_fixed, make_shuffled_float, make_loaded_float,
                           make_transposed_fixed, make_transposed_float}) {
@@ -110,13 +117,6 @@ LineKernelPtr convert_kernel(const Convert& convert, const Rows& rows) {
 
 }  // namespace
 
-bool is_summable(const Taps& taps, const Arithmetic& arithmetic) {
-  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
-    if (taps[output].empty()) return false;
-  }
-  return arithmetic.store.overflow == Overflow::saturate;
-}
-
 bool loads_taps(const Filter& filter, const AxisSplit& split, DType input) {
   const Arithmetic& arithmetic = filter.arithmetic;
   const DType real = arithmetic.precision == Precision::float32 ? DType::float32 : DType::float64;
@@ -143,6 +143,23 @@ LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {
                         [](const auto&) { return LineKernelPtr(); },
                     },
                     step);
+}
+
+RowCombinerPtr make_bilinear(const Filter& first, const Filter& second, const Rows& rows) {
+  const bool down_first = first.axis < second.axis;
+  const Filter& across = down_first ? second : first;
+  const Filter& down = down_first ? first : second;
+  const auto has_pairs = [](const Filter& filter) {
+    return !filter.tail && filter.taps.most_taps() <= 2 &&
+           is_summable(filter.taps, filter.arithmetic);
+  };
+  if (down.arithmetic.store.dtype != rows.type.dtype || across.axis != rows.first_axis ||
+      !has_pairs(across) || !has_pairs(down)) {
+    return nullptr;
+  }
+  if (split_at(rows.type.shape, across.axis).inner >= least_vertical_samples)
+    return down_first ? nullptr : make_wide_bilinear(across, down, rows);
+  return make_shuffled_bilinear(across, down, rows, down_first);
 }
 
 RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {

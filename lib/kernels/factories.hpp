@@ -6,9 +6,6 @@
 
 namespace halfpixel {
 
-/// Whether every output has a tap, and a result out of range saturates.
-bool is_summable(const Taps& taps, const Arithmetic& arithmetic);
-
 LineKernelPtr make_gather(const Gather& gather, const Rows& rows);
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows);
 LineKernelPtr make_blend(const Blend& blend, const Rows& rows);
@@ -37,6 +34,11 @@ LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, 
 LineKernelPtr make_loaded_float(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_transposed_fixed(const Filter& filter, const AxisSplit& split, DType input);
 LineKernelPtr make_transposed_float(const Filter& filter, const AxisSplit& split, DType input);
+
+// For filters of one or two taps on the axis of the rows and the next.
+RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, const Rows& rows,
+                                      bool down_first);
+RowCombinerPtr make_wide_bilinear(const Filter& across, const Filter& down, const Rows& rows);
 
 RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);
 RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,

@@ -119,9 +119,9 @@ RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic,
 /// appends to `spread`.
 RowCombinerPtr make_cells(const Joint& joint, const TensorType& input, std::vector<Step>* spread);
 
-/// Both passes at once, where each has two taps and few source rows serve twice. It reads the rows
-/// that `across` would, and takes only tiles of whole rows.
-RowCombinerPtr make_bilinear(const Filter& across, const Filter& down, const Rows& rows);
+/// A vertical and a horizontal pass at once, in either order, where each has two taps and few
+/// source rows serve twice. It takes only tiles of whole rows.
+RowCombinerPtr make_bilinear(const Filter& first, const Filter& second, const Rows& rows);
 
 /// Whether a pass along rows is best done by loading each tap from where it lies. That skips what
 /// no output reads, and takes any type of 4 or 8 bytes.

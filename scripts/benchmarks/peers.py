@@ -15,6 +15,7 @@ from importlib import metadata
 from typing import Any
 
 import numpy as np
+from timing import best_time
 from workloads import Array, Workload
 
 Call = Callable[[], Any]
@@ -74,10 +75,19 @@ def opencv(work: Workload, x: Array, threads: int) -> Call | None:
         return None
     cv2.setNumThreads(threads)
     method = getattr(cv2, f"INTER_{work.filter.upper()}")
-    pictures = [x[0]] if work.layout == "NHWC" else _pictures(work, x)
-    return lambda: [
-        cv2.resize(picture, work.target_size, interpolation=method) for picture in pictures
-    ]
+
+    def resizing(pictures: list[Array]) -> Call:
+        size = work.target_size
+        pairs = [(each, cv2.resize(each, size, interpolation=method)) for each in pictures]
+        return lambda: [cv2.resize(each, size, to, interpolation=method) for each, to in pairs]
+
+    if work.dtype == "uint8":
+        return resizing([x])
+    planes = _planes(work, x)
+    most_channels = 128
+    groups = np.split(planes, range(most_channels, len(planes), most_channels))
+    interleaved = [np.ascontiguousarray(np.moveaxis(group, 0, -1)) for group in groups]
+    return min(resizing(list(planes)), resizing(interleaved), key=best_time)
 
 
 def torch(work: Workload, x: Array, threads: int) -> Call | None:
@@ -111,9 +121,11 @@ def onnxruntime(work: Workload, x: Array, threads: int) -> Call | None:
         x, target = x[None], (1, *target)
     if work.layout == "HW":
         x, target = x[None], (1, *target)
-    node = helper.make_node(
-        "Resize", ["x", "", "", "sizes"], ["y"], mode=work.filter, antialias=int(work.antialias)
-    )
+    attributes: dict[str, Any] = {"mode": work.filter, "antialias": int(work.antialias)}
+    if work.filter == "nearest":
+        # As torch and OpenCV pick. Only this form has a fast path for whole ratios.
+        attributes |= {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+    node = helper.make_node("Resize", ["x", "", "", "sizes"], ["y"], **attributes)
     element = helper.np_dtype_to_tensor_dtype(x.dtype)
     graph = helper.make_graph(
         [node],

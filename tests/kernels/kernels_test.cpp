@@ -216,6 +216,57 @@ TEST_CASE("two taps by two in one pass equal the reference") {
   });
 }
 
+TEST_CASE("two float taps by two in one pass equal the reference") {
+  check_kernels({"shuffled_bilinear"}, 150, [](Random& random) {
+    const DType dtype = random.pick({float32, float32, int16, uint16});
+    Recipe recipe({dtype,
+                   {random.integer(1, 2), random.integer(4, 40), random.integer(40, 300),
+                    random.integer(1, 4)}});
+    for (const int axis : dtype == float32 ? std::array{1, 2} : std::array{2, 1}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      recipe.add(Filter{axis,
+                        any_taps(random, length, (length * 4 / random.integer(6, 16)) + 1, 1, 2,
+                                 [&] { return random.real(-0.2, 0.9); }),
+                        {.store = {axis == 1 ? dtype : float32}}});
+    }
+    return recipe;
+  });
+}
+
+TEST_CASE("two taps by two on wide pixels equal the reference") {
+  check_kernels({"wide_bilinear"}, 40, [](Random& random) {
+    Recipe recipe({float32,
+                   {random.integer(1, 2), random.integer(1, 12), random.integer(1, 12),
+                    random.integer(32, 70)}});
+    for (const int axis : {2, 1}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      recipe.add(Filter{axis, any_taps(random, length, random.integer(1, 4 * length), 1, 2,
+                                       [&] { return random.real(-0.2, 0.9); })});
+    }
+    return recipe;
+  });
+}
+
+TEST_CASE("float passes with short binary weights equal the reference, exact or not") {
+  check_kernels(
+      {"shuffled_bilinear", "vertical_packed", "vertical_float"}, 300, [](Random& random) {
+        const DType dtype = random.pick({uint8, uint8, int16, uint16});
+        Recipe recipe(
+            {dtype, {1, random.integer(4, 30), random.integer(100, 300), random.integer(1, 4)}});
+        const std::int64_t most = random.pick({2, 4});
+        for (const int axis : {2, 1}) {
+          const std::int64_t length = recipe.input.shape[axis];
+          const int bits = random.pick({1, 3, 5, 8});
+          const auto weight = [&] { return std::ldexp(random.integer(-1, 1 << bits), -bits); };
+          recipe.add(
+              Filter{axis,
+                     any_taps(random, length, length / random.integer(1, 3), 1, most, weight),
+                     {.store = axis == 1 ? Store{dtype, any_rounding(random)} : Store{float32}}});
+        }
+        return recipe;
+      });
+}
+
 TEST_CASE("filters that skip most columns pick the others first, and equal the reference") {
   check_kernels({"copied_runs"}, 100, [](Random& random) {
     Recipe recipe({random.pick({uint8, int16, float32}),

@@ -153,21 +153,33 @@ class ShuffledPicks final : public LineKernel {
 
   [[nodiscard]] bool has_one_round() const { return offsets_.size() == rounds_.size(); }
 
-  /// With so little to compute, stores set the pace, and one stream of them is the fastest.
+  /// With so little to compute, stores set the pace, and few streams of them are the fastest.
+  /// A row that is repeated is shuffled once.
   void run_in_turn(std::span<const Line> lines) const {
-    const std::int64_t last = traits_.output_bytes - vector_bytes;
-    const Shuffle* const first_shuffle = shuffles_.data();
-    const WindowOffsets* const first_offsets = offsets_.data();
-    for (const Line line : lines) {
-      const Shuffle* shuffle = first_shuffle;
-      const WindowOffsets* offsets = first_offsets;
-      const auto pick = [&](std::byte* to) HALFPIXEL_LAMBDA {
-        prefetch_output(to);
-        store_words(WindowShuffle<1>(shuffle++)(load_span<1>(line.input, *offsets++)), to);
-      };
-      for (std::byte* to = line.output; to < line.output + last; to += vector_bytes) pick(to);
-      pick(line.output + last);
+    for (std::size_t k = 0; k < lines.size(); ++k) {
+      if (k + 1 < lines.size() && lines[k + 1].input == lines[k].input) {
+        write<2>(lines[k].input, {lines[k].output, lines[k + 1].output});
+        ++k;
+      } else {
+        write<1>(lines[k].input, {lines[k].output});
+      }
     }
+  }
+
+  template <int count>
+  HWY_INLINE void write(const std::byte* input, std::array<std::byte*, count> outputs) const {
+    const std::int64_t last = traits_.output_bytes - vector_bytes;
+    const Shuffle* shuffle = shuffles_.data();
+    const WindowOffsets* offsets = offsets_.data();
+    const auto pick = [&](std::int64_t at) HALFPIXEL_LAMBDA {
+      const Words picked = WindowShuffle<1>(shuffle++)(load_span<1>(input, *offsets++));
+      for (std::byte* const output : outputs) {
+        prefetch_output(output + at);
+        store_words(picked, output + at);
+      }
+    };
+    for (std::int64_t at = 0; at < last; at += vector_bytes) pick(at);
+    pick(last);
   }
 
   void run_side_by_side(const std::array<Line, lines_at_once> lines) const {

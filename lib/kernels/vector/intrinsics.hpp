@@ -185,7 +185,7 @@ HWY_INLINE Words load_windows(Address address) {
   return load_words(address(0));
 }
 
-/// `shuffle_bytes` from one window, or from two that lie side by side.
+/// `shuffle_bytes` from `span` windows that lie side by side.
 template <int span>
 class WindowShuffle {
  public:
@@ -210,6 +210,29 @@ class WindowShuffle {
  private:
   Words indices_;
   __mmask64 kept_;
+};
+
+/// From three windows, the bytes of a word must stay together, or all be 0x80.
+template <>
+class WindowShuffle<3> {
+ public:
+  HWY_INLINE explicit WindowShuffle(const void* indices) {
+    const Words bytes = load_words(indices);
+    words_ = hn::ShiftRight<2>(bytes);
+    kept_ = _mm512_test_epi32_mask(bytes.raw, _mm512_set1_epi32(0x100));
+    third_ = _mm512_mask_test_epi32_mask(kept_, bytes.raw, _mm512_set1_epi32(0x80));
+  }
+
+  HWY_INLINE Words operator()(const std::array<Words, 3>& bytes) const {
+    const __m512i two =
+        _mm512_maskz_permutex2var_epi32(kept_, bytes[0].raw, words_.raw, bytes[1].raw);
+    return Words{_mm512_mask_permutexvar_epi32(two, third_, words_.raw, bytes[2].raw)};
+  }
+
+ private:
+  Words words_;
+  __mmask16 kept_;
+  __mmask16 third_;
 };
 
 HWY_INLINE Words add_pair_products(Words sum, Words samples, Words weights) {
@@ -238,24 +261,22 @@ HWY_INLINE Words load_windows(Address address) {
 template <int span>
 class WindowShuffle {
  public:
-  HWY_INLINE explicit WindowShuffle(const void* indices)
-      : first_(in_register(load_words(indices))) {
-    if constexpr (span == 2) {
-      const hn::ScalableTag<std::int8_t> di8;
-      const auto both = hn::BitCast(di8, first_);
-      first_ = as_words(hn::Or(both, hn::VecFromMask(di8, hn::Gt(both, hn::Set(di8, 15)))));
-      second_ = as_words(hn::SaturatedSub(both, hn::Set(di8, 16)));
-    }
+  HWY_INLINE explicit WindowShuffle(const void* indices) {
+    const hn::ScalableTag<std::int8_t> di8;
+    auto rest = hn::BitCast(di8, in_register(load_words(indices)));
+    for (int k = 0; k + 1 < span; ++k, rest = hn::SaturatedSub(rest, hn::Set(di8, 16)))
+      indices_[k] = as_words(hn::Or(rest, hn::VecFromMask(di8, hn::Gt(rest, hn::Set(di8, 15)))));
+    indices_.back() = as_words(rest);
   }
 
   HWY_INLINE Words operator()(const std::array<Words, span>& bytes) const {
-    const Words picked = shuffle_bytes(bytes[0], first_);
-    return span == 1 ? picked : hn::Or(picked, shuffle_bytes(bytes[span - 1], second_));
+    Words picked = shuffle_bytes(bytes[0], indices_[0]);
+    for (int k = 1; k < span; ++k) picked = hn::Or(picked, shuffle_bytes(bytes[k], indices_[k]));
+    return picked;
   }
 
  private:
-  Words first_;
-  Words second_ = hn::Zero(di32);
+  std::array<Words, span> indices_;
 };
 
 HWY_INLINE Words add_pair_products(Words sum, Words samples, Words weights) {

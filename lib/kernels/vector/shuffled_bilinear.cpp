@@ -1,5 +1,6 @@
-// Both passes of an integer filter of two taps by two, with no rows in between. Where an image
-// shrinks, few source rows serve twice, so little is summed twice.
+// Both passes of a filter of two taps by two, with no rows in between. Where an image shrinks, few
+// source rows serve twice, so little is summed twice. They are read so evenly that the CPU's own
+// prefetcher does better than ours.
 #include <cmath>
 
 #include "kernels/factories.hpp"
@@ -10,6 +11,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/vector/shuffled_sums.hpp"
+#include "kernels/vector/shuffled_taps.hpp"
 
 #if HALFPIXEL_HAS_VECTORS
 HWY_BEFORE_NAMESPACE();
@@ -43,13 +45,12 @@ class ShuffledBilinear final : public RowCombiner {
   /// Two output rows at a time make the four lines of the sums.
   void run(const Tile& tile) const noexcept override {
     const Words first_shift = hn::Set(di32, across_.shift);
-    // Added sums carry half of the last bias each.
-    const Words start = hn::Set(di32, down == Down::added ? down_.bias / 2 : across_.bias);
+    const Words start = hn::Set(di32, across_.bias);
     Shifter shifter(down_);
     const auto last_bias = hn::Set(di16, static_cast<std::int16_t>(down_.bias));
     const int last_shift = down_.shift;
     const bool is_signed = down_.dtype == DType::int16;
-    Prefetcher prefetcher(tile.upcoming, (tile.outputs.size() + 1) / 2 * sums_.runs());
+    Prefetcher prefetcher({}, 0);
     for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; y += 2) {
       std::array<const std::byte*, 4> inputs;
       std::array<Words, 4> weights;
@@ -81,7 +82,8 @@ class ShuffledBilinear final : public RowCombiner {
         } else {
           for (int k = 0; k < sources; ++k) {
             if constexpr (down == Down::added) {
-              sums[k] = hn::Add(totals[(upper * sources) + k], totals[((upper + 1) * sources) + k]);
+              sums[k] = hn::Add(hn::Add(totals[(upper * sources) + k], shifter.bias()),
+                                totals[((upper + 1) * sources) + k]);
             } else {
               sums[k] = hn::Add(hn::Add(hn::Mul(at(upper, k), weights[upper]), shifter.bias()),
                                 hn::Mul(at(upper + 1, k), weights[upper + 1]));
@@ -136,35 +138,15 @@ std::optional<Down> combination_of(const Filter& across, const Filter& down) {
   }
   if (down.arithmetic.sum != Sum::plain) return std::nullopt;
   const bool adds =
-      across.arithmetic.shift == 0 && FixedRounding(down.arithmetic).bias % 2 == 0 &&
-      std::ssize(down.taps.all()) == 2 * down.taps.outputs() &&
+      across.arithmetic.shift == 0 && std::ssize(down.taps.all()) == 2 * down.taps.outputs() &&
       std::ranges::all_of(down.taps.all(), [](const Tap& tap) { return tap.weight == 1; });
   return adds ? Down::added : Down::weighted;
 }
 
-/// Whether at most a quarter of the rows that outputs read were read by the output before.
-bool seldom_shares_rows(const Taps& taps) {
-  std::int64_t shared = 0;
-  for (std::int64_t y = 1; y < taps.outputs(); ++y) {
-    for (const Tap& tap : taps[y])
-      shared +=
-          tap.index == taps[y - 1].front().index || tap.index == taps[y - 1].back().index ? 1 : 0;
-  }
-  return 4 * shared <= 2 * taps.outputs();
-}
-
-}  // namespace
-
-RowCombinerPtr make_bilinear(const Filter& across, const Filter& down, const Rows& rows) {
+RowCombinerPtr fixed_bilinear(const Filter& across, const Filter& down, const Rows& rows) {
   const DType dtype = rows.type.dtype;
-  const auto has_pairs = [](const Filter& filter) {
-    return filter.arithmetic.precision == Precision::int32 && !filter.tail &&
-           filter.taps.most_taps() <= 2 && is_summable(filter.taps, filter.arithmetic);
-  };
   if ((dtype != DType::uint8 && dtype != DType::uint16 && dtype != DType::int16) ||
-      down.arithmetic.store.dtype != dtype || across.axis != rows.first_axis ||
-      !has_pairs(across) || !has_pairs(down) || !seldom_shares_rows(down.taps) ||
-      !is_only_shifted(across, dtype)) {
+      down.arithmetic.precision != Precision::int32 || !is_only_shifted(across, dtype)) {
     return nullptr;
   }
   const std::optional<Down> combination = combination_of(across, down);
@@ -181,11 +163,123 @@ RowCombinerPtr make_bilinear(const Filter& across, const Filter& down, const Row
                : RowCombinerPtr(
                      new ShuffledBilinear<bytes, 2, how>(std::move(*sums), across, down));
   };
-  if (dtype != DType::uint8)
-    return combination == Down::added ? make.operator()<2, Down::added>() : nullptr;
-  if (combination == Down::added) return make.operator()<1, Down::added>();
-  return combination == Down::weighted ? make.operator()<1, Down::weighted>()
-                                       : make.operator()<1, Down::high_halves>();
+  const bool is_bytes = dtype == DType::uint8;
+  if (combination == Down::high_halves)
+    return is_bytes ? make.operator()<1, Down::high_halves>() : nullptr;
+  if (combination == Down::added)
+    return is_bytes ? make.operator()<1, Down::added>() : make.operator()<2, Down::added>();
+  return is_bytes ? make.operator()<1, Down::weighted>() : make.operator()<2, Down::weighted>();
+}
+
+/// Fused float32 sums. Floats go down first, and 16-bit integers across first.
+template <class Word, int span>
+class FloatBilinear final : public RowCombiner {
+ public:
+  FloatBilinear(ShuffledTaps across, const Filter& down, const Rows& rows)
+      : across_(std::move(across)), down_(down.taps, down.arithmetic.sum), dtype_(rows.type.dtype) {
+    if (std::ssize(down.taps.all()) < 2 * down.taps.outputs())
+      zeros_.resize((rows.samples() * size_of(dtype_)) + read_slack);
+  }
+
+  [[nodiscard]] std::string_view name() const override { return "shuffled_bilinear"; }
+
+  void run(const Tile& tile) const noexcept override {
+    const bool is_signed = dtype_ == DType::int16;
+    Prefetcher prefetcher({}, 0);
+    for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; y += together) {
+      std::array<const std::byte*, 2 * together> inputs;
+      std::array<float, 2 * together> weights;
+      std::array<std::byte*, together> outputs;
+      for (int line = 0; line < 2 * together; ++line) {
+        const std::int64_t output = std::min(y + (line / 2), tile.outputs.end - 1);
+        const std::int32_t tap = down_.starts[output] + (line % 2);
+        // Adding 0 * -0 changes no sum.
+        const bool exists = tap < down_.starts[output + 1];
+        inputs[line] = exists ? tile.rows[down_.indices[tap]] : zeros_.data();
+        weights[line] = exists ? down_.weights[tap] : -0.0F;
+        outputs[line / 2] = tile.result + ((output - tile.outputs.begin) * tile.result_stride);
+      }
+      const auto down = [&](int row, Floats upper, Floats lower) HALFPIXEL_LAMBDA {
+        return hn::MulAdd(lower, hn::Set(df32, weights[(2 * row) + 1]),
+                          hn::Mul(upper, hn::Set(df32, weights[2 * row])));
+      };
+      const auto load = [&](int line, const WindowOffsets& offsets) HALFPIXEL_LAMBDA {
+        if constexpr (!down_first) return load_span<span>(inputs[line], offsets);
+        auto upper = load_span<span>(inputs[2 * line], offsets);
+        auto lower = load_span<span>(inputs[(2 * line) + 1], offsets);
+        for (int k = 0; k < span; ++k)
+          upper[k] = as_words(down(line, hn::BitCast(df32, upper[k]), hn::BitCast(df32, lower[k])));
+        return upper;
+      };
+      const auto store = [&](std::int64_t first, const auto& sums) HALFPIXEL_LAMBDA {
+        for (int row = 0; row < together; ++row) {
+          if constexpr (down_first) {
+            store_words(as_words(sums[row]), outputs[row] + (first * 4));
+          } else {
+            const Floats sum = down(row, sums[2 * row], sums[(2 * row) + 1]);
+            is_signed ? store_one<std::int16_t>(sum, outputs[row], first)
+                      : store_one<std::uint16_t>(sum, outputs[row], first);
+          }
+        }
+      };
+      across_.sum<Word, down_first ? together : 2 * together>(Sum::fused, prefetcher, load, store);
+    }
+  }
+
+ private:
+  static constexpr bool down_first = std::is_same_v<Word, float>;
+  /// Output rows.
+  static constexpr int together = HWY_TARGET == HWY_AVX2 ? 2 : 4;
+
+  template <class Element>
+  HWY_INLINE static void store_one(Floats sum, std::byte* row, std::int64_t first) {
+    const hn::Rebind<Element, decltype(di32)> d;
+    hn::StoreU(hn::DemoteTo(d, to_words<Element>(sum)), d, reinterpret_cast<Element*>(row) + first);
+  }
+
+  ShuffledTaps across_;
+  FloatTable<float> down_;
+  DType dtype_;
+  /// Stands in for a second row.
+  std::vector<std::byte> zeros_;
+};
+
+template <class Word>
+RowCombinerPtr float_bilinear(const Filter& across, const Filter& down, const Rows& rows) {
+  if (down.arithmetic != Arithmetic{.store = {rows.type.dtype}} ||
+      across.arithmetic.sum != Sum::fused)
+    return nullptr;
+  auto taps = ShuffledTaps::deal(across, split_at(rows.type.shape, across.axis), rows.type.dtype);
+  if (!taps) return nullptr;
+  return taps->with_span<Word>([&](auto span) HWY_ATTR {
+    return RowCombinerPtr(
+        new FloatBilinear<Word, decltype(span)::value>(std::move(*taps), down, rows));
+  });
+}
+
+/// Whether at most a quarter of the rows that outputs read were read by the output before.
+bool seldom_shares_rows(const Taps& taps) {
+  std::int64_t shared = 0;
+  for (std::int64_t y = 1; y < taps.outputs(); ++y) {
+    for (const Tap& tap : taps[y])
+      shared +=
+          tap.index == taps[y - 1].front().index || tap.index == taps[y - 1].back().index ? 1 : 0;
+  }
+  return 4 * shared <= 2 * taps.outputs();
+}
+
+}  // namespace
+
+RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, const Rows& rows,
+                                      bool down_first) {
+  const DType dtype = rows.type.dtype;
+  if (down_first)
+    return dtype == DType::float32 ? float_bilinear<float>(across, down, rows) : nullptr;
+  if (!seldom_shares_rows(down.taps)) return nullptr;
+  if (across.arithmetic.precision == Precision::int32) return fixed_bilinear(across, down, rows);
+  return dtype == DType::uint16 || dtype == DType::int16
+             ? float_bilinear<std::int32_t>(across, down, rows)
+             : nullptr;
 }
 
 }  // namespace halfpixel::HWY_NAMESPACE
@@ -194,8 +288,9 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace halfpixel {
-RowCombinerPtr make_bilinear(const Filter& across, const Filter& down, const Rows& rows) {
-  return HALFPIXEL_DISPATCH(make_bilinear, across, down, rows);
+RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, const Rows& rows,
+                                      bool down_first) {
+  return HALFPIXEL_DISPATCH(make_shuffled_bilinear, across, down, rows, down_first);
 }
 }  // namespace halfpixel
 #endif
