@@ -59,8 +59,10 @@ bool has_even_taps(const Joint::Axis& axis) {
   return std::ssize(axis.taps.all()) == axis.taps.most_taps() * axis.taps.outputs();
 }
 
-bool has_weights(const Taps& taps) {
-  return std::ranges::any_of(taps.all(), [](const Tap& tap) { return tap.weight != 1; });
+bool has_weights(const Joint& joint) {
+  return std::ranges::any_of(joint.axes, [](const Joint::Axis& axis) {
+    return std::ranges::any_of(axis.taps.all(), [](const Tap& tap) { return tap.weight != 1; });
+  });
 }
 
 }  // namespace
@@ -84,10 +86,11 @@ bool CellTable<Real>::takes(const Joint& joint, const TensorType& input) {
   const bool is_even = std::ranges::all_of(joint.axes, has_even_taps);
   const bool cuts = joint.mean == Joint::Mean::cut_blocks;
   const Sum sum = joint.arithmetic.sum;
+  const bool only_adds = !has_weights(joint);
   const bool has_order = sum == Sum::plain || sum == Sum::fused ||
                          (sum == Sum::fused_from_second && is_even && !cuts) ||
-                         (sum == Sum::groups_of_four && (is_even || cuts)) ||
-                         (sum == Sum::in_float16 && std::is_same_v<Real, float>);
+                         (sum == Sum::groups_of_four && only_adds && (is_even || cuts)) ||
+                         (sum == Sum::in_float16 && only_adds && std::is_same_v<Real, float>);
   return has_order && spread <= most_spread_samples &&
          (joint.axes.size() == 2 || std::ranges::is_sorted(joint.axes, {}, &Joint::Axis::axis)) &&
          (joint.reversed_channels == 0 || (joint.channel_axis >= first && is_even && !cuts)) &&
@@ -101,9 +104,9 @@ CellTable<Real>::CellTable(const Joint& joint, const TensorType& input, std::vec
   const int row_axis = row_axis_of(joint);
   const int first = first_line_axis(joint, output);
   line_samples = element_count(std::span(output).subspan(first));
+  const bool is_weighted = has_weights(joint);
   for (const auto& [axis, taps] : joint.axes) {
-    if (has_weights(taps) || joint.product == Joint::Product::value_first)
-      factors.push_back(static_cast<int>(axes.size()));
+    if (is_weighted) factors.push_back(static_cast<int>(axes.size()));
     axes.push_back(
         {axis == row_axis ? Level::row : (axis < first ? Level::middle : Level::column)});
     if (axis == row_axis) add_rows(axes.back(), taps);
@@ -196,7 +199,7 @@ std::vector<std::int64_t> CellTable<Real>::add_columns(const Joint& joint, const
     Axis& axis = axes[place];
     if (axis.level != Level::column) continue;
     const Taps& taps = joint.axes[place].taps;
-    const bool is_factor = std::ranges::count(factors, place) > 0;
+    const bool is_factor = !factors.empty();
     axis.counts.resize(stride, 1);
     axis.weights.resize(is_factor ? (taps.most_taps() * line_samples) + padding : 0);
     for_each_along(line, joint.axes[place].axis - first, [&](std::int64_t at, std::int64_t index) {

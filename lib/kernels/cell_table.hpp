@@ -23,7 +23,7 @@ struct CellTable {
   struct Axis {
     Level level;
     /// For each tap of the rows, or each entry of `middle_offsets`; for a column axis, from
-    /// `columns[c]` on for each sample, if it is among the `factors`.
+    /// `columns[c]` on for each sample, if there are `factors`.
     std::vector<Real> weights;
     std::vector<std::int64_t> columns;
     /// The taps of each row, line or sample.
@@ -48,7 +48,7 @@ struct CellTable {
   std::int64_t line_samples = 1;
   /// In the joint's order.
   std::vector<Axis> axes;
-  /// Those with weights, in the order of multiplication.
+  /// The axes in the order of multiplication. Empty if every weight is 1.
   std::vector<int> factors;
 
   /// Output row y has the taps from row_starts[y] to row_starts[y + 1].

@@ -1,5 +1,6 @@
 // Picks the kernel for a step. Each factory declines what it cannot do exactly.
 #include <algorithm>
+#include <limits>
 
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
@@ -121,7 +122,8 @@ bool loads_taps(const Filter& filter, const AxisSplit& split, DType input) {
   const Arithmetic& arithmetic = filter.arithmetic;
   const DType real = arithmetic.precision == Precision::float32 ? DType::float32 : DType::float64;
   if (!has_float_kernel(arithmetic) || arithmetic.store.dtype != real || arithmetic.factor != 1 ||
-      arithmetic.bias != 0 || split.inner >= least_vertical_samples) {
+      arithmetic.bias != 0 || split.inner >= least_vertical_samples ||
+      split.length * split.inner > std::numeric_limits<std::int32_t>::max()) {
     return false;
   }
   if (real == DType::float64) return input == real;
@@ -164,7 +166,7 @@ RowCombinerPtr make_bilinear(const Filter& first, const Filter& second, const Ro
 
 RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {
   if (!is_summable(taps, arithmetic)) return nullptr;
-  return is_float(arithmetic.precision) ? make_float_combiner(taps, arithmetic, std::nullopt, input)
+  return is_float(arithmetic.precision) ? make_float_combiner(taps, arithmetic, input)
                                         : make_fixed_combiner(taps, arithmetic, input);
 }
 

@@ -41,7 +41,6 @@ RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, 
 RowCombinerPtr make_wide_bilinear(const Filter& across, const Filter& down, const Rows& rows);
 
 RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);
-RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,
-                                   const std::optional<ValueRange>& clamp, DType input);
+RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);
 
 }  // namespace halfpixel

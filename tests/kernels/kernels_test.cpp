@@ -344,10 +344,10 @@ TEST_CASE("64-bit sums equal the reference") {
 }
 
 TEST_CASE("sums over several axes equal the reference") {
-  check_kernels({"cells"}, 500, [](Random& random) {
+  check_kernels({"cells"}, 700, [](Random& random) {
     Shape shape{random.integer(1, 4), random.integer(1, 9), random.integer(1, 70),
                 random.pick({1, 1, 3, 4, 9})};
-    if (random.integer(0, 9) == 0) shape = {2, 3, 4, 37};
+    if (random.integer(0, 7) == 0) shape = random.pick<Shape>({{2, 3, 4, 37}, {1, 2, 400, 3}});
     Recipe recipe({any_dtype(random), shape});
     Joint joint{
         .product = static_cast<Joint::Product>(random.integer(0, 1)),
@@ -356,9 +356,18 @@ TEST_CASE("sums over several axes equal the reference") {
     if (joint.mean == Joint::Mean::weights) joint.product = Joint::Product::weights_first;
     const bool cuts = joint.mean == Joint::Mean::cut_blocks;
     const bool is_even = !cuts && random.integer(0, 1) == 0;
-    const bool has_weights = random.integer(0, 2) > 0;
-    for (const int axis : random.pick<std::vector<int>>(
-             {{1, 2}, {1, 2}, {2, 1}, {2, 3}, {0, 2}, {0, 1, 2}, {1, 2, 3}, {1}, {2}, {3}})) {
+    const bool has_weights = random.integer(0, 1) == 0;
+    for (const int axis : random.pick<std::vector<int>>({{1, 2},
+                                                         {1, 2},
+                                                         {2, 1},
+                                                         {2, 3},
+                                                         {0, 2},
+                                                         {0, 1, 2},
+                                                         {1, 2, 3},
+                                                         {0, 1, 2, 3},
+                                                         {1},
+                                                         {2},
+                                                         {3}})) {
       const std::int64_t most = random.pick({2, 2, 3, 4});
       joint.axes.push_back(
           {axis, any_taps(random, shape[axis], any_length(random, shape[axis]), is_even ? most : 1,
@@ -368,8 +377,10 @@ TEST_CASE("sums over several axes equal the reference") {
     arithmetic = {random.pick({Precision::float32, Precision::float64}),
                   random.pick({Sum::plain, Sum::fused}), any_store(random)};
     if (is_even) arithmetic.sum = random.pick({arithmetic.sum, Sum::fused_from_second});
-    if (cuts || (is_even && random.integer(0, 4) == 0)) arithmetic.sum = Sum::groups_of_four;
-    if (size_of(recipe.input.dtype) == 1 && arithmetic.precision == Precision::float32)
+    if (!has_weights && (cuts || (is_even && random.integer(0, 1) == 0)))
+      arithmetic.sum = Sum::groups_of_four;
+    if (!has_weights && size_of(recipe.input.dtype) == 1 &&
+        arithmetic.precision == Precision::float32)
       arithmetic.sum = random.pick({arithmetic.sum, Sum::in_float16});
     if (random.integer(0, 5) == 0) arithmetic.factor = 0.3;
     if (random.integer(0, 5) == 0) arithmetic.bias = 0.5;

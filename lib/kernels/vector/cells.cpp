@@ -1,5 +1,7 @@
 // One float sum over several axes, in the order that it states: the corners of a cell, or a block.
 // Each lane holds one output of a line, so no sum is split. cell_table.hpp has the layout.
+#include <utility>
+
 #include "kernels/cell_table.hpp"
 #include "kernels/factories.hpp"
 #include "kernels/vector/dispatch.hpp"
@@ -15,43 +17,46 @@ HWY_BEFORE_NAMESPACE();
 namespace halfpixel::HWY_NAMESPACE {
 namespace {
 
-/// It sums `count` vectors of outputs at a time.
-template <class Real, std::size_t count>
+/// Finding a term costs as much as adding several vectors of it, so each is added to a whole piece
+/// of a line, whose sums stay in the L1 cache.
+template <class Real>
 class Cells final : public RowCombiner {
  public:
   Cells(const Joint& joint, CellTable<Real> table, ConverterPtr converter)
       : table_(std::move(table)),
         converter_(std::move(converter)),
         arithmetic_(joint.arithmetic),
+        finisher_({.factor = arithmetic_.factor, .bias = arithmetic_.bias}, std::nullopt),
         mean_(joint.mean),
         value_first_(joint.product == Joint::Product::value_first) {
-    for (const auto& part : joint.axes) most_terms_ *= static_cast<Real>(part.taps.most_taps());
+    for (const auto& part : joint.axes) most_terms_ *= part.taps.most_taps();
   }
 
   [[nodiscard]] std::string_view name() const override { return "cells"; }
 
   void run(const Tile& tile) const noexcept override {
-    auto [rows, outputs, samples, result, result_stride, upcoming] = tile;
-    constexpr std::int64_t piece = 512;
-    alignas(64) std::array<Real, piece + width + Converter::fewest_samples> sums;
+    alignas(64) Buffer sums;
     const std::int64_t size = size_of(arithmetic_.store.dtype);
     const std::int64_t length = table_.line_samples;
-    for (std::int64_t y = outputs.begin; y < outputs.end; ++y) {
-      Place place{rows, y, samples.begin / length, samples.begin % length};
-      for (std::int64_t first = samples.begin; first < samples.end; first += piece) {
-        const std::int64_t wanted = std::min(piece, samples.end - first);
+    const auto [begin, end] = tile.samples;
+    Upcoming upcoming = tile.upcoming;
+    std::size_t pieces = tile.outputs.size() * ((end - begin + most_samples - 1) / most_samples);
+    std::byte* result = tile.result;
+    for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; ++y) {
+      Piece piece{tile.rows, y, begin / length, begin % length};
+      for (std::int64_t first = begin; first < end; first += most_samples) {
+        const std::int64_t wanted = std::min(most_samples, end - first);
         for (std::int64_t done = 0; done < wanted;) {
-          write(place, &sums[done]);
-          const std::int64_t made = std::min({width, length - place.sample, wanted - done});
-          done += made;
-          place.sample += made;
-          if (place.sample == length) place = {rows, y, place.line + 1, 0};
+          piece.count = std::min(length - piece.sample, wanted - done);
+          write(piece, &sums[done]);
+          done += piece.count;
+          piece.sample += piece.count;
+          if (piece.sample == length) piece = {tile.rows, y, piece.line + 1};
         }
         converter_->run(reinterpret_cast<const std::byte*>(sums.data()),
-                        result + ((first - samples.begin) * size), wanted,
-                        take_part(upcoming, ((samples.end - first - 1) / piece) + 1));
+                        result + ((first - begin) * size), wanted, take_part(upcoming, pieces--));
       }
-      result += result_stride;
+      result += tile.result_stride;
     }
   }
 
@@ -59,195 +64,269 @@ class Cells final : public RowCombiner {
   using Table = CellTable<Real>;
   using Level = Table::Level;
   using Terms = Table::Terms;
-  using Vectors = std::array<Reals<Real>, count>;
+  using V = Reals<Real>;
 
   static constexpr hn::ScalableTag<Real> d{};
   static constexpr std::int64_t step = lanes / parts<Real>;
-  static constexpr std::int64_t width = count * step;
-  static_assert(width <= Table::padding);
+  static constexpr std::int64_t most_samples = 4096 / sizeof(Real);
+  static_assert(4 * step <= Table::padding);
+  using Buffer = std::array<Real, most_samples + std::max(4 * step, Converter::fewest_samples)>;
 
-  struct Place {
+  /// Samples of one output line.
+  struct Piece {
     const std::byte* const* rows;
-    std::int64_t y;
-    std::int64_t line;
-    std::int64_t sample;
-
-    [[nodiscard]] std::int64_t at(Level level) const { return level == Level::row ? y : line; }
+    std::int64_t y = 0;
+    std::int64_t line = 0;
+    std::int64_t sample = 0;
+    std::int64_t count = 0;
   };
 
-  HWY_INLINE static Vectors load(const Real* from) {
-    Vectors vectors;
-    for (std::size_t k = 0; k < count; ++k) vectors[k] = hn::LoadU(d, from + (k * step));
-    return vectors;
-  }
+  /// A number for each sample of a piece, or one for them all.
+  struct Operand {
+    const Real* values = nullptr;
+    Real constant = 1;
 
-  HWY_INLINE static Vectors all(Real value) {
-    Vectors vectors;
-    for (auto& vector : vectors) vector = hn::Set(d, value);
-    return vectors;
-  }
-
-  HWY_INLINE static void add(Vectors& sums, const Vectors& more) {
-    for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Add(sums[k], more[k]);
-  }
-
-  HWY_INLINE static void multiply(Vectors& products, const Vectors& more) {
-    for (std::size_t k = 0; k < count; ++k) products[k] = hn::Mul(products[k], more[k]);
-  }
-
-  /// Keeps `values` only where `flags` is not zero.
-  HWY_INLINE static void choose(const Real* flags, Vectors& values, const Vectors& otherwise) {
-    for (std::size_t k = 0; k < count; ++k) {
-      const auto is_off = hn::Eq(hn::LoadU(d, flags + (k * step)), hn::Zero(d));
-      values[k] = hn::IfThenElse(is_off, otherwise[k], values[k]);
+    [[nodiscard]] HWY_INLINE V operator[](std::int64_t at) const {
+      return values != nullptr ? hn::LoadU(d, values + at) : hn::Set(d, constant);
     }
+  };
+
+  /// The commonest terms have a row's weight and a column's. Several wait to be added in one pass.
+  struct UsualTerms {
+    struct Term {
+      const Real* values;
+      const Real* column_weights;
+      Real row_weight;
+      /// Where values are multiplied first, the weight of an axis before the row's.
+      Real plane_weight;
+    };
+
+    std::array<Term, 16> terms;
+    std::size_t count = 0;
+  };
+
+  /// Adding to it changes nothing, not even the sign of a zero.
+  static constexpr Real minus_zero = -Real{0};
+
+  template <class Value>
+  HWY_INLINE static void fill(Real* to, std::int64_t count, Value value) {
+    for (std::int64_t at = 0; at < count; at += step) hn::StoreU(value(at), d, to + at);
   }
 
-  /// One term's value and weight go in; the sums with it come out.
-  HWY_INLINE Vectors with_term(Vectors sums, Vectors values, Sum form, std::int64_t row,
-                               std::int64_t middle, std::int64_t column,
-                               std::int64_t sample) const {
-    const auto weights_of = [&](int factor) HALFPIXEL_LAMBDA {
-      const typename Table::Axis& axis = table_.axes[factor];
-      if (axis.level == Level::column) return load(&axis.weights[axis.columns[column] + sample]);
-      return all(axis.weights[axis.level == Level::row ? row : middle]);
-    };
-    if (!table_.factors.empty()) {
-      Vectors weights = weights_of(table_.factors[0]);
-      for (const int factor : std::span(table_.factors).subspan(1)) {
-        if (value_first_) {
-          multiply(values, weights);
-          weights = weights_of(factor);
-        } else {
-          multiply(weights, weights_of(factor));
+  HWY_INLINE static V where(Operand flags, std::int64_t at, V value, V otherwise) {
+    return hn::IfThenElse(hn::Eq(flags[at], hn::Zero(d)), otherwise, value);
+  }
+
+  /// The terms of a run of columns without weights, after `done` others.
+  HWY_INLINE void add_columns(const Piece& piece, const Terms& terms, const Real* values, Sum form,
+                              std::int64_t done, Real* sums, Real* totals) const {
+    const std::int64_t stride = table_.line_samples;
+    const std::int64_t grouped = form == Sum::groups_of_four ? most_terms_ / 4 * 4 : 0;
+    const bool only_adds = grouped == 0 && form != Sum::in_float16;
+    const std::int64_t count = terms.count;
+    const Real* const present =
+        terms.presence < 0 ? nullptr : &table_.presence[terms.presence + piece.sample];
+    fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
+      const V before = hn::LoadU(d, sums + at);
+      V sum = before;
+      const Real* from = values + at;
+      for (std::int64_t k = 0; only_adds && k < count; ++k, from += stride)
+        sum = hn::Add(sum, hn::LoadU(d, from));
+      for (std::int64_t k = done + 1; !only_adds && k <= done + count; ++k, from += stride) {
+        sum = hn::Add(sum, hn::LoadU(d, from));
+        if (k <= grouped && k % 4 == 0) {
+          const V total = hn::Add(hn::LoadU(d, totals + at), sum);
+          hn::StoreU(total, d, totals + at);
+          sum = k == grouped ? total : hn::Set(d, minus_zero);
+        }
+        if constexpr (std::is_same_v<Real, float>) {
+          const hn::Rebind<hwy::float16_t, hn::ScalableTag<float>> d16;
+          if (form == Sum::in_float16 && k > 1) sum = hn::PromoteTo(d, hn::DemoteTo(d16, sum));
         }
       }
-      if (form == Sum::fused || form == Sum::fused_from_second) {
-        for (std::size_t k = 0; k < count; ++k)
-          sums[k] = hn::MulAdd(values[k], weights[k], sums[k]);
-        return sums;
+      return present == nullptr ? sum : where({present}, at, sum, before);
+    });
+  }
+
+  HWY_NOINLINE void add_usual(UsualTerms& usual, bool fuses, std::int64_t count, Real* sums) const {
+    const auto terms = std::span(usual.terms).first(std::exchange(usual.count, 0));
+    const bool onto_value = value_first_;
+    const bool has_planes = onto_value && table_.factors.size() > 2;
+    for (std::int64_t at = 0; at < count; at += 4 * step) {
+      std::array<V, 4> four;
+      for (int k = 0; k < 4; ++k) four[k] = hn::LoadU(d, sums + at + (k * step));
+      for (const auto& [values, column_weights, row_weight, plane_weight] : terms) {
+        const V row = hn::Set(d, row_weight);
+        for (int k = 0; k < 4; ++k) {
+          V value = hn::LoadU(d, values + at + (k * step));
+          if (has_planes) value = hn::Mul(value, hn::Set(d, plane_weight));
+          four[k] = with_term(four[k], value, row, hn::LoadU(d, column_weights + at + (k * step)),
+                              onto_value, fuses);
+        }
       }
-      multiply(values, weights);
+      for (int k = 0; k < 4; ++k) hn::StoreU(four[k], d, sums + at + (k * step));
     }
-    add(sums, values);
-    return sums;
+  }
+
+  HWY_INLINE static V with_term(V sum, V value, V first, V last, bool onto_value, bool fuses) {
+    if (onto_value) value = hn::Mul(value, first);
+    const V weight = onto_value ? last : hn::Mul(first, last);
+    return fuses ? hn::MulAdd(value, weight, sum) : hn::Add(sum, hn::Mul(value, weight));
+  }
+
+  /// One term with weights.
+  HWY_INLINE void add_term(const Piece& piece, const Terms& terms, Operand values, bool fuses,
+                           std::int64_t row, std::int64_t middle, UsualTerms& usual, Real* sums,
+                           Real* spare) const {
+    const std::size_t factors = table_.factors.size();
+    const auto factor = [&](std::size_t k) HALFPIXEL_LAMBDA -> Operand {
+      const typename Table::Axis& axis = table_.axes[table_.factors[k]];
+      if (axis.level == Level::column)
+        return {&axis.weights[axis.columns[terms.column] + piece.sample]};
+      return {nullptr, axis.weights[axis.level == Level::row ? row : middle]};
+    };
+    Operand first = factors > 1 ? factor(0) : Operand{};
+    if (value_first_ && factors == 3 && terms.presence < 0 && first.values == nullptr &&
+        factor(1).values == nullptr && factor(2).values != nullptr) {
+      usual.terms[usual.count++] = {values.values, factor(2).values, factor(1).constant,
+                                    first.constant};
+      if (usual.count == usual.terms.size()) add_usual(usual, fuses, piece.count, sums);
+      return;
+    }
+    // The loops take two factors, so any before those are applied first.
+    for (std::size_t next = 1; next + 1 < factors; ++next) {
+      const Operand second = factor(next);
+      const Operand other = value_first_ ? values : second;
+      Operand product{nullptr, first.constant * other.constant};
+      if (first.values != nullptr || other.values != nullptr) {
+        fill(spare, piece.count,
+             [&](std::int64_t at) HALFPIXEL_LAMBDA { return hn::Mul(first[at], other[at]); });
+        product = {spare};
+      }
+      if (value_first_) values = product;
+      first = value_first_ ? second : product;
+    }
+    Operand last = factor(factors - 1);
+    if (!value_first_ && last.values == nullptr) std::swap(first, last);
+    const bool is_usual = values.values != nullptr && first.values == nullptr &&
+                          last.values != nullptr && terms.presence < 0;
+    if (is_usual) usual.terms[usual.count++] = {values.values, last.values, first.constant, 1};
+    const bool can_wait = is_usual && usual.count < usual.terms.size() && values.values != spare &&
+                          last.values != spare;
+    if (!can_wait && usual.count > 0) add_usual(usual, fuses, piece.count, sums);
+    if (is_usual) return;
+    const Operand present{terms.presence < 0 ? nullptr
+                                             : &table_.presence[terms.presence + piece.sample]};
+    fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
+      const V before = hn::LoadU(d, sums + at);
+      return where(present, at,
+                   with_term(before, values[at], first[at], last[at], value_first_, fuses), before);
+    });
   }
 
   /// With `of_weights`, every value counts as 1.
-  HWY_NOINLINE void sum(const Place& place, std::span<const Terms> order, Sum form, bool of_weights,
-                        Real* to) const {
-    const std::int64_t first_row = table_.row_starts[place.y];
-    const std::int64_t end_row = table_.row_starts[place.y + 1];
-    const std::int64_t first_middle = table_.middle_starts[place.line];
-    const std::int64_t end_middle = table_.middle_starts[place.line + 1];
-    const std::int64_t length = table_.line_samples;
-    const bool only_adds = form == Sum::plain && table_.factors.empty() && !of_weights;
+  HWY_NOINLINE void sum(const Piece& piece, std::span<const Terms> order, Sum form, bool of_weights,
+                        Real* sums) const {
+    const std::int64_t end_row = table_.row_starts[piece.y + 1];
+    const std::int64_t first_middle = table_.middle_starts[piece.line];
+    const std::int64_t end_middle = table_.middle_starts[piece.line + 1];
     const bool groups = form == Sum::groups_of_four;
-    const std::int64_t grouped = groups ? static_cast<std::int64_t>(most_terms_) / 4 * 4 : 0;
-    // Adding to -0 changes nothing, not even the sign of a zero.
-    Vectors sums = all(groups && grouped == 0 ? Real{0} : -Real{0});
-    Vectors totals = all(0);
+    const bool fuses = form == Sum::fused || form == Sum::fused_from_second;
+    alignas(64) Buffer spare;
+    const V start = hn::Set(d, groups && most_terms_ < 4 ? 0 : minus_zero);
+    fill(sums, piece.count, [&](std::int64_t) HALFPIXEL_LAMBDA { return start; });
+    if (groups)
+      fill(spare.data(), piece.count, [](std::int64_t) HALFPIXEL_LAMBDA { return hn::Zero(d); });
+    UsualTerms usual;
     std::int64_t done = 0;
-    for (std::int64_t base = first_row; base < end_row; base += table_.period) {
+    for (std::int64_t base = table_.row_starts[piece.y]; base < end_row; base += table_.period) {
       for (const Terms& terms : order) {
         const std::int64_t row = base + terms.row;
         const std::int64_t middle = first_middle + terms.middle;
         if (row >= end_row || middle >= end_middle) continue;
-        const Real* from = reinterpret_cast<const Real*>(place.rows[table_.row_indices[row]]) +
-                           table_.middle_offsets[middle] + (terms.column * length) + place.sample;
-        if (only_adds && terms.presence < 0) {
-          for (std::int32_t left = terms.count; left > 0; --left, from += length)
-            add(sums, load(from));
-          continue;
-        }
-        for (std::int32_t k = 0; k < terms.count; ++k, from += length) {
-          Vectors next = with_term(sums, of_weights ? all(1) : load(from), form, row, middle,
-                                   terms.column + k, place.sample);
-          if constexpr (std::is_same_v<Real, float>) {
-            const hn::Rebind<hwy::float16_t, hn::ScalableTag<float>> d16;
-            for (std::size_t v = 0; form == Sum::in_float16 && done > 0 && v < count; ++v)
-              next[v] = hn::PromoteTo(d, hn::DemoteTo(d16, next[v]));
-          }
-          if (terms.presence >= 0)
-            choose(&table_.presence[terms.presence + place.sample], next, sums);
-          sums = next;
-          if (++done <= grouped && done % 4 == 0) {
-            add(totals, sums);
-            sums = done == grouped ? totals : all(-Real{0});
-          }
+        const Real* const values =
+            reinterpret_cast<const Real*>(piece.rows[table_.row_indices[row]]) +
+            table_.middle_offsets[middle] + (terms.column * table_.line_samples) + piece.sample;
+        if (table_.factors.empty()) {
+          add_columns(piece, terms, values, form, done, sums, spare.data());
+          done += terms.count;
+        } else {
+          add_term(piece, terms, {of_weights ? nullptr : values}, fuses, row, middle, usual, sums,
+                   spare.data());
         }
       }
     }
-    for (std::size_t k = 0; k < count; ++k) hn::StoreU(sums[k], d, to + (k * step));
+    if (usual.count > 0) add_usual(usual, fuses, piece.count, sums);
   }
 
-  HWY_INLINE Vectors sums_of(const Place& place, std::span<const Terms> order, Sum form,
-                             bool of_weights = false) const {
-    alignas(64) std::array<Real, width> sums;
-    sum(place, order, form, of_weights, sums.data());
-    return load(sums.data());
-  }
-
-  HWY_INLINE void take_means(const Place& place, Vectors& sums) const {
-    const auto divide = [](Vectors& values, const Vectors& divisors) HALFPIXEL_LAMBDA {
-      for (std::size_t k = 0; k < count; ++k) values[k] = hn::Div(values[k], divisors[k]);
+  HWY_NOINLINE void take_means(const Piece& piece, Real* sums) const {
+    const auto counts_of = [&](const Table::Axis& axis) -> Operand {
+      if (axis.level == Level::column) return {&axis.counts[piece.sample]};
+      return {nullptr, axis.counts[axis.level == Level::row ? piece.y : piece.line]};
     };
+    const Operand totals{sums};
     if (mean_ == Joint::Mean::each_axis) {
       for (const auto& axis : table_.axes) {
-        divide(sums, axis.level == Level::column ? load(&axis.counts[place.sample])
-                                                 : all(axis.counts[place.at(axis.level)]));
+        const Operand counts = counts_of(axis);
+        fill(sums, piece.count,
+             [&](std::int64_t at) HALFPIXEL_LAMBDA { return hn::Div(totals[at], counts[at]); });
       }
       return;
     }
-    if (mean_ == Joint::Mean::weights) {
-      Vectors weights = sums_of(place, table_.terms, Sum::plain, true);
-      for (auto& weight : weights)
-        weight = hn::IfThenElse(hn::Eq(weight, hn::Zero(d)), hn::Set(d, 1), weight);
-      return divide(sums, weights);
+    alignas(64) Buffer buffer;
+    const Operand others{buffer.data()};
+    if (mean_ == Joint::Mean::weights && !table_.factors.empty()) {
+      sum(piece, table_.terms, Sum::plain, true, buffer.data());
+      return fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
+        return where(others, at, hn::Div(totals[at], others[at]), totals[at]);
+      });
     }
-    Vectors terms = load(&table_.column_counts[place.sample]);
+    Real lines = 1;
     for (const auto& axis : table_.axes) {
-      if (axis.level != Level::column) multiply(terms, all(axis.counts[place.at(axis.level)]));
+      if (axis.level != Level::column) lines *= counts_of(axis).constant;
     }
-    if (mean_ == Joint::Mean::whole) return divide(sums, terms);
-    Vectors shares = all(1 / most_terms_);
-    auto is_cut = hn::FirstN(d, 0);
-    for (const auto& each : terms) is_cut = hn::Or(is_cut, hn::Lt(each, hn::Set(d, most_terms_)));
-    if (hn::AllFalse(d, is_cut)) return multiply(sums, shares);
-    if (mean_ == Joint::Mean::reciprocal) {
-      shares = all(1);
-      divide(shares, terms);
-      return multiply(sums, shares);
-    }
-    multiply(sums, shares);
-    Vectors plain = sums_of(place, table_.terms, Sum::plain);
-    divide(plain, terms);
-    for (std::size_t k = 0; k < count; ++k)
-      sums[k] = hn::IfThenElse(hn::Lt(terms[k], hn::Set(d, most_terms_)), plain[k], sums[k]);
+    const Real* const columns = &table_.column_counts[piece.sample];
+    const V most = hn::Set(d, static_cast<Real>(most_terms_));
+    const V share = hn::Div(hn::Set(d, 1), most);
+    const bool cuts = mean_ == Joint::Mean::cut_blocks;
+    fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
+      const V terms = hn::Mul(hn::LoadU(d, columns + at), hn::Set(d, lines));
+      if (!cuts && mean_ != Joint::Mean::reciprocal) return hn::Div(totals[at], terms);
+      const auto is_cut = hn::Lt(terms, most);
+      if (hn::AllFalse(d, is_cut)) return hn::Mul(totals[at], share);
+      if (!cuts) return hn::Mul(totals[at], hn::Div(hn::Set(d, 1), terms));
+      sum({piece.rows, piece.y, piece.line, piece.sample + at, 1}, table_.terms, Sum::plain, false,
+          buffer.data());
+      return hn::IfThenElse(is_cut, hn::Div(others[0], terms), hn::Mul(totals[at], share));
+    });
   }
 
-  HWY_INLINE void write(const Place& place, Real* to) const {
-    sum(place, table_.terms, arithmetic_.sum, false, to);
-    const bool scales = arithmetic_.factor != 1 || arithmetic_.bias != 0;
-    if (table_.reversed_terms.empty() && mean_ == Joint::Mean::none && !scales) return;
-    Vectors sums = load(to);
+  void write(const Piece& piece, Real* sums) const {
+    sum(piece, table_.terms, arithmetic_.sum, false, sums);
+    const Operand totals{sums};
     if (!table_.reversed_terms.empty()) {
-      Vectors reversed = sums_of(place, table_.reversed_terms, arithmetic_.sum);
-      choose(&table_.is_reversed[place.sample], reversed, sums);
-      sums = reversed;
+      alignas(64) Buffer reversed;
+      sum(piece, table_.reversed_terms, arithmetic_.sum, false, reversed.data());
+      fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
+        return where({&table_.is_reversed[piece.sample]}, at, hn::LoadU(d, &reversed[at]),
+                     totals[at]);
+      });
     }
-    if (mean_ != Joint::Mean::none) take_means(place, sums);
-    multiply(sums, all(static_cast<Real>(arithmetic_.factor)));
-    if (arithmetic_.bias != 0) add(sums, all(static_cast<Real>(arithmetic_.bias)));
-    for (std::size_t k = 0; k < count; ++k) hn::StoreU(sums[k], d, to + (k * step));
+    if (mean_ != Joint::Mean::none) take_means(piece, sums);
+    if (!finisher_.has_work()) return;
+    fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
+      return finisher_.apply(std::array{totals[at]})[0];
+    });
   }
 
   Table table_;
   ConverterPtr converter_;
   Arithmetic arithmetic_;
+  /// It only scales: the converter rounds.
+  Finisher<Real> finisher_;
   Joint::Mean mean_;
   bool value_first_;
-  Real most_terms_ = 1;
+  std::int64_t most_terms_ = 1;
 };
 
 template <class Real>
@@ -257,9 +336,7 @@ RowCombinerPtr cells_in(const Joint& joint, const TensorType& input, std::vector
   CellTable<Real> table(joint, input, spread);
   if (input.dtype != real) spread.emplace_back(Convert{{real}});
   ConverterPtr converter = halfpixel::make_converter({joint.arithmetic.store}, real);
-  if (table.line_samples <= lanes / parts<Real>)
-    return RowCombinerPtr(new Cells<Real, 1>(joint, std::move(table), std::move(converter)));
-  return RowCombinerPtr(new Cells<Real, 4>(joint, std::move(table), std::move(converter)));
+  return RowCombinerPtr(new Cells<Real>(joint, std::move(table), std::move(converter)));
 }
 
 }  // namespace

@@ -65,12 +65,16 @@ class IntegerFit {
   explicit IntegerFit(const Store& store)
       : wraps_(store.overflow == Overflow::wrap && store.dtype != DType::int64),
         is_truth_(wraps_ && store.dtype == DType::boolean),
+        packs_(!wraps_ && size_of(store.dtype) <= 2 && store.dtype != DType::boolean),
         range_(range_of(store.dtype)),
         clamp_(wraps_ ? range_of(DType::int64) : range_),
         period_(range_.highest - range_.lowest + 1) {}
 
   /// Whether values only have to be told from zero, and so must not be rounded.
   [[nodiscard]] bool is_truth() const { return is_truth_; }
+
+  /// Whether the packing of floats does it already.
+  [[nodiscard]] bool packs() const { return packs_; }
 
   HWY_INLINE void apply(Converted<double>& values) const {
     const auto all = [](double value) HALFPIXEL_LAMBDA { return hn::Set(df64, value); };
@@ -93,6 +97,7 @@ class IntegerFit {
  private:
   bool wraps_;
   bool is_truth_;
+  bool packs_;
   ValueRange range_;
   ValueRange clamp_;
   double period_;
@@ -104,7 +109,7 @@ HWY_INLINE void store_any(Converted<double> values, DType dtype, const IntegerFi
     for (auto& value : values) value = rounded_to_odd(value);
     return store_floats(to_floats(values), DType::float16, to);
   }
-  if (dtype == DType::float32) return store_floats(to_floats(values), DType::float32, to);
+  if (dtype == DType::float32 || fit.packs()) return store_floats(to_floats(values), dtype, to);
   if (dtype != DType::float64) fit.apply(values);
   if (size_of(dtype) == 8) {
     for (std::size_t k = 0; k < values.size(); ++k) {

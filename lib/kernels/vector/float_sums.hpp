@@ -132,55 +132,68 @@ class Finisher {
  public:
   Finisher(const Arithmetic& arithmetic, const std::optional<ValueRange>& clamp)
       : factor_(static_cast<Real>(arithmetic.factor)),
-        bias_(static_cast<Real>(arithmetic.bias)),
+        bias_(arithmetic.bias == 0 ? -Real{0} : static_cast<Real>(arithmetic.bias)),
         clamp_(clamp),
         rounding_(arithmetic.store.rounding),
         rounds_(!is_float(arithmetic.store.dtype) &&
                 (rounding_ != Rounding::half_even || std::is_same_v<Real, double>)),
-        has_work_(factor_ != 1 || bias_ != 0 || clamp_ || rounds_) {}
+        scales_(factor_ != 1 || bias_ != 0),
+        has_work_(scales_ || clamp_ || rounds_) {}
 
   [[nodiscard]] bool has_work() const { return has_work_; }
 
   template <std::size_t count>
   HWY_INLINE std::array<Reals<Real>, count> apply(std::array<Reals<Real>, count> sums) const {
-    if (has_work_) {
-      for (auto& sum : sums) sum = finished(sum);
+    if (!has_work_) return sums;
+    const hn::ScalableTag<Real> d;
+    // Each decision is taken once for all the vectors.
+    const auto each = [&](auto change) HALFPIXEL_LAMBDA {
+      for (std::size_t k = 0; k < count; ++k) sums[k] = change(sums[k]);
+    };
+    using V = Reals<Real>;
+    if (scales_) {
+      const V factor = hn::Set(d, factor_);
+      const V bias = hn::Set(d, bias_);
+      each([&](V v) HALFPIXEL_LAMBDA { return hn::Add(hn::Mul(v, factor), bias); });
+    }
+    if (clamp_) {
+      const V lowest = hn::Set(d, static_cast<Real>(clamp_->lowest));
+      const V highest = hn::Set(d, static_cast<Real>(clamp_->highest));
+      each([&](V v) HALFPIXEL_LAMBDA {
+        return hn::IfThenElse(hn::Lt(v, lowest), lowest,
+                              hn::IfThenElse(hn::Gt(v, highest), highest, v));
+      });
+    }
+    if (!rounds_) return sums;
+    // With the number just below one half, the addition's own rounding cannot make a false tie.
+    constexpr Real under_half = Real{0.5} - (std::numeric_limits<Real>::epsilon() / 4);
+    switch (rounding_) {
+      case Rounding::half_even: each([](V v) HALFPIXEL_LAMBDA { return hn::Round(v); }); break;
+      case Rounding::toward_zero: each([](V v) HALFPIXEL_LAMBDA { return hn::Trunc(v); }); break;
+      case Rounding::floor: each([](V v) HALFPIXEL_LAMBDA { return hn::Floor(v); }); break;
+      case Rounding::half_away:
+        each([&](V v) HALFPIXEL_LAMBDA {
+          return hn::Trunc(hn::Add(v, hn::CopySign(hn::Set(d, under_half), v)));
+        });
+        break;
+      default:
+        each([&](V v) HALFPIXEL_LAMBDA {
+          const V below = hn::Floor(v);
+          const auto goes_up = hn::Ge(hn::Sub(v, below), hn::Set(d, Real{0.5}));
+          return hn::Add(below, hn::IfThenElseZero(goes_up, hn::Set(d, Real{1})));
+        });
     }
     return sums;
   }
 
  private:
-  [[nodiscard]] HWY_INLINE Reals<Real> finished(Reals<Real> v) const {
-    const hn::ScalableTag<Real> d;
-    v = hn::Mul(v, hn::Set(d, factor_));
-    if (bias_ != 0) v = hn::Add(v, hn::Set(d, bias_));
-    if (clamp_) {
-      const auto lowest = hn::Set(d, static_cast<Real>(clamp_->lowest));
-      const auto highest = hn::Set(d, static_cast<Real>(clamp_->highest));
-      v = hn::IfThenElse(hn::Lt(v, lowest), lowest, hn::IfThenElse(hn::Gt(v, highest), highest, v));
-    }
-    if (!rounds_) return v;
-    // With the number just below one half, the addition's own rounding cannot make a false tie.
-    constexpr Real under_half = Real{0.5} - (std::numeric_limits<Real>::epsilon() / 4);
-    switch (rounding_) {
-      case Rounding::half_even: return hn::Round(v);
-      case Rounding::toward_zero: return hn::Trunc(v);
-      case Rounding::floor: return hn::Floor(v);
-      case Rounding::half_away:
-        return hn::Trunc(hn::Add(v, hn::CopySign(hn::Set(d, under_half), v)));
-      default: {
-        const auto below = hn::Floor(v);
-        const auto goes_up = hn::Ge(hn::Sub(v, below), hn::Set(d, Real{0.5}));
-        return hn::Add(below, hn::IfThenElseZero(goes_up, hn::Set(d, Real{1})));
-      }
-    }
-  }
-
   Real factor_;
+  /// -0 for none, which keeps even the sign of a zero.
   Real bias_;
   std::optional<ValueRange> clamp_;
   Rounding rounding_;
   bool rounds_;
+  bool scales_;
   bool has_work_;
 };
 

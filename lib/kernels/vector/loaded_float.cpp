@@ -33,6 +33,7 @@ class LoadedPixels final : public LineKernel {
       : table_(filter.taps, filter.arithmetic.sum),
         channels_(split.inner),
         outputs_(filter.taps.outputs()) {
+    for (std::int32_t& index : table_.indices) index *= static_cast<std::int32_t>(channels_);
     const bool is_even = std::ssize(table_.indices) == outputs_ * filter.taps.most_taps();
     taps_ = is_even ? static_cast<int>(filter.taps.most_taps()) : 0;
     traits_ = {"loaded_pixels", split.length * channels_ * std::int64_t{sizeof(Element)},
@@ -40,54 +41,66 @@ class LoadedPixels final : public LineKernel {
   }
 
   void run(const Batch& batch) const noexcept override {
-    constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(d));
     const auto lines = filled_batch<lines_loaded>(batch);
-    const auto inputs = inputs_of(lines);
-    const std::int64_t channels = channels_;
-    const std::int64_t outputs = outputs_;
-    const std::int32_t* const starts = table_.starts.data();
-    const std::int32_t* indices = table_.indices.data();
-    const Real* weights = table_.weights.data();
-    Prefetcher prefetcher(batch.upcoming, outputs);
-    const auto sum_line = [&](Sum form, int even_taps) HALFPIXEL_LAMBDA {
-      for (std::int64_t x = 0; x < outputs; ++x) {
-        prefetcher.step();
-        const int taps = even_taps > 0 ? even_taps : starts[x + 1] - starts[x];
-        for (std::int64_t first = 0; first < channels; first += width) {
-          auto sums = sum_taps<lines_loaded>(
-              form, taps, [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(d, weights[tap]); },
-              [&](int tap, int line) HALFPIXEL_LAMBDA {
-                return load(reinterpret_cast<const Element*>(inputs[line]) +
-                            (indices[tap] * channels) + first);
-              });
-          // What spills into the next pixel is written again.
-          const std::int64_t at = (x * channels) + first;
-          const std::int64_t room = (outputs * channels) - at;
-          for (int line = 0; line < lines_loaded; ++line) {
-            Real* const to = reinterpret_cast<Real*>(lines[line].output) + at;
-            if (HWY_LIKELY(room >= width)) {
-              hn::StoreU(sums[line], d, to);
-            } else {
-              std::array<Real, width> last;
-              hn::StoreU(sums[line], d, last.data());
-              hn::SafeCopyN(room, d, last.data(), to);
-            }
-          }
-        }
-        indices += taps;
-        weights += taps;
+    Prefetcher prefetcher(batch.upcoming, outputs_);
+    // A vector spills into the next pixel, so the last pixel goes through a buffer.
+    std::array<std::array<Real, least_vertical_samples + width>, lines_loaded> last;
+    Pointers<const Element> inputs;
+    Pointers<Real> outputs;
+    Pointers<Real> buffers;
+    // And the last channels come first, so that what they spill is written again.
+    for (std::int64_t first = (channels_ - 1) / width * width; first >= 0; first -= width) {
+      for (int k = 0; k < lines_loaded; ++k) {
+        inputs[k] = reinterpret_cast<const Element*>(lines[k].input) + first;
+        outputs[k] = reinterpret_cast<Real*>(lines[k].output) + first;
+        buffers[k] = &last[k][first];
       }
-    };
-    if constexpr (std::is_same_v<Element, Real>) {
-      with_common_sums(table_.form, taps_, sum_line);
-    } else {
-      sum_line(table_.form, 0);
+      sum({0, outputs_ - 1}, inputs, outputs, prefetcher);
+      sum({outputs_ - 1, outputs_}, inputs, buffers, prefetcher);
+    }
+    const std::int64_t pixel_bytes = channels_ * std::int64_t{sizeof(Real)};
+    for (std::size_t k = 0; k < batch.lines.size(); ++k) {
+      copy_short(reinterpret_cast<const std::byte*>(last[k].data()),
+                 lines[k].output + traits_.output_bytes - pixel_bytes, pixel_bytes);
     }
   }
 
  private:
   using Elements = hn::CappedTag<Element, 4>;
   static constexpr hn::Rebind<Real, Elements> d{};
+  static constexpr auto width = static_cast<std::int64_t>(hn::MaxLanes(Elements()));
+
+  template <class Sample>
+  using Pointers = std::array<Sample*, lines_loaded>;
+
+  HWY_NOINLINE void sum(Span pixels, const Pointers<const Element>& from, const Pointers<Real>& to,
+                        Prefetcher& shared) const {
+    auto inputs = from;
+    auto outputs = to;
+    Prefetcher prefetcher = shared;
+    const std::int64_t channels = channels_;
+    const std::int32_t* starts = &table_.starts[pixels.begin];
+    const std::int32_t* indices = &table_.indices[*starts];
+    const Real* weights = &table_.weights[*starts];
+    const auto sum_all = [&](Sum form, int even_taps) HALFPIXEL_LAMBDA {
+      for (std::int64_t at = 0; at < pixels.size() * channels; at += channels, ++starts) {
+        prefetcher.step();
+        const int taps = even_taps > 0 ? even_taps : starts[1] - starts[0];
+        auto sums = sum_taps<lines_loaded>(
+            form, taps, [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(d, weights[tap]); },
+            [&](int tap, int k) HALFPIXEL_LAMBDA { return load(inputs[k] + indices[tap]); });
+        for (int k = 0; k < lines_loaded; ++k) hn::StoreU(sums[k], d, outputs[k] + at);
+        indices += taps;
+        weights += taps;
+      }
+    };
+    if constexpr (std::is_same_v<Element, Real>) {
+      with_common_sums(table_.form, taps_, sum_all);
+    } else {
+      sum_all(table_.form, 0);
+    }
+    shared = prefetcher;
+  }
 
   HWY_INLINE static auto load(const Element* from) {
     const auto values = hn::LoadU(Elements(), from);
@@ -102,6 +115,7 @@ class LoadedPixels final : public LineKernel {
     }
   }
 
+  /// Its indices count samples.
   FloatTable<Real> table_;
   std::int64_t channels_;
   std::int64_t outputs_;

@@ -148,10 +148,9 @@ Summer<float> common_summer(Sum form, DType dtype) {
 template <class Real>
 class VerticalFloat final : public RowCombiner {
  public:
-  VerticalFloat(const Taps& taps, const Arithmetic& arithmetic,
-                const std::optional<ValueRange>& clamp, DType input, Summer<Real> sum)
+  VerticalFloat(const Taps& taps, const Arithmetic& arithmetic, DType input, Summer<Real> sum)
       : table_(taps, arithmetic.sum),
-        finisher_(arithmetic, clamp),
+        finisher_(arithmetic, std::nullopt),
         dtype_(arithmetic.store.dtype),
         sum_(sum),
         sums_are_results_(!finisher_.has_work() && is_float(dtype_) &&
@@ -221,11 +220,10 @@ class VerticalFloat final : public RowCombiner {
 
 }  // namespace
 
-RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,
-                                   const std::optional<ValueRange>& clamp, DType input) {
+RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {
   if (!has_float_kernel(arithmetic)) return nullptr;
   const auto make = [&]<class Real>(Summer<Real> sum) HWY_ATTR {
-    return RowCombinerPtr(new VerticalFloat<Real>(taps, arithmetic, clamp, input, sum));
+    return RowCombinerPtr(new VerticalFloat<Real>(taps, arithmetic, input, sum));
   };
   const bool is_double = arithmetic.precision == Precision::float64;
   if (input == DType::float64 && is_double) return make(sum_any<double, double>);
@@ -240,9 +238,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace halfpixel {
-RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic,
-                                   const std::optional<ValueRange>& clamp, DType input) {
-  return HALFPIXEL_DISPATCH(make_float_combiner, taps, arithmetic, clamp, input);
+RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {
+  return HALFPIXEL_DISPATCH(make_float_combiner, taps, arithmetic, input);
 }
 }  // namespace halfpixel
 #endif
