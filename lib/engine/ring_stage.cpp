@@ -209,6 +209,7 @@ StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, cons
   } else if (const auto* joint = std::get_if<Joint>(&steps[position])) {
     spread.assign(leading.begin(), leading.end());
     vertical.body = make_cells(*joint, ring.type, &spread);
+    vertical.takes_whole_rows = joint->axes.size() == 2;
     taps = &std::ranges::find(joint->axes, first_axis - 1, &Joint::Axis::axis)->taps;
     leading = spread;
   }

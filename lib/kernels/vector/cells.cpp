@@ -97,7 +97,7 @@ class Cells final : public RowCombiner {
       const Real* values;
       const Real* column_weights;
       Real row_weight;
-      /// Where values are multiplied first, the weight of an axis before the row's.
+      /// Where values are multiplied first, the weight of an axis before the row's, or 1.
       Real plane_weight;
     };
 
@@ -150,8 +150,18 @@ class Cells final : public RowCombiner {
 
   HWY_NOINLINE void add_usual(UsualTerms& usual, bool fuses, std::int64_t count, Real* sums) const {
     const auto terms = std::span(usual.terms).first(std::exchange(usual.count, 0));
-    const bool onto_value = value_first_;
-    const bool has_planes = onto_value && table_.factors.size() > 2;
+    if (value_first_) {
+      fuses ? add_terms<true, true>(terms, count, sums)
+            : add_terms<true, false>(terms, count, sums);
+    } else {
+      fuses ? add_terms<false, true>(terms, count, sums)
+            : add_terms<false, false>(terms, count, sums);
+    }
+  }
+
+  template <bool onto_value, bool fuses>
+  HWY_INLINE static void add_terms(std::span<const typename UsualTerms::Term> terms,
+                                   std::int64_t count, Real* sums) {
     for (std::int64_t at = 0; at < count; at += 4 * step) {
       std::array<V, 4> four;
       for (int k = 0; k < 4; ++k) four[k] = hn::LoadU(d, sums + at + (k * step));
@@ -159,7 +169,7 @@ class Cells final : public RowCombiner {
         const V row = hn::Set(d, row_weight);
         for (int k = 0; k < 4; ++k) {
           V value = hn::LoadU(d, values + at + (k * step));
-          if (has_planes) value = hn::Mul(value, hn::Set(d, plane_weight));
+          if (onto_value) value = hn::Mul(value, hn::Set(d, plane_weight));
           four[k] = with_term(four[k], value, row, hn::LoadU(d, column_weights + at + (k * step)),
                               onto_value, fuses);
         }

@@ -132,7 +132,7 @@ HWY_INLINE void store_any(Converted<double> values, DType dtype, const IntegerFi
 }
 
 /// The values are whole already, unless their ties go to even.
-HWY_INLINE void store_int32(const Converted<float>& values, std::byte* to) {
+HWY_INLINE void store_int32(Converted<float> values, std::byte* to) {
   for (std::size_t k = 0; k < values.size(); ++k) {
     store_words(hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(values[k]), values[k])),
                 to + (k * vector_bytes));
@@ -179,11 +179,11 @@ class VectorConverter final : public Converter {
   }
 
  private:
-  HWY_INLINE static bool lie_within(const Converted<Real>& values, ValueRange range,
-                                    bool only_finite) {
+  HWY_INLINE static bool lie_within(Converted<Real> values, ValueRange range, bool only_finite) {
     const hn::ScalableTag<Real> d;
     auto all = hn::FirstN(d, Lanes(d));
-    for (auto value : values) {
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      auto value = values[k];
       if (only_finite) value = hn::IfThenElseZero(hn::IsFinite(value), value);
       all = hn::And(all, hn::And(hn::Ge(value, hn::Set(d, static_cast<Real>(range.lowest))),
                                  hn::Le(value, hn::Set(d, static_cast<Real>(range.highest)))));
