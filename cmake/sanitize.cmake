@@ -24,7 +24,7 @@ function(tune_instrumented_targets)
   endforeach()
   target_precompile_headers(halfpixel_app PRIVATE ${common} <filesystem> <fstream> <nlohmann/json.hpp>)
 
-  file(GLOB kernels ${PROJECT_SOURCE_DIR}/lib/kernels/vector/*.cpp)
+  get_property(kernels GLOBAL PROPERTY halfpixel_vector_sources)
   set_property(SOURCE ${kernels} TARGET_DIRECTORY halfpixel PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 
   if(HALFPIXEL_FUZZ)

@@ -18,6 +18,17 @@ foreach(layer recipe profiles)
 endforeach()
 
 file(GLOB kernels CONFIGURE_DEPENDS kernels/vector/*.cpp)
+if(CMAKE_UNITY_BUILD)
+  # Highway includes a file again for each instruction set, so these need a unit of their own.
+  list(FILTER kernels EXCLUDE REGEX "dispatch.cpp$")
+  set_source_files_properties(${kernels} PROPERTIES HEADER_FILE_ONLY ON)
+  list(TRANSFORM kernels REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN kernels "" includes)
+  set(kernels ${CMAKE_CURRENT_BINARY_DIR}/vector_kernels.cpp)
+  configure_file(kernels/vector/unity.cpp.in ${kernels})
+  target_sources(halfpixel_kernels PRIVATE ${kernels})
+endif()
+set_property(GLOBAL PROPERTY halfpixel_vector_sources ${kernels})
 # They are vectorised by hand, and these two GCC passes add copies and spills to their loops.
 # So does `const` on a local array of vectors, which GCC 12 then keeps in memory.
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS

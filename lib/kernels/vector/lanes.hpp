@@ -58,8 +58,8 @@ class Prefetcher {
   std::int64_t bytes_ = 0;
 };
 
-/// A store to memory that is not in the cache would wait for it.
-HWY_INLINE void prefetch_output(const std::byte* written) { __builtin_prefetch(written + 2048, 1); }
+/// A store to memory that is not in the cache would wait for it. This far ahead hides DRAM too.
+HWY_INLINE void prefetch_output(const std::byte* written) { __builtin_prefetch(written + 8192, 1); }
 
 /// The same 16 bytes in every block.
 HWY_INLINE Words every_block(const std::array<std::uint8_t, 16>& bytes) {

@@ -26,11 +26,13 @@ struct RowPair {
   std::array<std::int32_t, 2> weights;
 };
 
-template <int element_bytes, int span, Down down>
-class ShuffledBilinear final : public RowCombiner {
+class FixedBilinear final : public RowCombiner {
  public:
-  ShuffledBilinear(ShuffledSums sums, const Filter& across, const Filter& vertical)
-      : sums_(std::move(sums)), across_(across.arithmetic), down_(vertical.arithmetic) {
+  FixedBilinear(ShuffledSums sums, const Filter& across, const Filter& vertical, Down down)
+      : sums_(std::move(sums)),
+        across_(across.arithmetic),
+        down_(vertical.arithmetic),
+        loop_(loop_for(down)) {
     pairs_.reserve(vertical.taps.outputs());
     for (std::int64_t y = 0; y < vertical.taps.outputs(); ++y) {
       const auto taps = vertical.taps[y];
@@ -42,15 +44,35 @@ class ShuffledBilinear final : public RowCombiner {
 
   [[nodiscard]] std::string_view name() const override { return "shuffled_bilinear"; }
 
+  void run(const Tile& tile) const noexcept override { (this->*loop_)(tile); }
+
+ private:
+  using Loop = void (FixedBilinear::*)(const Tile&) const;
+
+  [[nodiscard]] Loop loop_for(Down down) const {
+    const bool is_bytes = sums_.shuffling().element_bytes == 1;
+    if (down == Down::high_halves) return by_span<1, Down::high_halves>();
+    if (down == Down::added)
+      return is_bytes ? by_span<1, Down::added>() : by_span<2, Down::added>();
+    return is_bytes ? by_span<1, Down::weighted>() : by_span<2, Down::weighted>();
+  }
+
+  template <int element_bytes, Down down>
+  [[nodiscard]] Loop by_span() const {
+    return sums_.shuffling().span == 1 ? &FixedBilinear::sum<element_bytes, 1, down>
+                                       : &FixedBilinear::sum<element_bytes, 2, down>;
+  }
+
   /// Two output rows at a time make the four lines of the sums.
-  void run(const Tile& tile) const noexcept override {
+  template <int element_bytes, int span, Down down>
+  void sum(const Tile& tile) const {
+    constexpr int sources = 4 / element_bytes;
     const Words first_shift = hn::Set(di32, across_.shift);
     const Words start = hn::Set(di32, across_.bias);
     Shifter shifter(down_);
     const auto last_bias = hn::Set(di16, static_cast<std::int16_t>(down_.bias));
     const int last_shift = down_.shift;
     const bool is_signed = down_.dtype == DType::int16;
-    Prefetcher prefetcher({}, 0);
     for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; y += 2) {
       std::array<const std::byte*, 4> inputs;
       std::array<Words, 4> weights;
@@ -96,7 +118,7 @@ class ShuffledBilinear final : public RowCombiner {
         }
       };
       sums_.sum<Shuffling{{2, 1}, element_bytes, span, sources}, true>(
-          inputs, start, prefetcher, [&](std::int64_t first, const auto& totals) HALFPIXEL_LAMBDA {
+          inputs, start, {}, [&](std::int64_t first, const auto& totals) HALFPIXEL_LAMBDA {
             for (int row = 0; row < 2; ++row) {
               ShuffledSums::store<sources>(combine(totals, 2 * row),
                                            outputs[row] + (first * element_bytes));
@@ -105,12 +127,10 @@ class ShuffledBilinear final : public RowCombiner {
     }
   }
 
- private:
-  static constexpr int sources = 4 / element_bytes;
-
   ShuffledSums sums_;
   FixedRounding across_;
   FixedRounding down_;
+  Loop loop_;
   std::vector<RowPair> pairs_;
 };
 
@@ -157,35 +177,40 @@ RowCombinerPtr fixed_bilinear(const Filter& across, const Filter& down, const Ro
   auto sums = ShuffledSums::deal(taps, std::move(*weights), split_at(rows.type.shape, across.axis),
                                  dtype, 4 / size_of(dtype));
   if (!sums || !sums->has_one_word()) return nullptr;
-  const auto make = [&]<int bytes, Down how>() HWY_ATTR {
-    return sums->shuffling().span == 1
-               ? RowCombinerPtr(new ShuffledBilinear<bytes, 1, how>(std::move(*sums), across, down))
-               : RowCombinerPtr(
-                     new ShuffledBilinear<bytes, 2, how>(std::move(*sums), across, down));
-  };
-  const bool is_bytes = dtype == DType::uint8;
-  if (combination == Down::high_halves)
-    return is_bytes ? make.operator()<1, Down::high_halves>() : nullptr;
-  if (combination == Down::added)
-    return is_bytes ? make.operator()<1, Down::added>() : make.operator()<2, Down::added>();
-  return is_bytes ? make.operator()<1, Down::weighted>() : make.operator()<2, Down::weighted>();
+  return RowCombinerPtr(new FixedBilinear(std::move(*sums), across, down, *combination));
 }
 
 /// Fused float32 sums. Floats go down first, and 16-bit integers across first.
-template <class Word, int span>
 class FloatBilinear final : public RowCombiner {
  public:
   FloatBilinear(ShuffledTaps across, const Filter& down, const Rows& rows)
-      : across_(std::move(across)), down_(down.taps, down.arithmetic.sum), dtype_(rows.type.dtype) {
+      : across_(std::move(across)),
+        down_(down.taps, down.arithmetic.sum),
+        dtype_(rows.type.dtype),
+        loop_(dtype_ == DType::float32 ? loop_for<float>() : loop_for<std::int32_t>()) {
     if (std::ssize(down.taps.all()) < 2 * down.taps.outputs())
       zeros_.resize((rows.samples() * size_of(dtype_)) + read_slack);
   }
 
   [[nodiscard]] std::string_view name() const override { return "shuffled_bilinear"; }
 
-  void run(const Tile& tile) const noexcept override {
+  void run(const Tile& tile) const noexcept override { (this->*loop_)(tile); }
+
+ private:
+  using Loop = void (FloatBilinear::*)(const Tile&) const;
+  /// Output rows.
+  static constexpr int together = HWY_TARGET == HWY_AVX2 ? 2 : 4;
+
+  template <class Word>
+  [[nodiscard]] Loop loop_for() const {
+    return across_.with_span<Word>(
+        [](auto span) -> Loop { return &FloatBilinear::sum<Word, decltype(span)::value>; });
+  }
+
+  template <class Word, int span>
+  void sum(const Tile& tile) const {
+    constexpr bool down_first = std::is_same_v<Word, float>;
     const bool is_signed = dtype_ == DType::int16;
-    Prefetcher prefetcher({}, 0);
     for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; y += together) {
       std::array<const std::byte*, 2 * together> inputs;
       std::array<float, 2 * together> weights;
@@ -222,14 +247,9 @@ class FloatBilinear final : public RowCombiner {
           }
         }
       };
-      across_.sum<Word, down_first ? together : 2 * together>(Sum::fused, prefetcher, load, store);
+      across_.sum<Word, down_first ? together : 2 * together>(Sum::fused, {}, load, store);
     }
   }
-
- private:
-  static constexpr bool down_first = std::is_same_v<Word, float>;
-  /// Output rows.
-  static constexpr int together = HWY_TARGET == HWY_AVX2 ? 2 : 4;
 
   template <class Element>
   HWY_INLINE static void store_one(Floats sum, std::byte* row, std::int64_t first) {
@@ -240,21 +260,17 @@ class FloatBilinear final : public RowCombiner {
   ShuffledTaps across_;
   FloatTable<float> down_;
   DType dtype_;
+  Loop loop_;
   /// Stands in for a second row.
   std::vector<std::byte> zeros_;
 };
 
-template <class Word>
 RowCombinerPtr float_bilinear(const Filter& across, const Filter& down, const Rows& rows) {
   if (down.arithmetic != Arithmetic{.store = {rows.type.dtype}} ||
       across.arithmetic.sum != Sum::fused)
     return nullptr;
   auto taps = ShuffledTaps::deal(across, split_at(rows.type.shape, across.axis), rows.type.dtype);
-  if (!taps) return nullptr;
-  return taps->with_span<Word>([&](auto span) HWY_ATTR {
-    return RowCombinerPtr(
-        new FloatBilinear<Word, decltype(span)::value>(std::move(*taps), down, rows));
-  });
+  return RowCombinerPtr(taps ? new FloatBilinear(std::move(*taps), down, rows) : nullptr);
 }
 
 /// Whether at most a quarter of the rows that outputs read were read by the output before.
@@ -273,13 +289,11 @@ bool seldom_shares_rows(const Taps& taps) {
 RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, const Rows& rows,
                                       bool down_first) {
   const DType dtype = rows.type.dtype;
-  if (down_first)
-    return dtype == DType::float32 ? float_bilinear<float>(across, down, rows) : nullptr;
+  if (down_first) return dtype == DType::float32 ? float_bilinear(across, down, rows) : nullptr;
   if (!seldom_shares_rows(down.taps)) return nullptr;
   if (across.arithmetic.precision == Precision::int32) return fixed_bilinear(across, down, rows);
-  return dtype == DType::uint16 || dtype == DType::int16
-             ? float_bilinear<std::int32_t>(across, down, rows)
-             : nullptr;
+  return dtype == DType::uint16 || dtype == DType::int16 ? float_bilinear(across, down, rows)
+                                                         : nullptr;
 }
 
 }  // namespace halfpixel::HWY_NAMESPACE

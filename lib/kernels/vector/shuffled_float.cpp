@@ -131,9 +131,8 @@ class ShuffledFloat final : public LineKernel {
     const auto inputs = inputs_of(lines);
     const Sum form = anchored ? Sum::anchored : taps_.form;
     if (!anchored && form == Sum::anchored) __builtin_unreachable();
-    Prefetcher prefetcher(batch.upcoming, taps_.samples / lanes);
     taps_.sum<Word, lines_at_once>(
-        form, prefetcher,
+        form, batch.upcoming,
         [&](int line, const WindowOffsets& offsets)
             HALFPIXEL_LAMBDA { return load_span<span>(inputs[line], offsets); },
         [&](std::int64_t first, const auto& sums) HALFPIXEL_LAMBDA {

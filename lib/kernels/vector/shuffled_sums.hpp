@@ -40,85 +40,14 @@ class ShuffledSums {
   /// that packing wants. The last run overlaps its neighbour. `taps` must rise.
   /// Nothing if they are too many, or lie too far apart.
   static std::optional<ShuffledSums> deal(const Taps& taps, PackedWeights weights,
-                                          const AxisSplit& split, DType input, int sources) {
-    ShuffledSums sums;
-    const auto [word_taps, digits] = weights.packing();
-    const auto bytes = static_cast<std::int32_t>(size_of(input));
-    const auto channels = static_cast<std::int32_t>(split.inner);
-    const std::int32_t pixel = channels * bytes;
-    const std::int64_t samples = taps.outputs() * channels;
-    const std::int64_t run = sources * lanes;
-    std::int64_t reach = 0;
-    for (std::int64_t x = 0; x < taps.outputs(); ++x)
-      reach = std::max<std::int64_t>(reach, taps[x].back().index - taps[x].front().index);
-    const std::int64_t words = (reach / word_taps) + 1;
-    if (words > most_words || samples < run ||
-        std::max(samples, split.length * channels) > longest_shuffled_line) {
-      return std::nullopt;
-    }
-
-    // For each sample: its first byte in the line, then its weights by word and by digit.
-    const std::int64_t fields = 1 + (words * digits);
-    std::vector<std::int32_t> columns(fields * samples);
-    for (std::int64_t x = 0; x < taps.outputs(); ++x) {
-      const std::int32_t first = taps[x][0].index;
-      weights.add_footprint(taps[x], first, words);
-      const std::int32_t* const packed = &weights.words()[x * (fields - 1)];
-      for (std::int32_t channel = 0; channel < channels; ++channel) {
-        std::int32_t* const column = &columns[(x * channels) + channel];
-        column[0] = (first * pixel) + (channel * bytes);
-        for (std::int64_t field = 1; field < fields; ++field)
-          column[field * samples] = packed[field - 1];
-      }
-    }
-
-    const hn::CappedTag<std::int32_t, window_lanes> d;
-    const std::uint32_t pattern = word_taps == 4 ? pixel * 0x03020100U
-                                  : bytes == 2   ? (pixel * 0x01010000U) + 0x01000100U
-                                                 : (pixel * 0x00010000U) + 0x80008000U;
-    const std::int32_t ones = word_taps * bytes == 4 ? 0x01010101 : 0x00010001;
-    const std::int64_t vectors = (samples + run - 1) / run * sources;
-    auto furthest = hn::Zero(d);
-    sums.entries_.resize(vectors * fields);
-    sums.offsets_.resize(vectors);
-    for (std::int64_t vector = 0; vector < vectors; ++vector) {
-      const std::int64_t first = std::min(vector / sources * run, samples - run);
-      for (int window = 0; window < windows; ++window) {
-        const std::int32_t* const column =
-            &columns[first + (((window * sources) + (vector % sources)) * window_lanes)];
-        const auto place = [&](std::int64_t field) {
-          return &sums.entries_[(vector * fields) + field].words[window * window_lanes];
-        };
-        const auto offset = hn::MinOfLanes(d, hn::LoadU(d, column));
-        const auto inside = hn::Sub(hn::LoadU(d, column), offset);
-        sums.offsets_[vector][window] = hn::GetLane(offset);
-        furthest = hn::Max(furthest, inside);
-        hn::Store(hn::Add(hn::Set(d, static_cast<std::int32_t>(pattern)),
-                          hn::Mul(inside, hn::Set(d, ones))),
-                  d, place(0));
-        for (std::int64_t field = 1; field < fields; ++field)
-          hn::Store(hn::LoadU(d, column + (field * samples)), d, place(field));
-      }
-    }
-    const std::int64_t read =
-        hn::GetLane(hn::MaxOfLanes(d, furthest)) + ((word_taps - 1) * pixel) + bytes;
-    if (read > 2 * window_bytes) return std::nullopt;
-    sums.shuffling_ = {weights.packing(), bytes, read > window_bytes ? 2 : 1, sources};
-    sums.samples_ = samples;
-    sums.words_ = words;
-    sums.step_ = word_taps * pixel;
-    sums.digit_bits_ = weights.digit_bits();
-    sums.sign_flips_ = sign_flips(input);
-    return sums;
-  }
+                                          const AxisSplit& split, DType input, int sources);
 
   [[nodiscard]] Shuffling shuffling() const { return shuffling_; }
-  [[nodiscard]] std::int64_t runs() const { return std::ssize(offsets_) / shuffling_.sources; }
 
   /// Calls `use(first, totals)` for each run. Its totals, by line and by source, start from `bias`.
   template <Shuffling how, bool one_word = false, class Use>
   HWY_INLINE void sum(std::array<const std::byte*, lines_at_once> inputs, Words bias,
-                      Prefetcher& prefetcher, Use use) const {
+                      Upcoming upcoming, Use use) const {
     constexpr std::int64_t run = how.sources * lanes;
     const Entry* entry = entries_.data();
     const WindowOffsets* offsets = offsets_.data();
@@ -127,6 +56,7 @@ class ShuffledSums {
     const std::int64_t words = one_word ? 1 : words_;
     const int digit_bits = digit_bits_;
     const Words flips = hn::Set(di32, sign_flips_);
+    Prefetcher prefetcher(upcoming, samples / run);
     for (std::int64_t next = 0; next < samples; next += run) {
       prefetcher.step();
       std::array<Words, lines_at_once * how.sources> totals;

@@ -36,13 +36,14 @@ struct ShuffledTaps {
   /// Calls `use(first, sums)` for each vector of outputs, with a sum for each of `lines`.
   /// `load(line, offsets)` gives the windows. `Word` is float if they hold floats.
   template <class Word, int lines, class Load, class Use>
-  HWY_INLINE void sum(Sum known_form, Prefetcher& prefetcher, Load load, Use use) const {
+  HWY_INLINE void sum(Sum known_form, Upcoming upcoming, Load load, Use use) const {
     using Loaded = decltype(load(0, offsets[0]));
     const Entry* entry = entries.data();
     const WindowOffsets* starts = offsets.data();
     const std::int64_t end = samples;
     const int count = taps;
     const int loaded_taps = loading.taps;
+    Prefetcher prefetcher(upcoming, end / lanes);
     for (std::int64_t next = 0; next < end; next += lanes, entry += count) {
       prefetcher.step();
       std::array<Loaded, lines> loaded;

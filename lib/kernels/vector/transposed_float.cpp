@@ -175,6 +175,7 @@ class TransposedFloat final : public LineKernel {
         sum<decltype(count)::value>(strip.outputs, samples + (first * lanes),
                                     sums + (first * lanes), prefetcher);
       });
+      if (finisher_.has_work()) finish(sums, strip.outputs.size() * pixel_);
       for (std::int64_t group = 0; group < groups; ++group) {
         transpose_out_({sums + (group * lanes), groups_ * lanes}, strip.outputs.times(channels_),
                        lines[group]);
@@ -203,36 +204,41 @@ class TransposedFloat final : public LineKernel {
     const std::int32_t* const starts = table_.starts.data();
     const std::int64_t step = pixel_;
     Prefetcher prefetcher = shared;
-    const auto each_output = [&](Sum form, auto finish) HALFPIXEL_LAMBDA {
+    const auto each_output = [&](Sum form) HALFPIXEL_LAMBDA {
       const std::int32_t* places = &table_.indices[starts[outputs.begin]];
       const Real* weights = &table_.weights[starts[outputs.begin]];
-      const auto total = [&](int taps) HALFPIXEL_LAMBDA {
-        return sum_taps<channels * parts<Real>>(
+      for (std::int64_t x = outputs.begin; x < outputs.end; ++x, sums += step) {
+        prefetcher.step();
+        const int taps = starts[x + 1] - starts[x];
+        auto values = sum_taps<channels * parts<Real>>(
             form, taps, [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(d, weights[tap]); },
             [&](int tap, int k) HALFPIXEL_LAMBDA {
               return hn::Load(d, samples + places[tap] + (k * lanes / parts<Real>));
             });
-      };
-      for (std::int64_t x = outputs.begin; x < outputs.end; ++x, sums += step) {
-        prefetcher.step();
-        const int taps = starts[x + 1] - starts[x];
-        // With a constant count, the loop over the taps disappears.
-        auto values = finish(taps == 2 ? total(2) : total(taps));
         for (int k = 0; k < channels * parts<Real>; ++k)
           hn::Store(values[k], d, sums + (k * lanes / parts<Real>));
         places += taps;
         weights += taps;
       }
     };
-    if (table_.form == Sum::fused && !finisher_.has_work()) {
-      each_output(Sum::fused, [](auto values) HALFPIXEL_LAMBDA { return values; });
-    } else if (table_.form == Sum::anchored && !finisher_.has_work()) {
-      each_output(Sum::anchored, [](auto values) HALFPIXEL_LAMBDA { return values; });
+    if (std::is_same_v<Real, float> && table_.form == Sum::fused) {
+      each_output(Sum::fused);
     } else {
-      each_output(table_.form,
-                  [&](auto values) HALFPIXEL_LAMBDA { return finisher_.apply(values); });
+      each_output(table_.form);
     }
     shared = prefetcher;
+  }
+
+  /// Goes up to three vectors past `count`.
+  HWY_NOINLINE void finish(Real* sums, std::int64_t count) const {
+    const hn::ScalableTag<Real> d;
+    constexpr std::int64_t step = lanes / parts<Real>;
+    for (const Real* const end = sums + count; sums < end; sums += 4 * step) {
+      std::array<Reals<Real>, 4> values;
+      for (int k = 0; k < 4; ++k) values[k] = hn::Load(d, sums + (k * step));
+      values = finisher_.apply(values);
+      for (int k = 0; k < 4; ++k) hn::Store(values[k], d, sums + (k * step));
+    }
   }
 
   FloatTable<Real> table_;

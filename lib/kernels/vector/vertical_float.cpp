@@ -26,9 +26,9 @@ struct Sources {
     return reinterpret_cast<const Element*>(rows[indices[tap]]);
   }
 
-  /// Four vectors of sums.
+  template <int vectors>
   [[nodiscard]] HWY_INLINE auto sums_at(Sum form, std::int64_t first) const {
-    return sum_taps<4>(
+    return sum_taps<vectors>(
         form, taps,
         [&](int tap) HALFPIXEL_LAMBDA { return hn::Set(hn::ScalableTag<Real>(), weights[tap]); },
         [&](int tap, int k) HALFPIXEL_LAMBDA {
@@ -52,7 +52,7 @@ void sum_any(const FloatTable<Real>& table, const Tile& tile) {
   for_each_run<4 * lanes / parts<Real>>(tile, sizeof(Real), [&](std::int64_t y) HALFPIXEL_LAMBDA {
     return [form, sources = Sources<Element, Real>(table, tile, y)](
                std::int64_t first, std::byte* to) HALFPIXEL_LAMBDA {
-      auto sums = sources.sums_at(form, first);
+      auto sums = sources.template sums_at<4>(form, first);
       for (int k = 0; k < 4; ++k) store_words(as_words(sums[k]), to + (k * vector_bytes));
     };
   });
@@ -64,7 +64,10 @@ constexpr int any_count = 0;
 /// in registers.
 template <DType dtype, Sum form, int taps>
 void sum_floats(const FloatTable<float>& table, const Tile& tile) {
-  constexpr int vectors = dtype == DType::float32 && taps != any_count ? 2 : 4;
+  // Packing takes four. Long sums take more, to spread the cost of finding each row.
+  constexpr int best =
+      std::min<int>((taps == any_count ? 64 : 32) / lanes, form == Sum::fused ? 8 : 4);
+  constexpr int vectors = dtype == DType::float32 ? best : 4;
   const auto store = [](std::array<Floats, vectors> sums, std::byte* to) HALFPIXEL_LAMBDA {
     if constexpr (dtype == DType::float32) {
       for (int k = 0; k < vectors; ++k) store_words(as_words(sums[k]), to + (k * vector_bytes));
@@ -76,7 +79,7 @@ void sum_floats(const FloatTable<float>& table, const Tile& tile) {
     const Sources<float, float> sources(table, tile, y);
     if constexpr (taps == any_count) {
       return [=](std::int64_t first, std::byte* to)
-                 HALFPIXEL_LAMBDA { store(sources.sums_at(form, first), to); };
+                 HALFPIXEL_LAMBDA { store(sources.template sums_at<vectors>(form, first), to); };
     } else {
       std::array<const float*, taps> rows;
       std::array<float, taps> weights;
@@ -148,7 +151,8 @@ Summer<float> common_summer(Sum form, DType dtype) {
 template <class Real>
 class VerticalFloat final : public RowCombiner {
  public:
-  VerticalFloat(const Taps& taps, const Arithmetic& arithmetic, DType input, Summer<Real> sum)
+  HWY_NOINLINE VerticalFloat(const Taps& taps, const Arithmetic& arithmetic, DType input,
+                             Summer<Real> sum)
       : table_(taps, arithmetic.sum),
         finisher_(arithmetic, std::nullopt),
         dtype_(arithmetic.store.dtype),
