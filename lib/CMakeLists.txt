@@ -10,6 +10,7 @@ add_layer(pipeline OBJECT core)
 add_layer(profiles OBJECT pipeline recipe)
 add_layer(plan OBJECT profiles engine)
 add_layer(analysis OBJECT plan)
+target_compile_options(halfpixel_analysis PRIVATE -fopenmp-simd)
 target_link_libraries(halfpixel_core PRIVATE OpenMP::OpenMP_CXX)
 target_link_libraries(halfpixel_kernels PRIVATE hwy::hwy)
 # Without these, each floor and round in a table of taps is a call. They change no value.

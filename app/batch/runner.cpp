@@ -9,6 +9,7 @@
 
 #include "core/parallel.hpp"
 #include "io/about.hpp"
+#include "io/policy.hpp"
 #include "report/resize_report.hpp"
 
 namespace halfpixel::batch {
@@ -83,7 +84,7 @@ class Runner {
     if (const auto report = reports_.find(task.settings->report); report != reports_.end()) {
       hooks.inspect = [&, report](const View& input, const Request& request) {
         report->second.add(std::string(io::input_name(task.input)), input, request,
-                           task.settings->max_bytes, threads);
+                           io::read_options_for(*task.settings), threads);
       };
     }
     try {

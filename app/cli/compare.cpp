@@ -45,17 +45,16 @@ class ResultWriter {
     if (keeps_colours) options_.color_space = input.color_space;
   }
 
-  void operator()(Family family, compare::Result& result, const Tensor& values) {
-    const bool as_png = is_image_ &&
-                        (values.dtype() == DType::uint8 || values.dtype() == DType::uint16) &&
-                        io::channels_of(values.shape()) <= 4;
-    result.file = result_path(folder_, family, result.contender) + (as_png ? ".png" : ".npy");
-    guard_.check_not_input(result.file);
-    if (std::pair(family, &values) != last_) {
-      encoded_ = io::encode(values, as_png ? io::Format::png : io::Format::npy, options_);
-      last_ = {family, &values};
+  void operator()(Family family, const std::vector<compare::Result*>& results,
+                  const Tensor& values) const {
+    const std::string extension(report::extension_for(results.front()->type, is_image_));
+    const io::Encoded encoded =
+        io::encode(values, extension == ".png" ? io::Format::png : io::Format::npy, options_);
+    for (compare::Result* result : results) {
+      result->file = result_path(folder_, family, result->contender) + extension;
+      guard_.check_not_input(result->file);
+      io::write_bytes(result->file, encoded);
     }
-    io::write_bytes(result.file, encoded_);
   }
 
  private:
@@ -63,8 +62,6 @@ class ResultWriter {
   bool is_image_;
   const files::Guard& guard_;
   io::WriteOptions options_;
-  std::pair<Family, const Tensor*> last_{};
-  io::Encoded encoded_;
 };
 
 /// NAME=FILE, or a file alone, which is its own name.
@@ -136,13 +133,20 @@ int run_compare(const Arguments& arguments) {
                                arguments.threads(), reading.max_bytes);
   if (folder) {
     check_results(guard, *folder, request, request.cast.value_or(input.tensor.dtype()), settings);
-    settings.on_result = ResultWriter(*folder, input, guard, request.color == Color::keep);
+    settings.on_results = ResultWriter(*folder, input, guard, request.color == Color::keep);
   }
 
-  const report::Document document = report::compare_document(
-      compare::run_comparison(inputs[0], input.tensor.view(), request, settings), settings.threads);
-  if (report) report->write(document);
-  print_document(arguments, document);
+  const compare::Comparison comparison =
+      compare::run_comparison(inputs[0], input.tensor.view(), request, settings);
+  // The full report runs each framework's goldens, which the summary can do without.
+  const bool prints_all = arguments.json() || arguments.is_on("all");
+  if (report || prints_all) {
+    const report::Document document =
+        report::compare_document(comparison, reading, settings.threads);
+    if (report) report->write(document);
+    if (prints_all) print_document(arguments, document);
+  }
+  if (!prints_all) print_document(arguments, report::compare_summary(comparison));
   return exit_done;
 }
 
@@ -159,6 +163,7 @@ Command compare_command() {
            "compare cat.jpg --short-edge 256 --baseline pillow --frameworks torch,tf -o results/"},
       .flags = with_request_flags(
           {{.name = "INPUT", .help = "An image or a .npy array", .required = true},
+           {"all", "", "Print every result with its figures, not a line for each kind"},
            {.name = "output",
             .placeholder = "FOLDER",
             .help = "Write every result there, and report.html unless --report is given",

@@ -4,15 +4,13 @@
 #include <filesystem>
 #include <map>
 
-#include "analysis/diff/arrangement.hpp"
-#include "analysis/measure/planes.hpp"
+#include "analysis/diff/scored.hpp"
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
 #include "core/for_each.hpp"
 #include "files/names.hpp"
 #include "files/walk.hpp"
-#include "plan/layout.hpp"
 #include "report/diff_report.hpp"
 #include "report/heatmap.hpp"
 #include "report/scene.hpp"
@@ -24,6 +22,17 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_scenes = 6;
 
+DiffOptions diff_options(const Arguments& arguments) {
+  for (const std::string_view flag : {"atol", "rtol", "crop-border"}) {
+    if (arguments.number(flag).value_or(0) < 0) fail("--", flag, " cannot be negative");
+  }
+  const std::string border = arguments.value("crop-border").value_or("0");
+  return {arguments.number("atol").value_or(0), arguments.number("rtol").value_or(0),
+          arguments.value("layout").value_or(""),
+          io::about("--crop-border", [&] { return parse_integer(border); }),
+          arguments.is_on("y-channel")};
+}
+
 /// Two files, read and compared.
 class Pair {
  public:
@@ -32,24 +41,23 @@ class Pair {
     const bool is_colour = a.is_image() && a.tensor.shape().size() == 3;
     a_ = std::move(a.tensor);
     b_ = std::move(b.tensor);
-    const DiffOptions options{arguments.number("atol").value_or(0),
-                              arguments.number("rtol").value_or(0),
-                              arguments.value("layout").value_or(is_colour ? "HWC" : "")};
-    layout_ = likely_layout(a_.shape(), options.layout);
+    DiffOptions options = diff_options(arguments);
+    if (options.layout.empty() && is_colour) options.layout = "HWC";
+    const Scored& scored = scored_.emplace(a_.view(), b_.view(), options);
     result = {path_a,
               path_b,
               {a_.dtype(), a_.shape()},
               {b_.dtype(), b_.shape()},
-              diff(a_.view(), b_.view(), options)};
-    if (result.diff.metrics && a_.shape() != b_.shape()) {
-      b_ = std::move(arrange_like(a_.view(), b_.view(), layout_)->b);
-    }
+              diff(scored, options),
+              concat(options.y_channel ? " of Y" : "",
+                     scored.border > 0 ? concat(", without a border of ", scored.border) : "")};
   }
 
   [[nodiscard]] bool has_heatmap() const { return result.diff.metrics && a_.size() > 0; }
 
   [[nodiscard]] Tensor heatmap() const {
-    return report::heatmap(a_.view(), b_.view(), layout_, result.diff.metrics->max_abs);
+    return report::heatmap(scored_->figures_a(), scored_->figures_b(), scored_->layout,
+                           result.diff.metrics->max_abs);
   }
 
   /// `doubt`, unless the file is this very heat map.
@@ -61,7 +69,7 @@ class Pair {
   }
 
   void add_scene(report::Document& document, const std::string& title, std::int64_t budget) const {
-    report::add_diff_scene(document, title, result, a_.view(), b_.view(), layout_, budget);
+    report::add_diff_scene(document, title, result, *scored_, budget);
   }
 
   report::FileDiff result;
@@ -69,7 +77,7 @@ class Pair {
  private:
   Tensor a_;
   Tensor b_;
-  std::string layout_;
+  std::optional<Scored> scored_;
 };
 
 int diff_files(const Arguments& arguments, const std::string& a, const std::string& b) {
@@ -186,9 +194,8 @@ int diff_folders(const Arguments& arguments, const fs::path& a, const fs::path& 
 int run_diff(const Arguments& arguments) {
   const std::string a = *arguments.value("A");
   const std::string b = *arguments.value("B");
-  for (const std::string_view flag : {"atol", "rtol"}) {
-    if (arguments.number(flag).value_or(0) < 0) fail("--", flag, " cannot be negative");
-  }
+  // Checked here, so that a bad flag is no error of each file in a folder.
+  diff_options(arguments);
   if (fs::is_directory(a) && fs::is_directory(b)) return diff_folders(arguments, a, b);
   for (const auto& [folder, other] : {std::pair(a, b), std::pair(b, a)}) {
     if (fs::is_directory(folder)) {
@@ -206,12 +213,15 @@ Command diff_command() {
       .summary = "Say whether two files or folders differ, and why",
       .examples = {"diff training.png serving.png", "diff expected.npy actual.npy --atol 1e-5",
                    "diff a.png b.png --heatmap heat.png --report diff.html",
+                   "diff truth.png enlarged.png --y-channel --crop-border 4",
                    "diff expected/ actual/ --atol 1 --report diff.md"},
       .flags = {{.name = "A", .help = "An image, a .npy array or a folder", .required = true},
                 {.name = "B", .help = "What to hold against it", .required = true},
                 {"atol", "X", "Elements match if |B - A| <= atol + rtol * |A| (default 0)"},
                 {"rtol", "X", "See --atol (default 0)"},
                 {"layout", "LAYOUT", "The axes of A, such as NCHW (default: guessed)"},
+                {"y-channel", "", "Take the figures on the studio-range Y of RGB, as papers do"},
+                {"crop-border", "N", "Leave out N pixels along each edge"},
                 reader_flag(),
                 orient_flag(),
                 frame_flag(),

@@ -127,6 +127,27 @@ void refuse_resize_names(const Arguments& arguments) {
   if (!stray.empty()) refuse_with(concat("'", stray, "' is no file"), with_output(phrases));
 }
 
+/// ImageMagick's compare takes two pictures.
+void refuse_second_picture(const Arguments& arguments) {
+  std::vector<Phrase> phrases = arguments.phrases;
+  if (std::ranges::count_if(phrases, is_name) != 2 || std::ranges::any_of(phrases, is_stray_value))
+    return;
+  std::vector<Phrase> kept;
+  std::ranges::copy_if(phrases, std::back_inserter(kept), [](const Phrase& phrase) {
+    return phrase.flag.empty() || phrase.flag == "json" || phrase.flag == "report";
+  });
+  std::vector<Words> commands{line_of("diff", kept)};
+  if (kept.size() < phrases.size()) {
+    const auto second = std::find_if(phrases.rbegin(), phrases.rend(), is_name);
+    const std::string name = second->words[0];
+    phrases.erase(second.base() - 1);
+    add_flag(phrases, "reference", {"--reference", name});
+    commands.push_back(line_of("compare", phrases));
+  }
+  refuse_with("compare resizes one input in many ways, and diff holds two files against each other",
+              commands);
+}
+
 }  // namespace
 
 void refuse_foreign_command(std::span<const std::string> words) {
@@ -152,6 +173,7 @@ void refuse_foreign_command(std::span<const std::string> words) {
 
 void refuse_misplaced_names(const Arguments& arguments) {
   if (arguments.command == "resize") refuse_resize_names(arguments);
+  if (arguments.command == "compare") refuse_second_picture(arguments);
   if (arguments.command != "identify") return;
   std::vector<Phrase> kept;
   std::ranges::copy_if(arguments.phrases, std::back_inserter(kept), [](const Phrase& phrase) {

@@ -52,13 +52,22 @@ Json to_json(const Diff& diff) {
   result["cause"] = name_of(diff.finding.cause);
   result["explanation"] = diff.finding.explanation;
   result["fix"] = diff.finding.fix;
+  for (const Finding& finding : diff.causes) {
+    Json& one = result["causes"].emplace_back();
+    one["cause"] = name_of(finding.cause);
+    one["explanation"] = finding.explanation;
+    one["fix"] = finding.fix;
+    one["share"] = finding.share;
+  }
 
   Json figures = to_json(diff.metrics.value_or(Metrics{}));
   Json& shift = figures["shift"];
   shift["x"] = diff.shift.x;
   shift["y"] = diff.shift.y;
+  shift["z"] = diff.shift.z;
   shift["x_growth"] = diff.shift.x_growth;
   shift["y_growth"] = diff.shift.y_growth;
+  shift["z_growth"] = diff.shift.z_growth;
   for (const auto& [key, figure] : figures.items()) result[key] = diff.metrics ? figure : Json();
   return result;
 }

@@ -19,12 +19,14 @@ namespace {
 
 namespace nb = nanobind;
 
-std::string diff_arrays(nb::handle a, nb::handle b, double atol, double rtol,
-                        const Request& known) {
+std::string diff_arrays(nb::handle a, nb::handle b, double atol, double rtol, const Request& known,
+                        std::int64_t crop_border, bool y_channel) {
   const Buffer first(a);
   const Buffer second(b);
   const nb::gil_scoped_release released;
-  return json::to_json(diff(first.view(), second.view(), {atol, rtol, known.layout})).dump();
+  return json::to_json(
+             diff(first.view(), second.view(), {atol, rtol, known.layout, crop_border, y_channel}))
+      .dump();
 }
 
 std::string identify_pairs(const std::vector<std::pair<nb::object, nb::object>>& arrays,

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "analysis/measure/wording.hpp"
+#include "cli/correction.hpp"
 #include "json/diff.hpp"
 #include "live/opencv.hpp"
 #include "report/figures.hpp"
@@ -19,15 +20,17 @@ using compare::ModeComparison;
 using compare::Result;
 using Json = nlohmann::ordered_json;
 
-/// "A, B, C and 4 more"
-std::string some_of(std::vector<std::string> names) {
-  constexpr std::size_t most = 3;
-  const std::size_t count = names.size();
-  names.resize(std::min(count, most));
-  return concat(join(names, ", "), count > most ? concat(" and ", count - most, " more") : "");
+/// "A, B, C and 4 more", with as many as fit in a width.
+std::string some_of(const std::vector<std::string>& names, std::size_t width = 72) {
+  std::string text = names.front();
+  std::size_t count = 1;
+  for (; count < names.size() && text.size() + names[count].size() + 2 <= width; ++count) {
+    text += ", " + names[count];
+  }
+  return count < names.size() ? concat(text, " and ", names.size() - count, " more") : text;
 }
 
-std::string headline(const ModeComparison& mode, DType input) {
+std::string spread_sentence(const ModeComparison& mode, DType input) {
   const auto calls = std::ranges::count_if(
       mode.results, [](const Result& result) { return result.contender.is_framework(); });
   const std::size_t groups = framework_groups(mode);
@@ -60,7 +63,8 @@ std::string causes_sentence(const ModeComparison& mode) {
                                "with swapped channels",
                                "in another range",
                                "in another layout",
-                               "differing otherwise"};
+                               "differing otherwise",
+                               "with another filter"};
   std::vector<std::string> parts;
   parts.reserve(by_cause.size());
   for (const auto& [cause, labels] : by_cause) {
@@ -96,18 +100,81 @@ std::string verdict_on(const std::string& reference, const Comparison& compariso
                 brief(least), " away.");
 }
 
-Table table_of(const ModeComparison& mode, const GoldenCounts& goldens) {
+std::string title_of(const ModeComparison& mode) {
+  return concat(compare::name_of(mode.family),
+                mode.results.empty() ? "" : ", against " + mode.results[0].contender.label);
+}
+
+Headline headline_of(const ModeComparison& mode, const Comparison& comparison) {
+  std::vector<std::string> sentences;
+  for (const Result& result : mode.results) {
+    if (result.contender.source == Contender::Source::reference) {
+      sentences.push_back(verdict_on(result.contender.name, comparison));
+    }
+  }
+  sentences.push_back(spread_sentence(mode, comparison.input_type.dtype));
+  if (!mode.results.empty()) sentences.push_back(causes_sentence(mode));
+  std::erase(sentences, "");
+  return {std::string(compare::name_of(mode.family)),
+          sentences.front(),
+          {sentences.begin() + 1, sentences.end()}};
+}
+
+/// A line for each kind of result: those with the same causes.
+Table short_table_of(const ModeComparison& mode) {
+  struct Kind {
+    std::string causes;
+    std::vector<std::string> labels;
+    double largest = 0;
+  };
+  std::vector<const Result*> order;
+  for (const Result& result : mode.results) order.push_back(&result);
+  std::vector<Kind> kinds;
+  // The user's own come first, so that they are among those named.
+  const auto rank = [](const Result* result) {
+    const Contender& contender = result->contender;
+    const bool is_own = contender.is_requested || contender.source == Contender::Source::reference;
+    return std::pair(is_own ? 0 : 1, contender.is_framework() ? contender.order : SIZE_MAX);
+  };
+  const auto kind_of = [&](const Result& result) -> Kind& {
+    Diff diff = result.diff;
+    std::ranges::sort(diff.causes, {}, &Finding::cause);
+    const std::string causes = result.group == 0 ? "the same" : causes_text(diff);
+    const auto found = std::ranges::find(kinds, causes, &Kind::causes);
+    return found != kinds.end() ? *found : kinds.emplace_back(Kind{causes});
+  };
+  for (const Result* result : order) kind_of(*result);
+  std::ranges::stable_sort(order, {}, rank);
+  for (const Result* result : order) {
+    Kind& kind = kind_of(*result);
+    kind.labels.push_back(result->contender.label);
+    kind.largest = std::max(kind.largest, result->diff.metrics.value_or(Metrics{}).max_abs);
+  }
+
+  constexpr std::size_t width = 48;
+  Table table{title_of(mode), {{"", "results"}, {"", "cause"}, {"", "largest"}}};
+  for (const auto& [causes, labels, largest] : kinds) {
+    table.rows.push_back({some_of(labels, width), causes, largest});
+  }
+  std::vector<std::string> refused;
+  refused.reserve(mode.refusals.size());
+  for (const auto& refusal : mode.refusals) refused.push_back(refusal.contender.label);
+  if (!refused.empty()) table.rows.push_back({some_of(refused, width), "refused"});
+  return table;
+}
+
+Table table_of(const ModeComparison& mode, const InputOrigin& origin, const GoldenCounts& goldens) {
   const std::string_view name = compare::name_of(mode.family);
-  Table table{
-      concat(name, mode.results.empty() ? "" : ", against " + mode.results[0].contender.label),
-      with_diff_columns({{"mode"},
-                         {"group", "group"},
-                         {"profile", "profile"},
-                         {"evidence", "evidence"},
-                         {"goldens", "goldens"},
-                         {"dtype", "type"}})};
+  Table table{title_of(mode), with_diff_columns({{"mode"},
+                                                 {"group", "group"},
+                                                 {"profile", "profile"},
+                                                 {"evidence", "evidence"},
+                                                 {"goldens", "goldens"},
+                                                 {"dtype", "type"}})};
+  table.scene = name;
   for (const Result& result : mode.results) {
     const Contender& contender = result.contender;
+    table.reproductions.push_back(reproduction_of(result, origin));
     table.rows.push_back(with_diff_cells(
         {name, static_cast<std::int64_t>(result.group + 1), contender.name, contender.evidence(),
          goldens.text_of(contender), name_of(result.type.dtype)},
@@ -129,13 +196,14 @@ Table table_of(const ModeComparison& mode, const GoldenCounts& goldens) {
                           goldens.text_of(contender),
                           {},
                           "refused",
+                          "refused",
                           reason});
     table.notes.push_back(concat(contender.label, " is refused: ", reason));
   }
   return table;
 }
 
-Json to_json(const ModeComparison& mode, const GoldenCounts& goldens) {
+Json to_json(const ModeComparison& mode, const InputOrigin& origin, const GoldenCounts& goldens) {
   Json entry;
   entry["mode"] = compare::name_of(mode.family);
   entry["baseline"] = mode.results.empty() ? Json() : Json(mode.results[0].contender.name);
@@ -147,6 +215,9 @@ Json to_json(const ModeComparison& mode, const GoldenCounts& goldens) {
     one["shape"] = result.type.shape;
     one["rescaled_by"] = result.rescaled_by;
     if (!result.file.empty()) one["file"] = result.file;
+    const Reproduction how = reproduction_of(result, origin);
+    one["command"] = how.command.empty() ? Json() : Json(how.command);
+    one["code"] = how.code.empty() ? Json() : Json(how.code);
     one.update(json::to_json(result.diff));
     entry["results"].push_back(one);
   }
@@ -160,6 +231,36 @@ Json to_json(const ModeComparison& mode, const GoldenCounts& goldens) {
 }
 
 }  // namespace
+
+InputOrigin origin_of(const Comparison& comparison, const io::ReadOptions& reading) {
+  // A name that starts with a dash would be read as a flag.
+  const std::string& name = comparison.input;
+  InputOrigin origin{
+      {"halfpixel", "resize", name.starts_with('-') && name != "-" ? "./" + name : name},
+      comparison.is_image};
+  if (!origin.is_image) return origin;
+  // --like would bring its own reader, but all the results are made from the same samples.
+  origin.flags = {"--reader", std::string(reading.reader)};
+  if (reading.orient) origin.flags.emplace_back(*reading.orient ? "--orient" : "--no-orient");
+  if (reading.frame) origin.flags.insert(origin.flags.end(), {"--frame", to_text(*reading.frame)});
+  return origin;
+}
+
+Reproduction reproduction_of(const Result& result, const InputOrigin& origin) {
+  if (result.flags.empty()) return {result.contender.label};
+  std::vector<std::string> words = origin.start;
+  words.insert(words.end(),
+               {"-o", "result" + std::string(extension_for(result.type, origin.is_image))});
+  words.insert(words.end(), origin.flags.begin(), origin.flags.end());
+  words.insert(words.end(), result.flags.begin(), result.flags.end());
+  return {result.contender.label, cli::command_line(words), result.code};
+}
+
+std::string_view extension_for(const TensorType& type, bool is_image) {
+  const bool fits_png = (type.dtype == DType::uint8 || type.dtype == DType::uint16) && is_image &&
+                        io::channels_of(type.shape) <= 4;
+  return fits_png ? ".png" : ".npy";
+}
 
 std::size_t framework_groups(const ModeComparison& mode) {
   std::set<std::size_t> groups;
@@ -211,31 +312,36 @@ Json to_json(const Contender& contender, const GoldenCounts& goldens) {
   return result;
 }
 
-Document compare_document(const Comparison& comparison, int threads) {
+Document compare_summary(const Comparison& comparison) {
+  const ModeComparison& first = comparison.modes.front();
+  const auto& [dtype, shape] = comparison.input_type;
+  Headline headline = headline_of(first, comparison);
+  Document document{.title = concat(comparison.input, ", ", dtype, " ", shape),
+                    .finding = std::move(headline.finding),
+                    .notes = std::move(headline.notes),
+                    .footnotes = {"--all prints every result with its figures, its evidence and "
+                                  "the reason for a refusal."},
+                    .leads_with_finding = true};
+  if (!first.results.empty())
+    document.title += concat(", resized to ", first.results[0].type.shape);
+  for (const ModeComparison& mode : comparison.modes)
+    document.tables.push_back(short_table_of(mode));
+  return document;
+}
+
+Document compare_document(const Comparison& comparison, const io::ReadOptions& reading,
+                          int threads) {
   std::vector<const Contender*> contenders;
   for (const ModeComparison& mode : comparison.modes) {
     for (const Result& result : mode.results) contenders.push_back(&result.contender);
     for (const auto& refusal : mode.refusals) contenders.push_back(&refusal.contender);
   }
   const GoldenCounts goldens(contenders, threads);
-  const ModeComparison& first = comparison.modes.front();
+  const InputOrigin origin = origin_of(comparison, reading);
   const auto& [dtype, shape] = comparison.input_type;
 
-  Document document{.title = concat(comparison.input, ", ", dtype, " ", shape)};
-  std::vector<std::string> sentences;
-  for (const Result& result : first.results) {
-    if (result.contender.source == Contender::Source::reference) {
-      sentences.push_back(verdict_on(result.contender.name, comparison));
-    }
-  }
-  sentences.push_back(headline(first, dtype));
-  document.finding = sentences.front();
-  if (!first.results.empty()) {
-    document.title += concat(", resized to ", first.results[0].type.shape);
-    sentences.push_back(causes_sentence(first));
-  }
-  std::erase(sentences, "");
-  document.notes.assign(sentences.begin() + 1, sentences.end());
+  Document document = compare_summary(comparison);
+  document.tables.clear();
   document.footnotes = reading_notes(comparison.has_other_steps);
 
   Json result;
@@ -245,9 +351,10 @@ Document compare_document(const Comparison& comparison, int threads) {
   result["finding"] = document.finding;
   result["opencv"] = live::opencv_version();
   for (const ModeComparison& mode : comparison.modes) {
-    document.tables.push_back(table_of(mode, goldens));
+    document.tables.push_back(table_of(mode, origin, goldens));
+    document.headlines.push_back(headline_of(mode, comparison));
     if (!mode.scene.empty()) document.scenes.push_back(mode.scene);
-    result["modes"].push_back(to_json(mode, goldens));
+    result["modes"].push_back(to_json(mode, origin, goldens));
   }
   document.json = json_text(result);
   return document;

@@ -32,18 +32,26 @@ std::size_t rival_in(const std::vector<Result>& results) {
 Scene scene_of(const ModeComparison& mode, const ModeValues& values) {
   Scene scene{.title = std::string(compare::name_of(mode.family)),
               .subject = values.input,
-              .pictures = values.pictures,
+              .pictures = values.gaps.size(),
+              .picture_of = values.picture_of,
               .rival = rival_in(mode.results),
-              .matrix = mode.distances,
+              .gaps = values.gaps,
+              .kinds = values.kinds,
               .source_width = values.input_width};
+  // The remedy for an unknown cause is to find the resize, which is known here.
+  const auto sentences = [](const Finding& finding) {
+    return finding.cause == Cause::other ? finding.explanation : sentences_of(finding);
+  };
+  for (const auto& [pair, finding] : values.between_kinds) {
+    scene.between_kinds[pair] = sentences(finding);
+  }
   for (const Result& result : mode.results) {
     const Contender& contender = result.contender;
     const Finding& finding = result.diff.finding;
     scene.entries.push_back(
         {contender.label,
          concat(contender.evidence(), ", ", result.type.dtype, " ", result.type.shape),
-         result.group, finding.cause == Cause::other ? finding.explanation : sentences_of(finding),
-         result.map, contender.transform});
+         result.group, sentences(finding), result.map, contender.transform});
   }
   if (const auto& metrics = mode.results[scene.rival].diff.metrics) scene.focus = metrics->worst;
   return scene;

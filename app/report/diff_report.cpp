@@ -1,6 +1,7 @@
 #include "report/diff_report.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -20,6 +21,11 @@ using Json = nlohmann::ordered_json;
 constexpr std::size_t most_channel_rows = 32;
 
 std::string type_text(const TensorType& type) { return concat(type.dtype, " ", type.shape); }
+
+std::string percent(double share) {
+  if (share < 0.01) return "under 1%";
+  return share > 0.99 ? "over 99%" : concat(std::lround(100 * share), "%");
+}
 
 Json to_json(const FileDiff& file) {
   Json result = json::to_json(file.diff);
@@ -61,9 +67,9 @@ double severity_of(const Diff& diff) {
 
 /// The keys of one pair's diff, over all pairs: sums, the worst figures and the commonest cause.
 Json totals_of(const std::vector<FolderEntry>& entries, const std::vector<std::size_t>& worst,
-               Cause cause) {
+               const std::vector<Finding>& causes) {
   Diff all{std::ranges::all_of(entries, &FolderEntry::is_equal)};
-  all.finding.cause = cause;
+  all.finding = causes.front();
   Metrics sum{.psnr = std::numeric_limits<double>::infinity()};
   for (const FolderEntry& entry : entries) {
     if (!entry.compared || !entry.compared->diff.metrics) continue;
@@ -78,11 +84,12 @@ Json totals_of(const std::vector<FolderEntry>& entries, const std::vector<std::s
   sum.mean_abs /= static_cast<double>(std::max<std::int64_t>(sum.elements, 1));
   if (sum.elements > 0) all.metrics = sum;
   if (!worst.empty()) all.shift = entries[worst[0]].compared->diff.shift;
+  all.causes = causes;
 
   const Json every = json::to_json(all);
   Json result;
   for (const char* key :
-       {"equal", "cause", "max_abs", "mean_abs", "mismatched", "psnr", "ssim", "shift"}) {
+       {"equal", "cause", "causes", "max_abs", "mean_abs", "mismatched", "psnr", "ssim", "shift"}) {
     result[key] = every[key];
   }
   return result;
@@ -98,11 +105,17 @@ Document diff_document(const FileDiff& file) {
                     .json = json_text(to_json(file))};
   if (diff.equal && diff.metrics->max_abs > 0) {
     document.finding.insert(0, "They match within the tolerance. ");
+  } else if (diff.causes.size() > 1) {
+    document.finding = concat("They differ in ", diff.causes.size(), " ways.");
+    for (const Finding& one : diff.causes) {
+      document.notes.push_back(
+          concat(name_of(one.cause), " (", percent(one.share), "): ", sentences_of(one)));
+    }
   } else if (!diff.finding.fix.empty()) {
     document.notes.push_back(diff.finding.fix);
   }
 
-  Table table{"Figures",
+  Table table{concat("Figures", file.scope),
               with_diff_columns({{"a"}, {"b"}, {"equal"}}),
               {with_diff_cells({file.a, file.b, diff.equal ? "true" : "false"}, diff)}};
   if (diff.metrics && (diff.metrics->max_abs > 0 || diff.metrics->not_finite > 0)) {
@@ -146,10 +159,12 @@ Document folder_document(const std::string& a, const std::string& b,
   const auto commonest =
       std::ranges::max_element(causes, {}, [](auto pair) { return pair.second; });
   const Cause cause = worst.empty() && failed > 0 ? Cause::other : commonest->first;
+  std::vector<Finding> usual_causes{{cause}};
   if (!worst.empty()) {
     const FolderEntry& example = entries[*std::ranges::find(
         worst, cause, [&](std::size_t k) { return entries[k].compared->diff.finding.cause; })];
-    document.finding += concat(" The commonest cause is ", name_of(cause), ", in ",
+    usual_causes = example.compared->diff.causes;
+    document.finding += concat(" The commonest cause is ", phrase_of(cause), ", in ",
                                commonest->second, " of the ", worst.size(), " that differ.");
     document.notes.push_back(
         concat("In ", example.name, ": ", sentences_of(example.compared->diff.finding)));
@@ -158,7 +173,7 @@ Document folder_document(const std::string& a, const std::string& b,
 
   Table table{"Files, the worst first",
               with_diff_columns({{"file", "file"}, {"status", "status"}})};
-  Json result = totals_of(entries, worst, cause);
+  Json result = totals_of(entries, worst, usual_causes);
   Json& files = result["files"];
   for (const FolderEntry& entry : entries) {
     Json one;
@@ -186,17 +201,23 @@ Document folder_document(const std::string& a, const std::string& b,
 }
 
 void add_diff_scene(Document& document, const std::string& title, const FileDiff& file,
-                    const View& a, const View& b, std::string_view layout, std::int64_t budget) {
+                    const Scored& scored, std::int64_t budget) {
+  const View a = scored.figures_a();
+  const View b = scored.figures_b();
+  const std::string& layout = scored.layout;
   if (element_count(a.shape) == 0 || element_count(b.shape) == 0) return;
-  const std::string layout_b = a.shape == b.shape ? std::string(layout) : likely_layout(b.shape);
+  const std::string layout_b = a.shape == b.shape ? layout : likely_layout(b.shape);
   const std::string& explanation = file.diff.finding.explanation;
-  const bool is_headline = document.finding.ends_with(explanation);
+  const bool is_headline = document.title.starts_with("A is " + file.a + ",");
+  const std::array<Scene::Picture, 2> pictures{{{a, layout}, {b, layout_b}}};
   const Scene scene{
       .title = title,
-      .pictures = {{a, std::string(layout)}, {b, layout_b}},
+      .pictures = pictures.size(),
+      .picture_of = [&](std::size_t k) { return pictures.at(k); },
       .entries = {{file.a, type_text(file.type_a), 0},
                   {file.b, type_text(file.type_b), 1, is_headline ? "" : explanation}},
-      .focus = file.diff.metrics ? file.diff.metrics->worst : Shape{}};
+      .focus = file.diff.metrics ? file.diff.metrics->worst : Shape{},
+      .border = scored.border};
   document.scenes.push_back(pack_scene(scene, budget, 1));
 }
 

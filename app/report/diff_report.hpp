@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "halfpixel/diff.hpp"
+#include "analysis/diff/scored.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::report {
@@ -16,6 +16,8 @@ struct FileDiff {
   TensorType type_a;
   TensorType type_b;
   Diff diff;
+  /// What the figures leave out, such as " of Y". Mostly empty.
+  std::string scope;
 };
 
 /// One name in two folders: a diff, or the reason why there is none.
@@ -34,8 +36,8 @@ Document folder_document(const std::string& a, const std::string& b,
 /// The positions of the pairs that differ, the worst first.
 std::vector<std::size_t> worst_first(const std::vector<FolderEntry>& entries);
 
-/// Adds the pictures of a pair, unless it has none. `b` is lined up with `a` where it can be.
+/// Adds the pictures of a pair, unless it has none.
 void add_diff_scene(Document& document, const std::string& title, const FileDiff& file,
-                    const View& a, const View& b, std::string_view layout, std::int64_t budget);
+                    const Scored& scored, std::int64_t budget);
 
 }  // namespace halfpixel::report

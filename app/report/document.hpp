@@ -26,10 +26,20 @@ struct Cell {
 };
 
 struct Column {
-  /// Its name in CSV.
+  /// Its name in CSV. Without one, only people see the column.
   std::string key;
   /// Its name for people. Without one, only CSV has the column.
   std::string heading;
+};
+
+/// How to get a row's result.
+struct Reproduction {
+  /// The row's name in its scene.
+  std::string label;
+  /// For the shell. Empty where there is no way.
+  std::string command;
+  /// The framework's own, if there is one.
+  std::string code;
 };
 
 struct Table {
@@ -41,6 +51,17 @@ struct Table {
   std::vector<std::string> notes;
   /// Its rows are the CSV file's. All such tables of a document have the same columns.
   bool in_csv = true;
+  /// The page shows it only with the scene of this title, if there is one.
+  std::string scene;
+  /// For the first rows.
+  std::vector<Reproduction> reproductions;
+};
+
+/// What the page says at its top while it shows the scene of that title.
+struct Headline {
+  std::string scene;
+  std::string finding;
+  std::vector<std::string> notes;
 };
 
 /// Every string is plain text, which each format escapes.
@@ -57,6 +78,10 @@ struct Document {
   std::string json;
   /// The page's pictures, from `pack_scene`.
   std::vector<std::string> scenes;
+  std::vector<Headline> headlines;
+  /// The terminal shows the finding before the tables. Otherwise it comes last, as that is what
+  /// stays on the screen after a long list.
+  bool leads_with_finding = false;
 };
 
 std::string terminal_text(const Document& document);

@@ -132,59 +132,90 @@ std::string markdown_table(const Table& table) {
   return text;
 }
 
+std::string html_snippet(std::string_view caption, const std::string& text) {
+  if (text.empty()) return {};
+  return concat("<div class=\"snippet\"><span>", caption, "</span><code>", for_html(text),
+                "</code><button type=\"button\" class=\"copy\">Copy</button></div>");
+}
+
 std::string html_table(const Table& table) {
   const auto [rows, is_numeric] = shown(table, for_html);
+  // The first column of words names the row, and stays in view while the others scroll.
+  const auto name =
+      static_cast<std::size_t>(std::ranges::find(is_numeric, false) - is_numeric.begin());
   std::string text = "<div class=\"scrolls\" tabindex=\"0\"><table class=\"figures\">\n";
-  for (const auto& row : rows) {
-    const std::string_view tag = &row == rows.data() ? "th" : "td";
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const std::string_view tag = at == 0 ? "th" : "td";
+    const Reproduction how =
+        at > 0 && at <= table.reproductions.size() ? table.reproductions[at - 1] : Reproduction{};
     text += "<tr>";
-    for (std::size_t k = 0; k < row.size(); ++k) {
-      text += concat("<", tag, is_numeric[k] ? " class=\"number\">" : ">", row[k], "</", tag, ">");
+    for (std::size_t k = 0; k < rows[at].size(); ++k) {
+      const std::string_view kind = k == name       ? " class=\"name\""
+                                    : is_numeric[k] ? " class=\"number\""
+                                                    : "";
+      const bool opens = k == name && !how.command.empty();
+      text += concat("<", tag, kind, ">",
+                     opens ? "<button type=\"button\" aria-expanded=\"false\" title=\"Show how to "
+                             "reproduce it\">"
+                           : "",
+                     rows[at][k], opens ? "</button>" : "", "</", tag, ">");
     }
     text += "</tr>\n";
+    if (how.command.empty()) continue;
+    text +=
+        concat("<tr class=\"how\" data-label=\"", for_html(how.label), "\" hidden><td colspan=\"",
+               rows[at].size(), "\"><div>", html_snippet("Shell", how.command),
+               html_snippet("Framework", how.code), "</div></td></tr>\n");
   }
   return text + "</table></div>\n";
 }
 
+std::string html_headline(const std::string& finding, const std::vector<std::string>& notes) {
+  return concat("<h1>", for_html(finding), "</h1>\n", paragraphs(notes, "<p>", for_html, "</p>\n"));
+}
+
 /// JSON has "<" only inside strings, where it could close the script element.
-std::string for_script(std::string_view json) {
-  std::string text;
+void append_for_script(std::string& text, std::string_view json) {
   for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos;) {
     text.append(json.substr(0, at)).append("\\u003c");
     json.remove_prefix(at + 1);
   }
-  return text += json;
+  text += json;
 }
 
 }  // namespace
 
 std::string terminal_text(const Document& document) {
+  const std::string finding = concat("\n", printable(document.finding), "\n",
+                                     paragraphs(document.notes, "", printable, "\n"));
   std::string text = concat(printable(document.title), "\n");
+  if (document.leads_with_finding) text += finding;
   for (const Table& table : document.tables) {
     text += concat("\n", printable(table.title), "\n", terminal_table(table),
                    paragraphs(table.notes, "  ", printable, "\n"));
   }
   if (!document.footnotes.empty())
     text += "\n" + paragraphs(document.footnotes, "", printable, "\n");
-  // The end of the output is what stays on the screen.
-  return concat(text, "\n", printable(document.finding), "\n",
-                paragraphs(document.notes, "", printable, "\n"));
+  return document.leads_with_finding ? text : text + finding;
 }
 
 std::string csv_text(const Document& document) {
   std::string text;
   for (const Table& table : document.tables) {
     if (!table.in_csv) continue;
-    std::vector<std::string> fields;
-    fields.reserve(table.columns.size());
-    for (const Column& column : table.columns) fields.push_back(column.key);
-    if (text.empty()) text = join(fields, ",") + "\n";
+    const auto line_of = [&](const auto& field_at) {
+      std::vector<std::string> fields;
+      for (std::size_t k = 0; k < table.columns.size(); ++k) {
+        if (!table.columns[k].key.empty()) fields.push_back(field_at(k));
+      }
+      return join(fields, ",") + "\n";
+    };
+    if (text.empty()) text = line_of([&](std::size_t k) { return table.columns[k].key; });
     for (const auto& row : table.rows) {
-      std::ranges::fill(fields, "");
-      std::ranges::transform(row, fields.begin(), [](const Cell& cell) {
+      text += line_of([&](std::size_t k) {
+        const Cell cell = k < row.size() ? row[k] : Cell();
         return cell.number ? to_text(*cell.number) : for_csv(cell.text);
       });
-      text += join(fields, ",") + "\n";
     }
   }
   return text;
@@ -207,20 +238,39 @@ std::string markdown_text(const Document& document) {
 std::string html_text(const Document& document) {
   std::string tables;
   for (const Table& table : document.tables) {
-    tables +=
-        concat("<section class=\"card\"><h2>", for_html(table.title), "</h2>\n", html_table(table),
-               paragraphs(table.notes, "<p>", for_html, "</p>\n"), "</section>\n");
+    tables += concat("<section class=\"card\" data-scene=\"", for_html(table.scene), "\"><h2>",
+                     for_html(table.title), "</h2>\n", html_table(table),
+                     paragraphs(table.notes, "<p>", for_html, "</p>\n"), "</section>\n");
   }
-  return filled(templates::page,
-                {{"title", for_html(document.title)},
-                 {"finding", for_html(document.finding)},
-                 {"notes", paragraphs(document.notes, "<p>", for_html, "</p>\n")},
-                 {"tables", tables},
-                 {"footnotes", paragraphs(document.footnotes, "<p>", for_html, "</p>\n")},
-                 {"palette", join(heat_palette, ",")},
-                 {"scenes", for_script(join(document.scenes, ",\n"))},
-                 {"style", std::string(templates::style)},
-                 {"script", std::string(templates::script)}});
+  std::string headlines;
+  for (const auto& [scene, finding, notes] : document.headlines) {
+    headlines += concat("<template data-scene=\"", for_html(scene), "\">",
+                        html_headline(finding, notes), "</template>\n");
+  }
+  const std::map<std::string_view, std::string> values{
+      {"title", for_html(document.title)},
+      {"headline", html_headline(document.finding, document.notes)},
+      {"headlines", headlines},
+      {"tables", tables},
+      {"footnotes", paragraphs(document.footnotes, "<p>", for_html, "</p>\n")},
+      {"palette", join(heat_palette, ",")},
+      {"style", std::string(templates::style)},
+      {"script", std::string(templates::script)}};
+
+  // The scenes are nearly all of the page, so they are copied only once.
+  constexpr std::string_view gap = "{{scenes}}";
+  const std::size_t at = templates::page.find(gap);
+  std::string page = filled(templates::page.substr(0, at), values);
+  const std::string end = filled(templates::page.substr(at + gap.size()), values);
+  std::size_t size = page.size() + end.size();
+  for (const std::string& scene : document.scenes) size += scene.size() + 1024;
+  page.reserve(size);
+  for (const std::string& scene : document.scenes) {
+    if (&scene != document.scenes.data()) page += ",\n";
+    append_for_script(page, scene);
+  }
+  page += end;
+  return page;
 }
 
 }  // namespace halfpixel::report

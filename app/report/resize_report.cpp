@@ -17,7 +17,8 @@ using Row = ResizeReport::Row;
 
 constexpr std::size_t most_worst_files = 5;
 
-void add_file(ModeSummary& summary, const std::string& name, const compare::ModeComparison& mode) {
+void add_file(ModeSummary& summary, const std::string& name, const InputOrigin& origin,
+              const compare::ModeComparison& mode) {
   const auto row_of = [&](const compare::Contender& contender) -> Row& {
     return summary.rows.try_emplace(contender.name, Row{contender}).first->second;
   };
@@ -31,10 +32,11 @@ void add_file(ModeSummary& summary, const std::string& name, const compare::Mode
     ++(result.group == 0 ? row.agreeing : row.causes[result.diff.finding.cause]);
     row.sum_of_means += metrics.mean_abs;
     // Names settle ties, so that the order in which threads finish does not.
-    if (metrics.max_abs > row.max_abs ||
+    if (row.files == 1 || metrics.max_abs > row.max_abs ||
         (metrics.max_abs == row.max_abs && name < row.worst_file)) {
       row.max_abs = metrics.max_abs;
       row.worst_file = name;
+      row.reproduction = reproduction_of(result, origin);
     }
   }
   summary.baselines.insert(mode.results[0].contender.label);
@@ -51,6 +53,41 @@ std::string_view usual_cause(const Row& row) {
   return name_of(most == row.causes.end() ? Cause::identical : most->first);
 }
 
+/// The frameworks come before halfpixel's own rows, and what is always refused comes last.
+std::vector<const Row*> worst_rows_first(const ModeSummary& summary) {
+  std::vector<const Row*> rows;
+  rows.reserve(summary.rows.size());
+  for (const auto& [profile, row] : summary.rows) rows.push_back(&row);
+  std::ranges::stable_sort(rows, {}, [](const Row* row) {
+    return std::tuple(row->files == 0, !row->contender.is_framework(), -row->max_abs,
+                      row->contender.order);
+  });
+  return rows;
+}
+
+Headline headline_of(const ModeSummary& summary) {
+  const std::string name(compare::name_of(summary.family));
+  if (summary.worst_files.empty())
+    return {name, concat("Every framework refuses this ", name, " resize.")};
+  const auto& [negated, file] = *summary.worst_files.begin();
+  Headline headline{name};
+  if (summary.disputed == 0) {
+    headline.finding = concat("The frameworks' values for ", name, " agree on every file.");
+  } else if (negated == 0) {
+    headline.finding = concat("For ", name, ", the frameworks differ in shape or in NaN on ",
+                              counted(static_cast<double>(summary.disputed), "file"), ".");
+  } else {
+    const Row& worst = *worst_rows_first(summary).front();
+    headline.finding = concat("For ", name, ", ", worst.contender.label, " is farthest from ",
+                              join(summary.baselines, " or "), ": up to ", brief(worst.max_abs),
+                              " on ", worst.worst_file, ".");
+    headline.notes = {concat("The frameworks differ from each other by up to ", brief(-negated),
+                             ", most of all on ", file, ".")};
+  }
+  if (!summary.scene.empty()) headline.notes.push_back(concat("The pictures show ", file, "."));
+  return headline;
+}
+
 void add_mode(Document& document, Json& modes, const ModeSummary& summary,
               const GoldenCounts& goldens) {
   const std::string_view name = compare::name_of(summary.family);
@@ -63,34 +100,34 @@ void add_mode(Document& document, Json& modes, const ModeSummary& summary,
        {"files", "files"},
        {"agreeing", "agreeing"},
        {"refused", "refused"},
-       {"cause", "usual cause"},
+       {"cause"},
+       {"", "usual cause"},
        {"max_abs", "largest"},
        {"mean_abs", "mean"},
        {"worst_file", "worst file"}}};
-  std::vector<const Row*> rows;
-  rows.reserve(summary.rows.size());
-  for (const auto& [profile, row] : summary.rows) rows.push_back(&row);
-  std::ranges::stable_sort(rows, {},
-                           [](const Row* row) { return std::pair(row->files == 0, row->max_abs); });
+  table.scene = name;
 
   Json entry;
   entry["mode"] = name;
-  for (const Row* row : rows) {
+  for (const Row* row : worst_rows_first(summary)) {
     const compare::Contender& contender = row->contender;
     std::vector<Cell> cells{
         name,       contender.name, contender.evidence(), goldens.text_of(contender),
         row->files, row->agreeing,  row->refused,         usual_cause(*row)};
+    const bool has_last_digits = usual_cause(*row) == "identical" && row->max_abs > 0;
+    cells.emplace_back(has_last_digits ? phrase_of(Cause::identical) : usual_cause(*row));
     Json one = to_json(contender, goldens);
     one["files"] = row->files;
     one["agreeing"] = row->agreeing;
     one["refused"] = row->refused;
     if (row->files > 0) {
       const double mean_abs = row->sum_of_means / static_cast<double>(row->files);
-      cells.insert(cells.end(), {row->max_abs, mean_abs, row->worst_file});
+      cells.insert(cells.end(), {row->max_abs, mean_abs, row->max_abs > 0 ? row->worst_file : ""});
+      table.reproductions.push_back(row->reproduction);
       one["cause"] = usual_cause(*row);
       one["max_abs"] = row->max_abs;
       one["mean_abs"] = mean_abs;
-      one["worst_file"] = row->worst_file;
+      one["worst_file"] = row->max_abs > 0 ? row->worst_file : "";
     }
     entry["results"].push_back(one);
     table.rows.push_back(std::move(cells));
@@ -98,13 +135,15 @@ void add_mode(Document& document, Json& modes, const ModeSummary& summary,
 
   Table files{.title = concat(name, ": the files on which frameworks differ most"),
               .columns = {{"file", "file"}, {"spread", "largest difference between frameworks"}},
-              .in_csv = false};
+              .in_csv = false,
+              .scene = std::string(name)};
   entry["worst_files"] = Json::array();
   for (const auto& [negated, file] : summary.worst_files) {
     files.rows.push_back({file, -negated});
     entry["worst_files"].push_back({{"file", file}, {"spread", -negated}});
   }
   modes.push_back(entry);
+  document.headlines.push_back(headline_of(summary));
   document.tables.insert(document.tables.end(), {table, files});
   if (!summary.scene.empty()) document.scenes.push_back(summary.scene);
 }
@@ -112,23 +151,28 @@ void add_mode(Document& document, Json& modes, const ModeSummary& summary,
 }  // namespace
 
 void ResizeReport::add(const std::string& name, const View& input, const Request& request,
-                       std::int64_t max_bytes, int threads) {
-  compare::Comparison comparison = compare::run_comparison(
-      name, input, request,
-      compare_settings({.requested = {request}}, file_.shows_pictures(), threads, max_bytes));
+                       const io::ReadOptions& reading, int threads) {
+  compare::Comparison comparison =
+      compare::run_comparison(name, input, request,
+                              compare_settings({.requested = {request}}, file_.shows_pictures(),
+                                               threads, reading.max_bytes));
   const std::scoped_lock lock(mutex_);
   for (const compare::ModeComparison& mode : comparison.modes) {
     const auto found = std::ranges::find(modes_, mode.family, &ModeSummary::family);
     add_file(found == modes_.end() ? modes_.emplace_back(ModeSummary{mode.family}) : *found, name,
-             mode);
+             origin_of(comparison, reading), mode);
   }
   std::ranges::sort(
       modes_, {}, [](const ModeSummary& mode) { return std::pair(-mode.requested, mode.family); });
-  if (++files_ == 1) first_ = std::move(comparison);
+  if (++files_ > 1) return;
+  first_ = std::move(comparison);
+  first_reading_ = reading;
 }
 
 void ResizeReport::write(int threads) const {
-  if (first_) file_.write(files_ == 1 ? compare_document(*first_, threads) : summary(threads));
+  if (first_)
+    file_.write(files_ == 1 ? compare_document(*first_, first_reading_, threads)
+                            : summary(threads));
 }
 
 Document ResizeReport::summary(int threads) const {
@@ -138,25 +182,10 @@ Document ResizeReport::summary(int threads) const {
   }
   const GoldenCounts goldens(contenders, threads);
 
-  const ModeSummary& first = modes_.front();
+  Headline first = headline_of(modes_.front());
   Document document{.title = concat(files_, " files, resized by every framework"),
-                    .finding = concat("Every framework refuses this ",
-                                      compare::name_of(first.family), " resize.")};
-  if (!first.worst_files.empty()) {
-    const auto& [negated, file] = *first.worst_files.begin();
-    const std::string_view name = compare::name_of(first.family);
-    if (first.disputed == 0) {
-      document.finding = concat("The frameworks' values for ", name, " agree on every file.");
-    } else if (negated == 0) {
-      document.finding = concat("For ", name, ", the frameworks differ in shape or in NaN on ",
-                                counted(static_cast<double>(first.disputed), "file"), ".");
-    } else {
-      document.finding = concat("For ", name, ", the frameworks differ by up to ", brief(-negated),
-                                ", most of all on ", file, ".");
-    }
-  }
-  if (file_.shows_pictures())
-    document.notes.emplace_back("The pictures show each mode's worst file.");
+                    .finding = std::move(first.finding),
+                    .notes = std::move(first.notes)};
   document.footnotes = reading_notes(first_->has_other_steps);
 
   Json result;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analysis/compare/comparison.hpp"
+#include "io/files.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::report {
@@ -18,7 +19,7 @@ class ResizeReport {
 
   /// Compares one input under its request. Threads may call it side by side.
   void add(const std::string& name, const View& input, const Request& request,
-           std::int64_t max_bytes, int threads);
+           const io::ReadOptions& reading, int threads);
   /// Writes nothing if nothing was added.
   void write(int threads) const;
 
@@ -31,6 +32,8 @@ class ResizeReport {
     double max_abs = 0;
     double sum_of_means = 0;
     std::string worst_file;
+    /// On that file.
+    Reproduction reproduction;
     std::map<Cause, std::int64_t> causes;
   };
 
@@ -55,6 +58,7 @@ class ResizeReport {
   std::mutex mutex_;
   std::int64_t files_ = 0;
   std::optional<compare::Comparison> first_;
+  io::ReadOptions first_reading_;
   std::vector<ModeSummary> modes_;
 };
 

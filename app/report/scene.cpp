@@ -1,198 +1,108 @@
 #include "report/scene.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "analysis/measure/metrics.hpp"
 #include "core/for_each.hpp"
 #include "core/text.hpp"
+#include "report/scene_picture.hpp"
 
 namespace halfpixel::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Stands for NaN and infinity among the 16-bit codes.
-constexpr std::uint16_t not_finite = 0xffff;
-
-/// A run of planes, and a rectangle of each.
-struct Part {
-  std::int64_t first_plane = 0;
-  std::int64_t planes = 0;
-  std::int64_t left = 0;
-  std::int64_t top = 0;
-  std::int64_t width = 0;
-  std::int64_t height = 0;
+/// What is kept of a picture while the others are fetched.
+struct Kept {
+  Shape shape;
+  Place focus;
+  Cutout part;
+  /// By the other picture: where the two differ most, and the pixels around that.
+  std::map<std::size_t, std::pair<Place, Cutout>> worst;
 };
 
-/// `length` of the `total` places, as nearly centred on `at` as they can be.
-std::int64_t start_around(std::int64_t at, std::int64_t length, std::int64_t total) {
-  return std::clamp<std::int64_t>(at - (length / 2), 0, total - length);
+Shape index_at(std::int64_t flat, const Shape& shape) {
+  Shape index(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0; flat /= shape[axis]) {
+    index[axis] = flat % shape[axis];
+  }
+  return index;
 }
 
-Part part_of(const Scene::Picture& picture, const Shape& focus, std::int64_t most_values) {
-  constexpr std::int64_t useful_area = 256 * 256;
-  const Planes all(picture.values, picture.layout);
-  std::int64_t x = all.width() / 2;
-  std::int64_t y = all.height() / 2;
-  std::int64_t slice = 0;
-  std::int64_t channel = 0;
-  for (std::size_t axis = 0; focus.size() == picture.layout.size() && axis < focus.size(); ++axis) {
-    switch (picture.layout[axis]) {
-      case 'W': x = focus[axis]; break;
-      case 'H': y = focus[axis]; break;
-      case 'C': channel = focus[axis]; break;
-      default: slice = (slice * picture.values.shape[axis]) + focus[axis];
+std::vector<Kept> keep_parts(const Scene& scene, std::int64_t most_values) {
+  std::vector<Kept> all;
+  for (std::size_t k = 0; k < scene.pictures; ++k) {
+    const Scene::Picture picture = scene.picture_of(k);
+    const Shape& shape = picture.values.shape;
+    const Cutout whole(picture);
+    const bool has_focus = scene.focus.size() == shape.size() && (k == 0 || shape == all[0].shape);
+    Place focus = has_focus ? place_of(scene.focus, shape, picture.layout) : whole.centre();
+    focus.x -= scene.border;
+    focus.y -= scene.border;
+    Kept& kept = all.emplace_back(Kept{shape, focus, whole.around(focus, most_values).detached()});
+    for (std::size_t other = 0; other < scene.gaps.size(); ++other) {
+      const compare::Gap& gap = scene.gaps[k][other];
+      if (!(gap.size > 0)) continue;
+      const Place place = place_of(index_at(gap.at, shape), shape, picture.layout);
+      kept.worst.emplace(other, std::pair(place, whole.patch_at(place).detached()));
     }
   }
-
-  // Colours stay together. Beyond that, a fair area matters more than further planes.
-  const std::int64_t unit = all.channels() <= 4 ? all.channels() : 1;
-  const std::int64_t units = std::clamp<std::int64_t>(
-      most_values / unit / std::min(all.width() * all.height(), useful_area), 1,
-      all.count() / unit);
-  const std::int64_t focused_unit = ((slice * all.channels()) + channel) / unit;
-  Part part{start_around(focused_unit, units, all.count() / unit) * unit, units * unit};
-
-  const std::int64_t area = std::max<std::int64_t>(most_values / part.planes, 1);
-  const auto side = static_cast<std::int64_t>(std::sqrt(static_cast<double>(area)));
-  part.height = std::min(all.height(), std::max(side, area / all.width()));
-  part.width = std::min(all.width(), area / part.height);
-  part.left = start_around(x, part.width, all.width());
-  part.top = start_around(y, part.height, all.height());
-  return part;
-}
-
-std::vector<double> values_in(const Scene::Picture& picture, const Part& part) {
-  const Planes all(picture.values, picture.layout);
-  std::vector<double> values;
-  values.reserve(part.planes * part.height * part.width);
-  for (std::int64_t k = 0; k < part.planes; ++k) {
-    View plane = all.plane(part.first_plane + k);
-    plane.data = static_cast<const std::byte*>(plane.data) + (part.top * plane.strides[0]) +
-                 (part.left * plane.strides[1]);
-    plane.shape = {part.height, part.width};
-    const Grid grid = Planes(plane, "HW").grid(0);
-    values.insert(values.end(), grid.values.begin(), grid.values.end());
-  }
-  return values;
-}
-
-ValueRange range_in(const std::vector<double>& values) {
-  return finite_range({{values.data(), DType::float64, {std::ssize(values)}}, "W"});
-}
-
-std::string deflated(std::vector<Bytef>& bytes) {
-  z_stream stream{};
-  // The codes are noisy and have no repeats to find but runs, so this is the smallest and fastest.
-  if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK) throw std::bad_alloc();
-  std::string packed(deflateBound(&stream, bytes.size()), '\0');
-  stream.next_in = bytes.data();
-  stream.avail_in = bytes.size();
-  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-  stream.avail_out = packed.size();
-  deflate(&stream, Z_FINISH);
-  packed.resize(stream.total_out);
-  deflateEnd(&stream);
-  return packed;
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  std::uint32_t bits = 0;
-  int count = 0;
-  for (const unsigned char byte : bytes) {
-    bits = (bits << 8) | byte;
-    for (count += 8; count >= 6; count -= 6) text += digits[(bits >> (count - 6)) & 63];
-  }
-  // Browsers need no padding.
-  if (count > 0) text += digits[(bits << (6 - count)) & 63];
-  return text;
-}
-
-/// Stores offset + step * code, with all low bytes before all high bytes. Whole numbers that fit
-/// are exact; others get `levels` steps.
-void add_codes(Json& json, const std::vector<double>& values, double levels) {
-  const auto [lowest, highest] = range_in(values);
-  const bool exact =
-      highest - lowest < not_finite &&
-      std::ranges::all_of(
-          values, [](double value) { return std::isnan(value) || value == std::floor(value); });
-  const double step = exact || highest == lowest ? 1 : (highest / levels) - (lowest / levels);
-  // Zero is among the values that can be stored, so that equal elements stay equal.
-  const double offset = lowest < 0 && highest >= 0 ? std::floor(lowest / step) * step : lowest;
-  std::vector<Bytef> bytes(2 * values.size());
-  for (std::size_t k = 0; k < values.size(); ++k) {
-    const double place = ((values[k] - offset) / step) + 0.5;
-    const std::uint16_t code =
-        std::isfinite(place) ? static_cast<std::uint16_t>(place) : not_finite;
-    bytes[k] = code & 0xff;
-    bytes[values.size() + k] = code >> 8;
-  }
-  json["exact"] = exact;
-  json["step"] = step;
-  json["offset"] = offset;
-  json["data"] = base64(deflated(bytes));
+  return all;
 }
 
 /// The earlier picture that is nearest to this one. Integers lean only on integers, or on the
 /// first picture, so that they stay exact.
-std::optional<std::size_t> parent_of(const Scene& scene, std::size_t index) {
-  const View& own = scene.pictures[index].values;
+std::optional<std::size_t> parent_of(const Scene& scene, const std::vector<Kept>& all,
+                                     std::size_t index) {
+  const auto has_floats = [&](std::size_t k) { return is_float(all[k].part.dtype()); };
   std::optional<std::size_t> parent;
   for (std::size_t k = 0; k < index; ++k) {
-    const View& other = scene.pictures[k].values;
-    if (other.shape != own.shape || (k > 0 && is_float(other.dtype) && !is_float(own.dtype)))
+    if (all[k].shape != all[index].shape || (k > 0 && has_floats(k) && !has_floats(index)))
       continue;
-    if (!parent || scene.matrix[index][k] < scene.matrix[index][*parent]) parent = k;
+    if (!parent || scene.gaps[index][k].size < scene.gaps[index][*parent].size) parent = k;
   }
   return parent;
 }
 
-/// A picture is stored as its difference from its parent, which is smaller and keeps tiny
-/// differences visible.
-Json packed_picture(const Scene& scene, std::size_t index, std::int64_t most_values) {
-  constexpr double fine_levels = 65000;
-  const Scene::Picture& picture = scene.pictures[index];
-  const bool has_focus = picture.values.shape == scene.pictures[0].values.shape;
-  const Part part = part_of(picture, has_focus ? scene.focus : Shape{}, most_values);
-  const Planes all(picture.values, picture.layout);
-  const std::vector<double> values = values_in(picture, part);
-  ValueRange shown = range_in(values);
-  const double span = shown.highest - shown.lowest;
-  // Small bytes are likelier to be labels than a very dark picture.
-  if (all.dtype() == DType::uint8 && shown.highest > 32) shown = {0, 255};
-
-  Json json;
-  json["planes"] = {part.first_plane, part.planes, all.count()};
-  json["x"] = {part.left, part.width, all.width()};
-  json["y"] = {part.top, part.height, all.height()};
-  json["channels"] = all.channels();
-  json["shown"] = {shown.lowest, shown.highest};
-
-  if (const auto parent = parent_of(scene, index)) {
-    std::vector<double> differences = values_in(scene.pictures[*parent], part);
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      differences[k] = values[k] - (std::isfinite(differences[k]) ? differences[k] : 0);
+/// Narrows the parts until they fit. The first try assumes one byte for each value, and what it
+/// really took corrects the next.
+std::vector<Json> packed_pictures(const Scene& scene, std::vector<Kept>& all, std::int64_t budget,
+                                  int threads) {
+  for (std::int64_t most_values = budget / std::ssize(all);;) {
+    std::vector<Json> pictures(all.size());
+    for_each_index(all.size(), threads, [&](std::size_t k) {
+      const auto parent = parent_of(scene, all, k);
+      pictures[k] = all[k].part.packed(parent ? &all[*parent].part : nullptr, parent.value_or(0),
+                                       scene.gaps.empty());
+    });
+    double used = 0;
+    for (const Json& picture : pictures) {
+      used += 0.75 * static_cast<double>(picture["data"].get_ref<const std::string&>().size());
     }
-    const auto [lowest, highest] = range_in(differences);
-    const bool stays_exact = is_float(all.dtype()) || highest - lowest < not_finite;
-    if (stays_exact && std::max(-lowest, highest) <= 1.5 * span) {
-      // Among many pictures, a byte is enough to look at, or a sixteenth of an integer's level.
-      const bool from_integers = !is_float(scene.pictures[*parent].values.dtype);
-      const double coarse_levels =
-          from_integers ? std::clamp(16 * (highest - lowest), 16.0, 254.0) : 254;
-      json["parent"] = *parent;
-      add_codes(json, differences, scene.matrix.empty() ? fine_levels : coarse_levels);
-      return json;
+    if (used <= static_cast<double>(budget) || most_values <= 1) return pictures;
+    most_values = static_cast<std::int64_t>(0.95 * static_cast<double>(most_values) *
+                                            static_cast<double>(budget) / used);
+    for (Kept& kept : all) kept.part = kept.part.around(kept.focus, most_values);
+  }
+}
+
+/// For each two pictures, under "A,B" with the earlier first: the true values at the worst place,
+/// and the pixels around it where the page does not hold them anyway.
+Json worst_places(const Scene& scene, const std::vector<Kept>& all) {
+  Json json = Json::object();
+  for (std::size_t a = 0; a < all.size(); ++a) {
+    for (const auto& [b, worst] : all[a].worst) {
+      if (b < a) continue;
+      const auto& [place, patch] = worst;
+      Json& one = json[concat(a, ",", b)];
+      one["at"] = {place.plane, place.y, place.x};
+      one["values"] = {scene.gaps[a][b].a, scene.gaps[a][b].b};
+      if (all[a].part.holds(place)) continue;
+      one["pictures"] = {patch.packed(nullptr, 0, true),
+                         all[b].worst.at(a).second.packed(&patch, 0, true)};
     }
   }
-  add_codes(json, values, fine_levels);
   return json;
 }
 
@@ -214,29 +124,28 @@ std::string sentences_of(const Finding& finding) {
 }
 
 std::string pack_scene(const Scene& scene, std::int64_t budget, int threads) {
+  std::vector<Kept> all = keep_parts(scene, budget / static_cast<std::int64_t>(scene.pictures));
   Json json;
-  // The first try assumes one byte for each value. What it really took corrects the next.
-  for (std::int64_t most_values = budget / std::ssize(scene.pictures);;) {
-    std::vector<Json> pictures(scene.pictures.size());
-    for_each_index(pictures.size(), threads,
-                   [&](std::size_t k) { pictures[k] = packed_picture(scene, k, most_values); });
-    double used = 0;
-    for (const Json& picture : pictures) {
-      used += 0.75 * static_cast<double>(picture["data"].get_ref<const std::string&>().size());
-    }
-    json["pictures"] = std::move(pictures);
-    if (used <= static_cast<double>(budget) || most_values <= 1) break;
-    most_values = static_cast<std::int64_t>(0.95 * static_cast<double>(most_values) *
-                                            static_cast<double>(budget) / used);
-  }
-
   json["title"] = scene.title;
   json["subject"] = scene.subject;
   for (const Scene::Entry& entry : scene.entries) json["entries"].push_back(to_json(entry));
   json["baseline"] = scene.baseline;
   json["rival"] = scene.rival;
-  json["matrix"] = scene.matrix;
+  json["matrix"] = Json::array();
+  for (const auto& gaps : scene.gaps) {
+    Json& row = json["matrix"].emplace_back();
+    for (const compare::Gap& gap : gaps) row.push_back(gap.size);
+  }
+  json["kinds"] = scene.kinds;
+  json["causes"] = Json::object();
+  for (const auto& [pair, text] : scene.between_kinds) {
+    json["causes"][concat(pair.first, ",", pair.second)] = text;
+  }
   json["sourceWidth"] = scene.source_width;
+  json["border"] = scene.border;
+  std::vector<Json> pictures = packed_pictures(scene, all, budget, threads);
+  json["worst"] = worst_places(scene, all);
+  json["pictures"] = std::move(pictures);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

@@ -11,7 +11,7 @@
 namespace halfpixel::report {
 
 /// What all the pictures of a page may take before base64, which keeps it under 25 MB.
-inline constexpr std::int64_t page_budget = 17'000'000;
+inline constexpr std::int64_t page_budget = 16'000'000;
 
 struct Scene {
   using Picture = compare::ModeValues::Picture;
@@ -33,18 +33,22 @@ struct Scene {
   std::string title;
   /// The input that the matrix's results come from.
   std::string subject;
-  /// The first is the baseline's.
-  std::vector<Picture> pictures;
+  /// How many there are, and each of them. The first is the baseline's.
+  std::size_t pictures = 0;
+  std::function<Picture(std::size_t)> picture_of;
   std::vector<Entry> entries;
   /// The entries that are shown first.
   std::size_t baseline = 0;
   std::size_t rival = 1;
-  /// The largest difference between each two pictures; NaN for different shapes. A pair
-  /// of pictures needs none.
-  std::vector<std::vector<double>> matrix;
+  /// Between each two pictures. A single pair needs none of these three; see compare::ModeValues.
+  std::vector<std::vector<compare::Gap>> gaps;
+  std::vector<std::size_t> kinds;
+  std::map<std::pair<std::size_t, std::size_t>, std::string> between_kinds;
   /// The index in the first picture that must be shown if not everything fits. May be empty.
   Shape focus;
   std::int64_t source_width = 0;
+  /// The pictures lack so many pixels along each edge, which `focus` and the page still count.
+  std::int64_t border = 0;
 };
 
 /// The explanation, then the fix.

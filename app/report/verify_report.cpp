@@ -1,5 +1,7 @@
 #include "report/verify_report.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "halfpixel/plan.hpp"
 
@@ -22,6 +24,19 @@ void add_row(Table& table, const std::string& framework, const std::string& seco
              std::string_view evidence, const golden::Tally& tally) {
   table.rows.push_back({framework, second, evidence, tally.passed, tally.failed, tally.refused,
                         tally.modelled, golden::largest_error_text(tally)});
+}
+
+/// Failures count first, then errors in levels, then those of floats.
+template <class Entries, class TallyOf>
+auto worst_tally_first(const Entries& entries, const TallyOf& tally_of) {
+  std::vector<std::pair<std::string, typename Entries::mapped_type>> sorted(entries.begin(),
+                                                                            entries.end());
+  std::ranges::stable_sort(sorted, std::greater(), [&](const auto& entry) {
+    const golden::Tally& tally = tally_of(entry.second);
+    const auto& [levels, floats, halves] = tally.largest_errors;
+    return std::tuple(tally.failed, levels.value_or(0), floats.value_or(0), halves.value_or(0));
+  });
+  return sorted;
 }
 
 }  // namespace
@@ -50,10 +65,22 @@ Document verify_document(const golden::Verification& verification, std::string j
   Table frameworks = count_table("By framework", "versions");
   frameworks.in_csv = false;
   Table modes = count_table("By mode", "mode");
-  for (const auto& [name, framework] : verification.frameworks) {
+  const auto sorted = worst_tally_first(
+      verification.frameworks, [](const auto& one) -> const golden::Tally& { return one.total; });
+  for (const auto& [name, framework] : sorted) {
     add_row(frameworks, name, join(framework.versions, ", "), framework.evidence, framework.total);
-    for (const auto& [mode, tally] : framework.modes)
+    for (const auto& [mode, tally] : worst_tally_first(framework.modes, std::identity()))
       add_row(modes, name, mode, framework.evidence, tally);
+  }
+  if (sorted.size() > 1) {
+    const auto& [name, worst] = sorted.front();
+    const std::string error = golden::largest_error_text(worst.total);
+    if (total.failed > 0) {
+      document.finding += concat(" ", name, " fails most: ", worst.total.failed, " of its ",
+                                 worst.total.cases(), ".");
+    } else if (error != "0") {
+      document.finding += concat(" The largest error is that of ", name, ": ", error, ".");
+    }
   }
   document.tables.insert(document.tables.end(), {frameworks, modes});
   return document;

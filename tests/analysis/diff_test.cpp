@@ -48,6 +48,33 @@ TEST_CASE("PSNR and SSIM are scikit-image's") {
   }
 }
 
+TEST_CASE("the figures of an array in many pieces are those of its transpose") {
+  Random random(3);
+  const Tensor a = noise(DType::uint8, {70, 600}, random);
+  const Tensor b = noise(DType::uint8, {70, 600}, random);
+  const std::array order{1, 0};
+  const Metrics wide = measure(a.view(), b.view());
+  const Metrics tall = measure(a.view().transposed(order), b.view().transposed(order));
+  double sum = 0;
+  for (std::int64_t i = 0; i < a.size(); ++i) sum += std::abs(b.at(i) - a.at(i));
+  CHECK(wide.mean_abs == Approx(sum / static_cast<double>(a.size())));
+  CHECK(wide.mismatched == tall.mismatched);
+  CHECK(std::abs(*wide.ssim - *tall.ssim) < 1e-12);
+  CHECK(b.at((wide.worst[0] * 600) + wide.worst[1]) == wide.worst_b);
+}
+
+TEST_CASE("causes are listed, the largest first") {
+  Random random(4);
+  const Tensor a = noise(DType::uint8, {30, 40, 3}, random);
+  Tensor b(DType::float32, a.shape());
+  for (std::int64_t i = 0; i < a.size(); ++i) b.set(i, a.at(i + 2 - (2 * (i % 3))) / 255);
+  const Diff result = diff_of(a, b);
+  REQUIRE(result.causes.size() == 2);
+  CHECK(result.causes[0].cause == Cause::range);
+  CHECK(result.causes[1].cause == Cause::channel_order);
+  CHECK(result.causes[0].share + result.causes[1].share == Approx(1));
+}
+
 TEST_CASE("the metrics place the worst element and count each channel") {
   const Tensor a = flat(DType::uint8, {2, 3, 5, 6}, 100);
   Tensor b = flat(DType::float32, {2, 3, 5, 6}, 100);
@@ -96,6 +123,17 @@ TEST_CASE("labels that differ by one are not rounding") {
     for (std::int64_t i = 0; i < mask->size(); ++i) mask->set(i, random.pick({0.0, 1.0}));
   }
   CHECK(diff_of(a, b).finding.cause == Cause::other);
+}
+
+TEST_CASE("small unrelated pictures are given no cause") {
+  Random random(5);
+  for (int round = 0; round < 60; ++round) {
+    const Shape shape = random.pick({Shape{12, 12}, Shape{16, 16, 3}, Shape{8, 16, 16}});
+    const Diff result =
+        diff_of(noise(DType::uint8, shape, random), noise(DType::uint8, shape, random));
+    INFO(result.finding.explanation);
+    for (const Finding& finding : result.causes) CHECK(finding.cause == Cause::other);
+  }
 }
 
 TEST_CASE("any two shapes and types give an answer, and unrelated noise has no cause") {

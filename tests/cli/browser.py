@@ -59,15 +59,20 @@ class Browser:
         assert "result" in answer, answer
         return answer["result"]
 
-    def open(self, path, width=1440, height=1000, scheme="light"):
+    def open(self, path, width=1440, height=1000, scheme="light", fragment=""):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
         self.call(
             "Emulation.setEmulatedMedia",
             features=[{"name": "prefers-color-scheme", "value": scheme}],
         )
+        # Another fragment of the page that is open would load nothing.
+        self.load("Page.navigate", url="about:blank")
+        self.load("Page.navigate", url=Path(path).resolve().as_uri() + fragment)
+
+    def load(self, method, **params):
         self.events.clear()
-        self.call("Page.navigate", url=Path(path).resolve().as_uri())
+        self.call(method, **params)
         while not self.seen("Page.loadEventFired"):
             self.receive()
         self.settle()
@@ -93,6 +98,10 @@ class Browser:
 
     def text(self, selector):
         return self.value(f"document.querySelector({json.dumps(selector)}).innerText")
+
+    def box(self, selector):
+        node = f"document.querySelector({json.dumps(selector)})"
+        return self.value(f"{node}.getBoundingClientRect().toJSON()")
 
     def settle(self):
         while self.value("document.querySelector('[aria-busy=true]') !== null"):

@@ -89,18 +89,18 @@ class Plot:
         b[y : 2 * y, x : 2 * x] = self.random.uniform(0, 255)
         return self.a, self.stored(b), None
 
-    def other_by_filter(self):
+    def filter(self):
         kernels = pictures.triangle, pictures.cubic
         sides = (resample(self.source, *self.places, kernel, antialias=True) for kernel in kernels)
         return *map(self.stored, sides), None
 
-    def other_by_enlarging_filter(self):
+    def filter_by_enlarging(self):
         places = [centres(40, length) for length in self.random.integers(50, 90, 2)]
         kernels = pictures.triangle, pictures.cubic
         sides = (resample(self.source[:40, :40], *places, kernel) for kernel in kernels)
         return *map(self.stored, sides), None
 
-    def other_by_sharpening(self):
+    def filter_by_sharpening(self):
         blurred = resample(
             self.exact, *(np.arange(n) * 1.0 for n in self.size), lambda d: 0.5**d**2
         )
@@ -134,7 +134,7 @@ def plant_and_diff(halfpixel, random, sources):
         plant, shift = file["name"].split("-")[0], truths[file["name"]]
         planted[plant] += 1
         found = file["shift"] and (file["shift"]["x"], file["shift"]["y"])
-        right = file["cause"] == plant.split("_by_")[0]
+        right = [cause["cause"] for cause in file["causes"]] == [plant.split("_by_")[0]]
         right = right and (shift is None or np.allclose(found, shift, rtol=0, atol=0.1))
         right = right and (plant == "shift_by_corners") == ("grows" in file["explanation"])
         if not right:
@@ -152,4 +152,4 @@ def test_planted_causes_are_named(halfpixel):
     # No cause may hide behind the others. White noise that is sampled at other places has
     # nothing in common with itself, so one kind of picture in five can be past naming.
     for plant, misses in Counter(miss[0] for miss in wrong).items():
-        assert misses <= 0.25 * planted[plant], wrong
+        assert misses <= 0.25 * planted[plant], [miss for miss in wrong if miss[0] == plant]

@@ -1,11 +1,13 @@
 import csv
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pictures
 import pytest
+from PIL import Image
 
 # Each framework's goldens are run for its rows, so most tests keep to a few.
 FEW = "--size", "20x16", "--frameworks", "pillow,torch"
@@ -70,6 +72,41 @@ def test_written_results_bear_out_the_figures_and_the_groups(halfpixel):
             assert mode["between_groups"][row["group"] - 1][other["group"] - 1] == largest
 
 
+def test_results_that_are_not_all_held_give_the_same_report(halfpixel):
+    flags = "in.npy", "--size", "90x80", "--modes", "linear", "--frameworks", "pillow,torch,tf"
+    for name, room in (("all", "1G"), ("few", "250000")):
+        halfpixel("compare", *flags, "--max-bytes", room, "--report", f"{name}.html")
+    scenes = (Path(f"{name}.html").read_text().split('id="data"')[1] for name in ("all", "few"))
+    assert next(scenes) == next(scenes)
+
+
+@pytest.mark.parametrize("flags", [(), ("--color", "gray", "--cast", "float32")])
+def test_each_result_has_a_command_that_gives_it(halfpixel, flags):
+    name = "-it's $(touch x) `a`;\n.png"
+    Image.open("in.png").convert("RGBA").save(name)
+    [mode] = json.loads(
+        halfpixel("compare", *LINEAR, *flags, "-o", "out", "--json", "--", name).stdout
+    )["modes"]
+    for row in mode["results"][:: 1 + len(flags)]:
+        script = f'halfpixel() {{ "$0" "$@"; }}; {row["command"]}'
+        subprocess.run(["bash", "-c", script, halfpixel.path], check=True, capture_output=True)
+        [result] = Path().glob("result.*")
+        assert halfpixel.json("diff", result, row["file"], "--atol", 1e-3)["equal"]
+        result.unlink()
+    assert not Path("x").exists()
+    assert "resize((20, 16), " in rows_of(mode)["pillow:bilinear"]["code"]
+
+
+def test_the_terminal_leads_with_the_finding_and_a_line_for_each_kind(halfpixel):
+    short = halfpixel("compare", "in.png", "--size", "20x16").stdout.splitlines()
+    assert "framework calls for linear give" in short[2]
+    assert len(short) < 55
+    assert any(re.match(r"  pillow:bilinear, .* antialias ", line) for line in short)
+    whole = halfpixel("compare", "in.png", *LINEAR, "--all").stdout
+    assert whole.count("  transform:") == 7
+    assert "PSNR" in whole
+
+
 def test_an_images_results_are_images(halfpixel):
     [mode] = halfpixel.json("compare", "in.png", *LINEAR, "-o", "out")["modes"]
     halfpixel("resize", "in.png", "-o", "mine.png", "--size", "20x16", "--like", "pillow:bilinear")
@@ -131,6 +168,8 @@ def test_names_stay_text(halfpixel):
 def test_bad_usage_is_refused(halfpixel):
     for words, message in [
         ((), "needs a geometry"),
+        (("in.npy",), "write: halfpixel diff in.png in.npy"),
+        (("in.npy", "--size", "9x9"), "compare in.png --size 9x9 --reference in.npy"),
         (("--shape", "4,4"), "3"),
         ((*FEW, "--modes", "liner"), "linear"),
         (("--size", "9x9", "--frameworks", "pilow"), "pillow"),

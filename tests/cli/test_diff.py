@@ -1,9 +1,11 @@
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
 import pictures
 import pytest
+from PIL import Image
 
 FIGURES = ("max_abs", "mean_abs", "mismatched", "psnr", "ssim", "shift")
 
@@ -68,18 +70,122 @@ def test_forgetting_exclude_outside_changes_the_border(halfpixel):
         (lambda a: a.reshape(3, 60, 80), "layout", "same order"),
         (lambda a: a.transpose(2, 0, 1).reshape(a.shape), "layout", "under the same shape"),
         (lambda a: a.transpose(2, 0, 1) / 255, "layout", "A / 255"),
-        (lambda a: (a[..., ::-1] / 255 - 0.5) / 0.25, "channel_order", "range differs too"),
         (lambda a: np.clip(a * 1.5, 0, 255).round().astype(np.uint8), "range", "A * 1.5"),
         (lambda a: np.roll(a, (-6, 11), (0, 1)), "shift", "11 pixels right and 6 pixels up"),
         (lambda a: a[::-1], "other", "flipped top to bottom"),
         (lambda a: a[np.r_[:30, 31, 31:60]], "other", "lies in 1 row alone"),
-        (lambda a: a * 0, "other", "No single known cause"),
+        (lambda a: a * 0, "other", "No known cause"),
     ],
 )
 def test_the_sentence_says_what_happened(halfpixel, photo, change, cause, words):
     result = diff(halfpixel, photo, change(photo))
     assert result["cause"] == cause
     assert words in result["explanation"]
+
+
+def smooth(source, size, antialias=True, by=(0, 0)):
+    places = [pictures.centres(*both) for both in zip(source.shape, size, strict=False)]
+    moved = [at - pixels * (at[1] - at[0]) for at, pixels in zip(places, by, strict=True)]
+    return pictures.to_bytes(pictures.resample(source, *moved, antialias=antialias))
+
+
+def causes_of(result):
+    causes = result["causes"]
+    shares = [cause["share"] for cause in causes]
+    assert shares == sorted(shares, reverse=True)
+    assert sum(shares) == pytest.approx(1)
+    assert result["cause"] == causes[0]["cause"]
+    assert all(cause["explanation"] in result["explanation"] for cause in causes)
+    return sorted(cause["cause"] for cause in causes)
+
+
+@pytest.fixture(scope="module")
+def source():
+    return pictures.photo(np.random.default_rng(4), 270, 330)
+
+
+def test_every_cause_is_named(halfpixel, source):
+    a = smooth(source, (80, 100))
+    aliased = smooth(source, (80, 100), antialias=False)
+    framed = a.copy()
+    framed[[0, -1]] = framed[:, [0, -1]] = 0
+    for b, causes in [
+        (smooth(source, (80, 100), by=(0, 0.5))[..., ::-1], "channel_order shift"),
+        (aliased.transpose(2, 0, 1)[None] / 255, "antialias layout range"),
+        ((a[..., ::-1] / 255 - [0.48, 0.45, 0.4]) / 0.25, "channel_order range"),
+        (np.roll(aliased, 2, 0) / 127.5 - 1, "antialias range shift"),
+        (framed[..., ::-1], "border channel_order"),
+        (a[:, ::-1] / 255, "other range"),
+        (a.transpose(2, 0, 1).reshape(a.shape) / 255, "layout range"),
+    ]:
+        assert causes_of(diff(halfpixel, a, b)) == causes.split()
+    shown = halfpixel("diff", "a.npy", "b.npy", status=1).stdout
+    assert re.search(r"in 2 ways\.\nlayout \(\d+%\): .*\nrange \(\d+%\): .*A / 255", shown)
+
+
+@pytest.mark.parametrize("flags", [("--layout", "DHW"), ()])
+@pytest.mark.parametrize("z", [-2, 0.5])
+def test_a_volume_can_be_shifted_along_its_slices(halfpixel, flags, z):
+    knots = np.random.default_rng(5).normal(size=(14, 14, 14))
+
+    def volume(start):
+        planes = pictures.resample(
+            knots, start + np.arange(24) / 3, np.arange(40) / 3, pictures.cubic
+        )
+        return planes @ pictures.resample(
+            np.eye(14), np.arange(14), np.arange(36) / 3, pictures.cubic
+        )
+
+    result = diff(halfpixel, volume(2), volume(2 - z / 3), *flags)
+    assert causes_of(result) == ["shift"]
+    assert [result["shift"][axis] for axis in "xyz"] == pytest.approx([0, 0, z], abs=0.05)
+    assert "slices" in result["explanation"]
+
+
+@pytest.mark.parametrize("outlier", [1e9, -3e38])
+def test_an_outlier_misleads_no_cause(halfpixel, source, outlier):
+    a = np.float32(smooth(source, (80, 100)))
+    for b, cause in [
+        (a / 255, "range"),
+        (a[..., ::-1].copy(), "channel_order"),
+        (np.float32(smooth(source, (80, 100), by=(0.5, 0))), "shift"),
+        (np.float32(smooth(source, (80, 100), antialias=False)), "antialias"),
+    ]:
+        b[40, 50, 1] = outlier
+        result = diff(halfpixel, a, b)
+        assert [cause["cause"] for cause in result["causes"]] == [cause, "other"]
+        assert "B holds a value far beyond" in result["explanation"]
+
+
+def test_overshoot_beside_clipping_is_named(halfpixel):
+    edges = np.float64(pictures.discs(np.random.default_rng(6), 40, 40) > 128) * 255
+    b = pictures.resample(edges, *[pictures.centres(40, 50)] * 2, pictures.cubic)
+    assert "B overshoots 0..255" in diff(halfpixel, pictures.to_bytes(b), b)["explanation"]
+
+
+def test_identical_is_explained_beside_mismatches(halfpixel, photo):
+    a = np.float32(photo)
+    result = diff(halfpixel, a, np.nextafter(a, 300), "--report", "r.md")
+    assert (result["cause"], result["mismatched"]) == ("identical", a.size)
+    assert "last digits" in result["explanation"]
+    assert "| identical but for the last digits |" in Path("r.md").read_text()
+
+
+def test_a_blur_is_a_filter_and_is_scored_as_papers_do(halfpixel, source):
+    a = smooth(source, (120, 160))
+    small = Image.fromarray(a).resize((40, 30), Image.Resampling.BICUBIC)
+    b = np.asarray(small.resize((160, 120), Image.Resampling.BICUBIC))
+    result = diff(halfpixel, a, b, "--y-channel", "--crop-border", 4, "--heatmap", "heat.png")
+    assert causes_of(result) == ["filter"]
+    assert result["explanation"].startswith("B is blurred")
+
+    apart = ((b - np.float64(a)) @ [65.481, 128.553, 24.966] / 255)[4:-4, 4:-4]
+    assert result["psnr"] == pytest.approx(10 * np.log10(255**2 / np.mean(apart**2)), abs=1e-4)
+    worst = np.unravel_index(np.abs(apart).argmax(), apart.shape)
+    assert result["worst"]["index"] == [worst[0] + 4, worst[1] + 4, 0]
+    assert Image.open("heat.png").size == (152, 112)
+    floats = diff(halfpixel, a / 255, b.transpose(2, 0, 1) / 255, "--y-channel", "--crop-border", 4)
+    assert floats["psnr"] == pytest.approx(result["psnr"], abs=1e-4)
 
 
 def test_other_sizes_differ_without_figures(halfpixel, photo):
@@ -143,6 +249,9 @@ def test_bad_usage_is_refused_and_replaces_nothing(halfpixel, photo):
         ((".", ".", "--heatmap", "inside"), "apart from both"),
         (("a.npy", "b.npy", "--report", "r.pdf"), ".html"),
         (("a.npy", "b.npy", "--atol=-1"), "negative"),
+        (("a.npy", "b.npy", "--crop-border", "30"), "leaves nothing"),
+        (("a.npy", "b.npy", "--crop-border", "1.5"), "--crop-border"),
+        (("a.npy", "b.npy", "--y-channel", "--layout", "CHW"), "60 channels"),
         (("a.npy", "b.npy", "--layout", "NCHW"), "4 axes"),
     ]:
         assert message in halfpixel.refuses("diff", *words)

@@ -1,12 +1,15 @@
 """Uses the HTML reports in a real browser."""
 
+import json
 import re
+import shutil
 from pathlib import Path
 
 import browser as chromium
 import numpy as np
 import pictures
 import pytest
+from conftest import ROOT, Program
 
 pytestmark = pytest.mark.skipif(chromium.PROGRAM is None, reason="Chromium is not installed")
 
@@ -61,6 +64,146 @@ def test_cells_keys_and_controls_change_the_pictures(halfpixel, browser):
         seen.append(browser.value(PICTURES))
         action(target)
         assert browser.value(PICTURES) not in seen, target
+
+
+@pytest.fixture(scope="module")
+def full(tmp_path_factory):
+    """The page of every framework, and what --json says of it."""
+    halfpixel = Program(tmp_path_factory.mktemp("page"))
+    photo = pictures.to_bytes(pictures.photo(np.random.default_rng(0), 200, 260))
+    np.save(halfpixel.folder / "my cat.npy", photo)
+    flags = "--size", "64x64", "--modes", "linear,cubic", "--report", "r.html"
+    modes = halfpixel.json("compare", "my cat.npy", *flags)["modes"]
+    return halfpixel.folder / "r.html", modes
+
+
+def place_of(mode, name):
+    return [row["profile"].split(",version")[0] for row in mode["results"]].index(name)
+
+
+def test_the_mode_and_the_pair_lead_the_page_and_its_address(browser, full):
+    page, (_, cubic) = full
+    browser.open(page)
+    browser.click("#scenes :nth-child(2)")
+    assert "for cubic" in browser.text("h1")
+    assert browser.text("main > section:not([hidden]) h2").startswith("cubic")
+    assert browser.value("document.querySelectorAll('main > section:not([hidden])').length") == 1
+    numbers = "[...document.querySelectorAll('#matrix i')].map((i) => Number(i.textContent))"
+    assert browser.value(numbers) == [row["group"] for row in cubic["results"]]
+
+    browser.click(cell(place_of(cubic, "pillow:bicubic"), place_of(cubic, "torch:bicubic")))
+    shown = [browser.text(part) for part in ("h1", ".sides", "#explanation")]
+    browser.load("Page.reload")
+    assert [browser.text(part) for part in ("h1", ".sides", "#explanation")] == shown
+    browser.open(page, fragment="#mode=cubic&a=torch:bicubic&b=nobody")
+    assert browser.text("#side-a b") == "torch:bicubic"
+
+
+def test_every_pair_has_a_cause(browser, full):
+    page, (linear, _) = full
+    browser.open(page)
+    for a, b, words in [
+        ("pillow:bilinear", "torch:bilinear", "A is antialiased and B is not"),
+        ("torch:bilinear", "pillow:bilinear", "B is antialiased and A is not"),
+        ("pillow:bilinear", "native:linear", "The rounding differs"),
+        ("transform:align_corners", "transform:asymmetric", "content is shifted"),
+        ("transform:asymmetric", "pillow:bilinear", "antialiased"),
+    ]:
+        browser.click(cell(place_of(linear, a), place_of(linear, b)))
+        assert words in browser.text("#explanation")
+
+
+def test_a_row_shows_its_command_and_its_frameworks_code(browser, full):
+    page, (linear, _) = full
+    row = linear["results"][place_of(linear, "pillow:bilinear")]
+    browser.open(page)
+    how = ".how[data-label='pillow:bilinear']"
+    assert browser.box(how)["height"] == 0
+    browser.click(f"tr:has(+ {how}) button")
+    assert browser.text(f"{how} code") == row["command"]
+    assert row["command"].startswith("halfpixel resize 'my cat.npy' ")
+    assert browser.text(f"{how} .snippet + .snippet code") == row["code"]
+    browser.click(f"{how} .copy")
+    assert browser.value("String(getSelection())") == row["command"]
+    browser.click("#commands summary")
+    assert browser.text("#commands code") == linear["results"][0]["command"]
+
+
+def test_pictures_are_in_view_on_a_laptop_and_names_on_a_phone(browser, full):
+    browser.open(full[0], 1280, 720)
+    assert browser.box("#heat")["bottom"] < 720
+    assert browser.box("#matrix")["right"] < browser.box("#pair")["left"]
+    browser.open(full[0], 390, 800)
+    assert browser.value("document.documentElement.scrollWidth") <= 390
+    browser.value("document.querySelectorAll('.scrolls').forEach((box) => box.scrollTo(9999, 0))")
+    for name in ("td.name", "#matrix th[scope=row]"):
+        assert 0 < browser.box(name)["left"] < browser.box(name)["right"] < 250
+    assert browser.box(".figures td:last-child")["right"] < 390
+
+
+def test_each_side_is_drawn_with_its_own_channels(halfpixel, browser):
+    np.save("a.npy", np.full((20, 30), 90, np.uint8))
+    np.save("b.npy", np.full((20, 30, 4), (200, 100, 50, 255), np.uint8))
+    halfpixel("diff", "a.npy", "b.npy", "--report", "r.html", status=1)
+    browser.open("r.html")
+    browser.click("#heat")
+    assert "A is 90; B is 200, 100, 50, 255" in browser.text("#readout")
+    assert browser.text(".swipe").split() == ["A", "B"]
+    for end, colour in ((0, [90, 90, 90, 255]), (100, [200, 100, 50, 255])):
+        assert (
+            colour
+            == browser.value(f"""{{
+            const [swipe, pair] = ["swipe", "pair"].map((id) => document.getElementById(id));
+            swipe.value = {end};
+            swipe.dispatchEvent(new Event("input"));
+            [...pair.getContext("2d").getImageData(pair.width / 4, pair.height / 2, 1, 1).data]}}""")
+        )
+
+
+@pytest.mark.lengthy
+def test_a_cropped_page_finds_each_pairs_worst_pixel(halfpixel, browser):
+    np.save("in.npy", np.random.default_rng(3).integers(0, 256, (200, 300, 3), np.uint8))
+    flags = "--size", "1200x800", "--modes", "linear", "--frameworks", "pillow,tf"
+    [mode] = halfpixel.json("compare", "in.npy", *flags, "--report", "r.html")["modes"]
+    assert Path("r.html").stat().st_size < 25e6
+    browser.open("r.html")
+    assert "of 1200x800" in browser.text("#part")
+    elsewhere = 0
+    for column, row in enumerate(mode["results"]):
+        if row["group"] == 1:
+            continue
+        browser.click(cell(0, column))
+        elsewhere += "elsewhere" in browser.text("#heat-legend")
+        browser.click("#worst")
+        apart = float(browser.text("#readout").split()[-1][:-1])
+        assert apart == pytest.approx(row["max_abs"], rel=0.01)
+    assert elsewhere > 0
+
+
+def test_summaries_name_the_worst_framework_first(halfpixel, browser):
+    for seed in range(2):
+        np.save(f"{seed}.npy", np.random.default_rng(seed).integers(0, 256, (40, 40), np.uint8))
+    flags = "0.npy", "1.npy", "--size", "12x12", "--mode", "linear", "--overwrite"
+    for kind in ("json", "html"):
+        halfpixel("resize", *flags, "-o", "out/", "--report", f"r.{kind}")
+    rows = json.loads(Path("r.json").read_text())["modes"][0]["results"]
+    frameworks = [row for row in rows if row["evidence"] != "native" and row["files"]]
+    browser.open("r.html")
+    assert rows[0]["max_abs"] == max(row["max_abs"] for row in frameworks)
+    assert browser.text("td.name").endswith(rows[0]["profile"])
+    assert f"{rows[0]['profile'].split(',')[0]}" in browser.text("h1")
+    assert rows[0]["worst_file"] in browser.value("document.querySelector('.how code').textContent")
+
+
+def test_verifys_page_names_the_worst_framework_first(halfpixel, browser):
+    for name in ("pillow", "tf1"):
+        shutil.copytree(ROOT / "golden" / name, Path("mine", name))
+    document = next(Path("mine/tf1").glob("*.json"))
+    document.write_text(document.read_text().replace("tf1:bilinear", "tf1:bicubic"))
+    halfpixel("verify", "mine", "--report", "r.html", status=1)
+    browser.open("r.html")
+    assert "tf1 fails most" in browser.text("h1")
+    assert browser.text("section + section td.name") == "tf1"
 
 
 def test_a_tensors_page_picks_planes_and_reads_true_values(halfpixel, browser):

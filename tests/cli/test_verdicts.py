@@ -299,5 +299,8 @@ def test_a_report_is_about_the_first_resize_of_a_list(halfpixel):
         "--then", "--flip", "vertical", *resize, "--then", "--scale", "2", "--report", "list.json",
     )  # fmt: skip
     alone, listed = (json.loads(Path(name).read_text()) for name in ("alone.json", "list.json"))
+    for report in (alone, listed):
+        commands = [row.pop("command") for mode in report["modes"] for row in mode["results"]]
+    assert all("--flip vertical" in command for command in commands)
     assert listed["modes"] == alone["modes"]
     assert any(result["requested"] for result in listed["modes"][0]["results"])

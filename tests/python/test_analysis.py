@@ -26,6 +26,10 @@ def test_two_roundings_of_a_crop_lie_one_pixel_apart():
     assert result["shift"]["x"] == pytest.approx(1, abs=0.05)
     assert halfpixel.diff(even, floor, atol=255)["equal"]
 
+    result = halfpixel.diff(even, floor[..., ::-1], crop_border=2, y_channel=True)
+    assert {cause["cause"] for cause in result["causes"]} == {"shift", "channel_order"}
+    assert result["elements"] == 220 * 220
+
 
 def test_identify_a_pair():
     x = PHOTO[:60, :70]

@@ -25,12 +25,24 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def diff(
-    a: object, b: object, *, atol: float = 0, rtol: float = 0, layout: str | None = None
+    a: object,
+    b: object,
+    *,
+    atol: float = 0,
+    rtol: float = 0,
+    layout: str | None = None,
+    crop_border: int = 0,
+    y_channel: bool = False,
 ) -> dict[str, Any]:
-    """Whether two arrays differ, by how much, and why."""
-    if not (atol >= 0 and rtol >= 0):
-        raise ValueError("atol and rtol cannot be negative")
-    return _parsed(_core.diff(readable(a), readable(b), atol, rtol, _request(layout=layout)))
+    """Whether two arrays differ, by how much, and why.
+
+    `crop_border` leaves out so many pixels along each edge, and `y_channel` takes the figures on
+    the studio-range Y of RGB.
+    """
+    if not (atol >= 0 and rtol >= 0 and crop_border >= 0):
+        raise ValueError("atol, rtol and crop_border cannot be negative")
+    known = _request(layout=layout)
+    return _parsed(_core.diff(readable(a), readable(b), atol, rtol, known, crop_border, y_channel))
 
 
 def identify(

@@ -23,7 +23,11 @@ function showMatrix(scene, choose) {
       cell.style.background = `rgb(${heatColours[level]})`;
       cell.style.color = level > 150 ? "#000" : "#fff";
     }
-    cell.addEventListener("click", () => choose(row, column));
+    cell.addEventListener("click", () => {
+      choose(row, column);
+      // Where the pictures lie above the matrix, they may be out of sight.
+      if (byId("heat").getBoundingClientRect().bottom < 0) byId("viewer").scrollIntoView();
+    });
     cell.addEventListener("keydown", (event) => {
       if (!(event.key in arrows)) return;
       event.preventDefault();
@@ -35,11 +39,12 @@ function showMatrix(scene, choose) {
     return cell;
   };
   const cells = entries.map((_, row) => entries.map((_, column) => cellFor(row, column)));
-  const tops = entries.map(({ label }, at) => element("th", { scope: "col", title: label }, at + 1));
-  const lefts = entries.map(({ label }, at) => element("th", { scope: "row", title: label }, label, element("i", {}, at + 1)));
+  const tops = entries.map(({ label, picture }) => element("th", { scope: "col", title: label }, picture + 1));
+  const lefts = entries.map(({ label, picture }) =>
+    element("th", { scope: "row", title: label }, element("div", {}, element("span", {}, label), element("i", {}, picture + 1))));
 
   byId("subject").textContent = scene.subject;
-  byId("matrix").style.setProperty("--cell", `${clamp(Math.floor(500 / entries.length), 18, 30)}px`);
+  byId("matrix").style.setProperty("--cell", `${clamp(Math.floor(450 / entries.length), 15, 30)}px`);
   byId("matrix").replaceChildren(
     element("tr", {}, element("th"), ...tops),
     ...cells.map((row, at) => element("tr", {}, lefts[at], ...row)),

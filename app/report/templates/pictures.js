@@ -1,4 +1,4 @@
-// Unpacks what scene.cpp stored, and paints it.
+// Unpacks what scene_picture.cpp stored, and paints it.
 
 const notFiniteCode = 0xffff;
 const notFiniteColour = [0, 229, 255];
@@ -37,27 +37,41 @@ function pictureOf(scene, index) {
   return (scene.pictures[index].unpacked ??= unpack(scene, index));
 }
 
+// Where two pictures truly differ most, with their values there. If the page holds another part of
+// them, `pictures` are the few pixels around that place. Nothing for a page of a single pair.
+async function worstOf(scene, indexA, indexB, pictures) {
+  const stored = scene.worst[[Math.min(indexA, indexB), Math.max(indexA, indexB)]];
+  if (!stored) return null;
+  const order = indexA < indexB ? [0, 1] : [1, 0];
+  const [plane, y, x] = stored.at;
+  const patchOf = async (at, side) => ({ ...(await pictureOf(stored, at)), shown: pictures[side].shown });
+  return {
+    plane, x, y,
+    size: scene.matrix[indexA][indexB] ?? Infinity,
+    values: order.map((at) => stored.values[at] ?? NaN),
+    pictures: stored.pictures && (await Promise.all(order.map(patchOf))),
+  };
+}
+
 function sameShape(a, b) {
   return ["fullWidth", "fullHeight", "allPlanes"].every((key) => a[key] === b[key]);
 }
 
 // What the plane picker offers: each slice in colour if it may have any, then each plane alone.
-function planeChoices({ firstPlane, planes, allPlanes, channels }) {
-  const sliceOf = (plane) => Math.floor((firstPlane + plane) / channels);
-  const nameOf = (plane, what) =>
-    [allPlanes > channels && `slice ${sliceOf(plane)}`, what].filter(Boolean).join(", ");
+function planeChoices({ firstPlane, planes, allPlanes, channels }, hasColour) {
   return range(planes).flatMap((plane) => {
+    const slice = Math.floor((firstPlane + plane) / channels);
     const channel = (firstPlane + plane) % channels;
-    const alone = { name: nameOf(plane, channels > 1 && `channel ${channel}`), first: plane, count: 1 };
-    const startsColour = channel === 0 && (channels === 3 || channels === 4);
-    return startsColour ? [{ name: nameOf(plane, "colour"), first: plane, count: channels }, alone] : [alone];
+    const nameOf = (what) => [allPlanes > channels && `slice ${slice}`, what].filter(Boolean).join(", ");
+    const alone = { name: nameOf(channels > 1 && `channel ${channel}`), slice, channel };
+    return channel === 0 && hasColour ? [{ name: nameOf("colour"), slice, channel: null }, alone] : [alone];
   });
 }
 
-// The offsets of a choice's planes in `values`, as far as this picture has them.
-function planeOffsets(picture, { first, count }) {
-  const offsetOf = (plane) => Math.min(first + plane, picture.planes - 1) * picture.width * picture.height;
-  return range(count).map(offsetOf);
+// The offsets of a choice's planes in `values`. In colour, each picture has channels of its own.
+function planeOffsets({ firstPlane, planes, channels, width, height }, { slice, channel }) {
+  const chosen = channel === null ? range(Math.min(channels, 4)) : [Math.min(channel, channels - 1)];
+  return chosen.map((at) => clamp(slice * channels + at - firstPlane, 0, planes - 1) * width * height);
 }
 
 function painted({ width, height }, paintPixel) {
@@ -73,7 +87,7 @@ function paintPicture(picture, choice) {
   const [black, white] = picture.shown;
   const gain = 255 / (white - black || 1);
   const offsets = planeOffsets(picture, choice);
-  const sources = choice.count === 1 ? range(3).fill(offsets[0]) : offsets.slice(0, picture.channels === 4 ? 4 : 3);
+  const sources = offsets.length > 2 ? offsets : [offsets[0], offsets[0], ...offsets];
   return painted(picture, (bytes, pixel) => {
     for (let channel = 0; channel < sources.length; channel++) {
       const value = picture.values[sources[channel] + pixel];

@@ -3,6 +3,10 @@
 const view = {
   a: null,
   b: null,
+  // The pair's own pictures, which a look at its worst pixel may have replaced.
+  pictures: [],
+  worst: null,
+  border: 0,
   choices: [],
   centre: [0, 0],
   marked: null,
@@ -68,14 +72,15 @@ function draw() {
   for (const canvas of [pairCanvas, heatCanvas]) Object.assign(canvas, { width, height });
 
   const flickers = byId("flicker").checked;
-  const share = flickers ? Number(!view.flickerShowsB) : byId("swipe").value / 100;
+  // B is drawn over A from the left, so that each end of the swipe shows the side that it names.
+  const share = flickers ? Number(view.flickerShowsB) : byId("swipe").value / 100;
   const split = Math.round(share * width);
-  drawLayer(pairCanvas, view.layerA);
-  drawLayer(pairCanvas, view.layerB, split);
+  drawLayer(pairCanvas, view.layerB);
+  drawLayer(pairCanvas, view.layerA, split);
   drawLayer(heatCanvas, view.layerHeat);
   if (share > 0 && share < 1) outline(pairCanvas, split + 0.5, -9, 0, height + 18);
-  if (share > 0) drawBadge("A", false);
-  if (share < 1) drawBadge("B", !flickers);
+  if (share > 0) drawBadge("B", false);
+  if (share < 1) drawBadge("A", !flickers);
 
   if (!view.marked) return;
   const { scale, x, y } = placement();
@@ -90,14 +95,22 @@ function showReadout(place) {
     return;
   }
   const [x, y] = place;
-  const valuesOf = (picture) => {
+  const [fullX, fullY] = [view.a.left + x, view.a.top + y];
+  const isWorst = view.worst?.x === fullX && view.worst.y === fullY && showsPlane(view.choice, view.worst.plane);
+  const valuesOf = (picture, side) => {
     if (x >= picture.width || y >= picture.height) return "nothing";
     const values = planeOffsets(picture, view.choice).map((offset) => picture.values[offset + y * picture.width + x]);
+    if (isWorst) values[view.choice.channel === null ? view.worst.plane % picture.channels : 0] = view.worst.values[side];
     return picture.exact ? values.map((value) => brief(value, 17)).join(", ") : `about ${values.map((value) => brief(value)).join(", ")}`;
   };
-  const apart = view.heat ? `; they differ by ${brief(view.heat.apart[y * view.a.width + x])}` : "";
+  const size = isWorst ? view.worst.size : view.heat?.apart[y * view.a.width + x];
+  const apart = view.heat ? `; they differ by ${brief(size)}` : "";
   byId("readout").textContent =
-    `At x ${view.a.left + x}, y ${view.a.top + y}: A is ${valuesOf(view.a)}; B is ${valuesOf(view.b)}${apart}.`;
+    `At x ${view.border + fullX}, y ${view.border + fullY}: A is ${valuesOf(view.a, 0)}; B is ${valuesOf(view.b, 1)}${apart}.`;
+}
+
+function showsPlane({ slice, channel }, plane) {
+  return slice === Math.floor(plane / view.a.channels) && [null, plane % view.a.channels].includes(channel);
 }
 
 function mark(x, y) {
@@ -114,9 +127,12 @@ function showPlane() {
   view.layerHeat = view.heat && paintHeat(a, view.heat);
   const worst = view.heat?.apart[view.heat.worst];
   let caption = worst > 0 ? "Difference between A and B" : "No difference here";
+  if (view.worst?.pictures && view.a === view.pictures[0]) {
+    caption = `${worst > 0 ? "Difference" : "No difference"} in this part; elsewhere it reaches ${brief(view.worst.size)}`;
+  }
   if (worst === Infinity) caption += "; cyan marks NaN or infinity on one side";
   showLegend(byId("heat-legend"), view.heat?.largest, view.heat ? caption : "The shapes differ, so there is no heat map");
-  byId("worst").disabled = !(worst > 0);
+  byId("worst").disabled = !(worst > 0 || view.worst);
   showReadout(view.marked);
   draw();
 }
@@ -124,27 +140,52 @@ function showPlane() {
 function describePart({ left, top, width, height, fullWidth, fullHeight, planes, allPlanes }) {
   const parts = [];
   if (width < fullWidth || height < fullHeight) {
-    parts.push(`the ${width}x${height} pixels from x ${left}, y ${top} of ${fullWidth}x${fullHeight}`);
+    parts.push(`the ${width}x${height} pixels from x ${view.border + left}, y ${view.border + top} of ${fullWidth}x${fullHeight}`);
   }
   if (planes < allPlanes) parts.push(`${planes} of ${allPlanes} planes`);
-  return parts.length === 0 ? "" : `To stay small, this page holds ${parts.join(", in ")}, around the worst difference. The tables cover everything.`;
+  return parts.length === 0 ? "" : `To stay small, this page holds only parts. These are ${parts.join(", in ")}. The tables cover everything.`;
 }
 
-function showPictures(a, b) {
-  const keepsPlace = view.a && ["width", "height", "planes", "firstPlane"].every((key) => view.a[key] === a[key]);
-  Object.assign(view, { a, b });
+function showParts([a, b]) {
+  const richer = b.channels > a.channels && b.channels <= 4 ? b : a;
+  const choices = planeChoices(richer, [3, 4].includes(richer.channels) || (richer.channels === 2 && !sameShape(a, b)));
+  const keepsPlace = view.a && ["width", "height", "left", "top"].every((key) => view.a[key] === a[key]);
+  const keepsPlanes = String(choices.map(({ name }) => name)) === String(view.choices.map(({ name }) => name));
+  Object.assign(view, { a, b, choices });
   if (!keepsPlace) {
     view.marked = null;
     view.centre = [a.width / 2, a.height / 2];
-    view.choices = planeChoices(a);
-    byId("plane").replaceChildren(...view.choices.map(({ name }) => element("option", {}, name)));
-    byId("plane-picker").hidden = view.choices.length < 2;
+  }
+  if (!keepsPlace || !keepsPlanes) {
+    byId("plane").replaceChildren(...choices.map(({ name }) => element("option", {}, name)));
+    byId("plane-picker").hidden = choices.length < 2;
     // Of many planes, the one that differs most is the one to see first.
-    const largest = view.choices.map((choice) => (sameShape(a, b) ? differences(a, b, choice).largest : 0));
+    const largest = choices.map((choice) => (sameShape(a, b) ? differences(a, b, choice).largest : 0));
     byId("plane").selectedIndex = largest.reduce((best, value, at) => (value > largest[best] ? at : best), 0);
   }
+  byId("worst").textContent = a === view.pictures[0] ? "Worst pixel" : "Back";
   byId("part").textContent = describePart(a);
   showPlane();
+}
+
+function showPictures(pictures, worst, border) {
+  Object.assign(view, { pictures, worst, border });
+  showParts(pictures);
+}
+
+function showWorst() {
+  const { worst } = view;
+  if (view.a !== view.pictures[0]) return showParts(view.pictures);
+  if (worst?.pictures) showParts(worst.pictures);
+  if (worst && !showsPlane(view.choice, worst.plane)) {
+    byId("plane").selectedIndex = view.choices.findIndex((choice) => showsPlane(choice, worst.plane));
+    showPlane();
+  }
+  const { left, top, width } = view.a;
+  mark(...(worst ? [worst.x - left, worst.y - top] : [view.heat.worst % width, Math.floor(view.heat.worst / width)]));
+  centreOn(...view.marked);
+  if (placement().scale < 8 * devicePixelRatio) byId("zoom").value = 8;
+  draw();
 }
 
 function listenTo(canvas) {
@@ -188,12 +229,7 @@ function startViewer() {
   byId("zoom").append(element("option", { value: 0 }, "fit"), ...zooms);
   for (const id of ["zoom", "swipe", "flicker"]) byId(id).addEventListener("input", draw);
   byId("plane").addEventListener("input", showPlane);
-  byId("worst").addEventListener("click", () => {
-    mark(view.heat.worst % view.a.width, Math.floor(view.heat.worst / view.a.width));
-    centreOn(...view.marked);
-    if (placement().scale < 8 * devicePixelRatio) byId("zoom").value = 8;
-    draw();
-  });
+  byId("worst").addEventListener("click", showWorst);
   [pairCanvas, heatCanvas].forEach(listenTo);
   addEventListener("resize", draw);
   setInterval(() => {

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "analysis/compare/contenders.hpp"
+#include "analysis/compare/distances.hpp"
+#include "analysis/compare/shelf.hpp"
 #include "halfpixel/diff.hpp"
 #include "halfpixel/limits.hpp"
 #include "halfpixel/mapping.hpp"
@@ -25,6 +28,9 @@ struct Result {
   Diff diff;
   /// Where it was written, if it was.
   std::string file;
+  /// All the flags of `resize` that give it, and its framework's own line. Either may be empty.
+  std::vector<std::string> flags;
+  std::string code;
 };
 
 struct Refusal {
@@ -51,6 +57,7 @@ struct ModeComparison {
 struct Comparison {
   std::string input;
   TensorType input_type;
+  bool is_image = false;
   /// The request has steps after the resize, which the comparison leaves out.
   bool has_other_steps = false;
   std::vector<ModeComparison> modes;
@@ -61,12 +68,21 @@ struct ModeValues {
   struct Picture {
     View values;
     std::string layout;
+    /// Set where nothing else keeps the values.
+    Held owner;
   };
 
   std::string input;
   std::int64_t input_width = 0;
-  /// One for each group.
-  std::vector<Picture> pictures;
+  /// A group's values, which may have to be computed again.
+  std::function<Picture(std::size_t)> picture_of;
+  /// Between each two groups.
+  std::vector<std::vector<Gap>> gaps;
+  /// For each group, the first one that differs from it by no more than rounding.
+  std::vector<std::size_t> kinds;
+  /// How the later of two such first groups, as B, differs from the earlier. The baseline's pairs
+  /// are in the results.
+  std::map<std::pair<std::size_t, std::size_t>, Finding> between_kinds;
   /// This mode's share of all the contenders.
   double share = 1;
 };
@@ -76,9 +92,9 @@ struct Settings {
   LiveOpenCv opencv;
   int threads = 0;
   std::int64_t max_bytes = default_max_bytes;
-  /// Called for each result but the references, with what its contender returned. Results with the
-  /// same bytes come one after another with the same tensor.
-  std::function<void(Family, Result&, const Tensor&)> on_result;
+  /// Called once for each result but the references, with what its contender returned. Results
+  /// that are computed alike come together.
+  std::function<void(Family, const std::vector<Result*>&, const Tensor&)> on_results;
   /// Called for each mode that has results.
   std::function<std::string(const ModeComparison&, const ModeValues&)> pack_scene;
 };

@@ -211,6 +211,7 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
                    .reference = values,
                    .is_baseline = name == choices.baseline});
   }
+  for (std::size_t k = 0; k < all.size(); ++k) all[k].order = k;
   return all;
 }
 

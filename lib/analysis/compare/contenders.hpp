@@ -56,6 +56,8 @@ struct Contender {
   std::string transform;
   bool is_requested = false;
   bool is_baseline = false;
+  /// Its place among its mode's contenders, where the best known come first.
+  std::size_t order = 0;
 
   /// "live", "native", "supplied", or a profile's evidence.
   [[nodiscard]] std::string_view evidence() const;

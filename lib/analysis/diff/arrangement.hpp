@@ -1,6 +1,7 @@
 // Two arrays that hold the same picture with its axes in another order.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,22 +10,23 @@
 
 namespace halfpixel {
 
-/// B, brought to A's shape.
+/// Two views that correspond element by element.
 struct Arranged {
-  Tensor b;
-  /// How B was laid out, as a sentence.
-  std::string explanation;
-  /// Empty if the shapes differ only in axes of length 1.
-  std::string fix;
+  View a;
+  View b;
+  /// How B was laid out. Its share is 1, or 0 if the shapes differ only in axes of length 1.
+  Finding finding;
+  /// Holds a side that no strides can express.
+  std::shared_ptr<const Tensor> copy;
 };
 
-/// For different shapes. Nothing if B cannot be A in another layout.
+/// For different shapes: B in A's shape. Nothing if B cannot be A in another layout.
 std::optional<Arranged> arrange_like(const View& a, const View& b, std::string_view layout);
 
 /// For different shapes that `arrange_like` cannot reconcile.
 Finding shape_mismatch(const View& a, const View& b, std::string_view layout);
 
 /// For equal shapes: B is A transposed, reshaped, flipped or turned.
-std::optional<Finding> find_rearrangement(const View& a, const View& b, std::string_view layout);
+std::optional<Arranged> find_rearrangement(const View& a, const View& b, std::string_view layout);
 
 }  // namespace halfpixel

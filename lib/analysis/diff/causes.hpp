@@ -1,32 +1,82 @@
-// One test for each cause. Each declines unless its evidence is strong; diff.cpp orders them.
+// The detectors. Each declines unless its evidence is strong, and otherwise returns its finding
+// with the sides as they are once that is undone. diagnose.cpp puts them in order and gives out
+// shares.
 #pragma once
 
 #include <optional>
-#include <span>
 
-#include "analysis/diff/shift.hpp"
-#include "analysis/measure/planes.hpp"
+#include "analysis/diff/sides.hpp"
 #include "halfpixel/diff.hpp"
 
-namespace halfpixel {
+namespace halfpixel::causes {
 
-// What happened to the values: value_causes.cpp.
+struct Correction {
+  Finding finding;
+  Sides undone;
+};
 
-std::optional<Finding> find_channel_order(const Planes& a, const Planes& b);
-std::optional<Finding> find_range(const Planes& a, const Planes& b);
+// shift.cpp
 
-/// The step of the coarser side's values: a level, a float16 place, or what a level became when
-/// bytes were normalised. Zero where there is none.
-double quantum_of(const Planes& a, const Planes& b, const GridPair& pair, double magnitude);
+struct ShiftFit {
+  Motion motion;
+  /// The share of the coarse difference that it accounts for, blur and levels aside.
+  double explained = 0;
+  /// Its evidence is strong enough to name it.
+  bool is_sure = false;
+};
 
-// What happened to the picture: picture_causes.cpp.
+/// With `any_levels`, it allows for another range and another order of channels.
+ShiftFit fit_shift(const Sides& sides, bool any_levels);
+Finding shift_finding(const Motion& motion);
 
-std::optional<Finding> find_shift(const ShiftFit& fit);
-/// `largest` holds each pixel's largest distance; those up to `tolerance` do not count.
-std::optional<Finding> find_border(const Grid& largest, double tolerance);
-/// A few whole rows or columns differ, and nothing else. Its cause is `other`.
-std::optional<Finding> find_stray_lines(const Grid& largest, double tolerance);
-/// Its cause is `other` where one side is softer, but not as antialiasing would make it.
-std::optional<Finding> find_softness(std::span<const GridPair> pairs, double quantum);
+// value_causes.cpp
 
-}  // namespace halfpixel
+std::optional<Correction> find_channel_order(const Sides& sides);
+
+struct LevelFit {
+  std::optional<Correction> range;
+  /// A tone curve, which is not undone.
+  std::optional<Finding> curve;
+};
+LevelFit fit_levels(const Sides& sides);
+
+// softness.cpp
+
+/// `antialias` or `filter`, or `other` where one side has noise of its own.
+std::optional<Finding> find_softness(const Sides& sides);
+
+// local_causes.cpp
+
+/// How far apart two values may be.
+struct Tolerances {
+  /// Float accuracy.
+  double exact = 0;
+  double surely_rounding = 0;
+  /// Two passes may each round, and float32 coordinates are coarse on long axes.
+  double perhaps_rounding = 0;
+};
+
+/// What a look at every element shows, under a motion that is whole.
+struct Remainder {
+  /// Nothing where the sides are equal; `rounding`, `border`, or `other` for a few lines or places.
+  std::optional<Finding> finding;
+  /// The differences are neither small nor local.
+  bool is_widespread = false;
+  /// The mean |b - a|, with none counted as more than A's spread.
+  double size = 0;
+};
+Remainder survey(const Sides& sides, const Tolerances& tolerances);
+
+struct SizedFinding {
+  Finding finding;
+  /// As for a `Remainder`.
+  double size = 0;
+};
+/// A border that stands out even from a difference that is everywhere.
+std::optional<SizedFinding> find_loud_border(const Sides& sides, const Tolerances& tolerances);
+
+Finding rounding_finding(double largest);
+/// "--atol X", with X a round number at or above the difference.
+std::string accepting_flag(double difference);
+
+}  // namespace halfpixel::causes

@@ -19,16 +19,14 @@ struct Closeness {
   double promised = 0;
   /// Every element is equal, or as near as the accuracy promise allows for its size.
   bool agrees = true;
-  /// Each pixel's largest |b - a| over all planes, less what the rounding of large neighbours
-  /// explains. An unmatched NaN or infinity makes it infinite.
-  Grid largest;
-  /// The largest of those that are finite.
+  /// The largest finite |b - a|, less what the rounding of large neighbours explains.
   double worst = 0;
 };
 
-/// For views of one shape. `source_magnitude` is that of the ordinary values in their input, if it
-/// is known: sums that cancel leave results that are smaller than their samples.
-Closeness closeness(const View& a, const View& b, std::string_view layout,
+/// For views of one shape, whose `largest` finite |b - a| is known. `source_magnitude` is that of
+/// the ordinary values in their input, if it is known: sums that cancel leave results that are
+/// smaller than their samples.
+Closeness closeness(const View& a, const View& b, std::string_view layout, double largest,
                     double source_magnitude = 0);
 
 }  // namespace halfpixel

@@ -1,20 +1,232 @@
 #include "analysis/measure/metrics.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <cfloat>
 
+#include "analysis/measure/similarity.hpp"
 #include "core/text.hpp"
-#include "halfpixel/diff.hpp"
 #include "plan/layout.hpp"
 
 namespace halfpixel {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr std::int64_t ssim_window = 7;
+/// Long doubles hold every int64, where doubles would round large neighbours together.
+long double exact_element(const Planes& planes, std::int64_t plane, std::int64_t y,
+                          std::int64_t x) {
+  const std::byte* element = planes.at(plane, y, x);
+  if (planes.dtype() == DType::int64) return load_as<std::int64_t>(element, 0);
+  return load_element(element, planes.dtype(), 0);
+}
 
-/// scikit-image's choice where it makes one; otherwise the span of the values.
+/// Until the end, `mean_abs` and `bias` hold sums.
+struct ErrorSums : Errors {
+  double squares = 0;
+  std::int64_t finite = 0;
+
+  void add(const ErrorSums& other) {
+    max_abs = std::max(max_abs, other.max_abs);
+    mean_abs += other.mean_abs;
+    bias += other.bias;
+    mismatched += other.mismatched;
+    squares += other.squares;
+    finite += other.finite;
+  }
+
+  [[nodiscard]] Errors means() const {
+    const auto count = static_cast<double>(std::max<std::int64_t>(finite, 1));
+    return {max_abs, mean_abs / count, bias / count, mismatched};
+  }
+};
+
+/// `error(k)` is b - a.
+template <class Error>
+ErrorSums sums_of(const double* a, std::int64_t count, const DiffOptions& options,
+                  const Error& error) {
+  const double atol = options.atol;
+  const double rtol = options.rtol;
+  double largest = 0;
+  double sizes = 0;
+  double bias = 0;
+  double squares = 0;
+  double mismatched = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : sizes, bias, squares, mismatched)
+  for (std::int64_t k = 0; k < count; ++k) {
+    const double apart = error(k);
+    const double size = std::abs(apart);
+    largest = size > largest ? size : largest;
+    sizes += size;
+    bias += apart;
+    squares += apart * apart;
+    mismatched += size > atol + (rtol * std::abs(a[k])) ? 1.0 : 0.0;
+  }
+  return {{largest, sizes, bias, static_cast<std::int64_t>(mismatched)}, squares, count};
+}
+
+class Measurement {
+ public:
+  Measurement(const Planes& a, const Planes& b, const DiffOptions& options, double data_range)
+      : a_(a),
+        b_(b),
+        options_(options),
+        is_wide_(a.dtype() == DType::int64 || b.dtype() == DType::int64),
+        has_ssim_(std::min(a.height(), a.width()) >= ssim_window),
+        channels_(std::min(a.channels(), a.count())) {
+    metrics_.elements = a.count() * a.height() * a.width();
+    metrics_.data_range = data_range;
+  }
+
+  void add(std::int64_t plane, const Rect& rect) {
+    // SSIM's windows start in the piece, and reach beyond it.
+    const std::int64_t reach = has_ssim_ ? ssim_window - 1 : 0;
+    const Rect wider{rect.top, rect.left, std::min(rect.height + reach, a_.height() - rect.top),
+                     std::min(rect.width + reach, a_.width() - rect.left)};
+    a_.read(plane, wider, pair_.a);
+    b_.read(plane, wider, pair_.b);
+    ErrorSums sums = quick_sums(rect);
+    const bool is_plain = std::isfinite(sums.squares) && !(is_wide_ && has_huge_values());
+    if (!is_plain) sums = careful_sums(plane, rect);
+    if (is_plain && beats_worst(sums.max_abs, plane)) find_worst(plane, rect, sums.max_abs);
+    channels_[plane % a_.channels()].add(sums);
+    if (!has_ssim_) return;
+
+    double similarity = similarity_sum(pair_, metrics_.data_range);
+    if (!std::isfinite(similarity)) {
+      clear_not_finite();
+      similarity = similarity_sum(pair_, metrics_.data_range);
+    }
+    similarity_ += similarity;
+  }
+
+  Metrics result() && {
+    ErrorSums all;
+    for (const ErrorSums& channel : channels_) {
+      all.add(channel);
+      metrics_.channels.push_back(channel.means());
+    }
+    static_cast<Errors&>(metrics_) = all.means();
+    const double peak = std::pow(metrics_.data_range, 2) * static_cast<double>(all.finite);
+    metrics_.psnr = all.squares == 0 ? HUGE_VAL : 10 * std::log10(peak / all.squares);
+    if (has_ssim_ && a_.count() > 0) {
+      metrics_.ssim =
+          similarity_ / static_cast<double>(a_.count() * (a_.height() - ssim_window + 1) *
+                                            (a_.width() - ssim_window + 1));
+    }
+    return std::move(metrics_);
+  }
+
+ private:
+  [[nodiscard]] ErrorSums quick_sums(const Rect& rect) const {
+    const bool is_one_run = rect.width == pair_.a.width;
+    ErrorSums sums;
+    for (std::int64_t y = 0; y < (is_one_run ? 1 : rect.height); ++y) {
+      const double* a = pair_.a.row(y);
+      const double* b = pair_.b.row(y);
+      sums.add(sums_of(a, rect.width * (is_one_run ? rect.height : 1), options_,
+                       [a, b](std::int64_t k) { return b[k] - a[k]; }));
+    }
+    return sums;
+  }
+
+  [[nodiscard]] bool has_huge_values() const {
+    const auto is_huge = [](double value) { return std::abs(value) >= 0x1p53; };
+    return std::ranges::any_of(pair_.a.values, is_huge) ||
+           std::ranges::any_of(pair_.b.values, is_huge);
+  }
+
+  /// For a piece with NaN, infinity, or integers that no double holds.
+  ErrorSums careful_sums(std::int64_t plane, const Rect& rect) {
+    ErrorSums sums;
+    std::vector<double> errors(rect.width);
+    for (std::int64_t y = 0; y < rect.height; ++y) {
+      const double* a = pair_.a.row(y);
+      const double* b = pair_.b.row(y);
+      for (std::int64_t x = 0; x < rect.width; ++x) {
+        double distance = distance_between(a[x], b[x]);
+        errors[x] = b[x] - a[x];
+        if (!std::isfinite(errors[x])) {
+          errors[x] = 0;
+          --sums.finite;
+          sums.mismatched += distance > 0 ? 1 : 0;
+          metrics_.not_finite += distance > 0 ? 1 : 0;
+        } else if (is_wide_) {
+          errors[x] = static_cast<double>(exact_element(b_, plane, rect.top + y, rect.left + x) -
+                                          exact_element(a_, plane, rect.top + y, rect.left + x));
+          distance = std::abs(errors[x]);
+        }
+        if (beats_worst(distance, plane)) set_worst(distance, plane, rect, y, x);
+      }
+      sums.add(sums_of(a, rect.width, options_, [&](std::int64_t k) { return errors[k]; }));
+    }
+    return sums;
+  }
+
+  [[nodiscard]] bool beats_worst(double distance, std::int64_t plane) const {
+    return distance > worst_ || (distance == worst_ && plane < worst_plane_);
+  }
+
+  void set_worst(double distance, std::int64_t plane, const Rect& rect, std::int64_t y,
+                 std::int64_t x) {
+    worst_ = distance;
+    worst_plane_ = plane;
+    metrics_.worst = a_.index_of(plane, ((rect.top + y) * a_.width()) + rect.left + x);
+    metrics_.worst_a = pair_.a.row(y)[x];
+    metrics_.worst_b = pair_.b.row(y)[x];
+  }
+
+  void find_worst(std::int64_t plane, const Rect& rect, double distance) {
+    for (std::int64_t y = 0; y < rect.height; ++y) {
+      for (std::int64_t x = 0; x < rect.width; ++x) {
+        if (std::abs(pair_.b.row(y)[x] - pair_.a.row(y)[x]) != distance) continue;
+        set_worst(distance, plane, rect, y, x);
+        return;
+      }
+    }
+  }
+
+  void clear_not_finite() {
+    for (std::size_t k = 0; k < pair_.a.values.size(); ++k) {
+      if (!std::isfinite(pair_.b.values[k] - pair_.a.values[k])) {
+        pair_.a.values[k] = pair_.b.values[k] = 0;
+      }
+    }
+  }
+
+  const Planes& a_;
+  const Planes& b_;
+  const DiffOptions& options_;
+  bool is_wide_;
+  bool has_ssim_;
+  std::vector<ErrorSums> channels_;
+  GridPair pair_;
+  Metrics metrics_;
+  double similarity_ = 0;
+  double worst_ = -1;
+  std::int64_t worst_plane_ = 0;
+};
+
+}  // namespace
+
+ValueRange finite_range(const Planes& planes, ValueRange within) {
+  const double floor = std::max(within.lowest, -DBL_MAX);
+  const double ceiling = std::min(within.highest, DBL_MAX);
+  ValueRange range{HUGE_VAL, -HUGE_VAL};
+  Grid grid;
+  for_each_piece(planes, [&](std::int64_t plane, const Rect& rect) {
+    planes.read(plane, rect, grid);
+    // The range soon stops growing, so nearly every value takes the first branch.
+    auto [lowest, highest] = range;
+    for (const double value : grid.values) {
+      if (value >= lowest && value <= highest) continue;
+      if (value >= floor && value <= ceiling) {
+        lowest = std::min(lowest, value);
+        highest = std::max(highest, value);
+      }
+    }
+    range = {lowest, highest};
+  });
+  return range.lowest <= range.highest ? range : ValueRange{0, 0};
+}
+
 double data_range_of(const Planes& planes) {
   if (!is_float(planes.dtype()) && size_of(planes.dtype()) <= 2) {
     const auto [lowest, highest] = range_of(planes.dtype());
@@ -25,175 +237,17 @@ double data_range_of(const Planes& planes) {
   return highest > lowest ? highest - lowest : std::abs(highest);
 }
 
-struct Moments {
-  double a = 0;
-  double b = 0;
-  double squares = 0;
-  double product = 0;
-
-  void add(const Moments& other, double sign) {
-    a += sign * other.a;
-    b += sign * other.b;
-    squares += sign * other.squares;
-    product += sign * other.product;
-  }
-};
-
-/// The mean over every window that lies inside, with uniform weights and sample covariances.
-double structural_similarity(const GridPair& pair, double data_range) {
-  constexpr double count = ssim_window * ssim_window;
-  const double c1 = std::pow(0.01 * data_range, 2) * count * count;
-  const double c2 = std::pow(0.03 * data_range, 2) * count * (count - 1);
-  const auto [height, width] = std::pair(pair.a.height, pair.a.width);
-
-  std::vector<Moments> columns(width);
-  const auto add_row = [&](std::int64_t y, double sign) {
-    const double* a = pair.a.row(y);
-    const double* b = pair.b.row(y);
-    for (std::int64_t x = 0; x < width; ++x) {
-      columns[x].add({a[x], b[x], (a[x] * a[x]) + (b[x] * b[x]), a[x] * b[x]}, sign);
-    }
-  };
-  double total = 0;
-  for (std::int64_t y = 0; y < height; ++y) {
-    add_row(y, 1);
-    if (y < ssim_window - 1) continue;
-    Moments sum;
-    for (std::int64_t x = 0; x < width; ++x) {
-      sum.add(columns[x], 1);
-      if (x < ssim_window - 1) continue;
-      const double cross = sum.a * sum.b;
-      const double own = (sum.a * sum.a) + (sum.b * sum.b);
-      total += (2 * cross + c1) * (2 * (count * sum.product - cross) + c2) /
-               ((own + c1) * (count * sum.squares - own + c2));
-      sum.add(columns[x - ssim_window + 1], -1);
-    }
-    add_row(y - ssim_window + 1, -1);
-  }
-  return total / static_cast<double>((height - ssim_window + 1) * (width - ssim_window + 1));
-}
-
-/// Long doubles hold every int64, where doubles would round large neighbours together.
-long double exact_element(const Tensor& tensor, std::int64_t at) {
-  if (tensor.dtype() == DType::int64) return tensor.data<std::int64_t>()[at];
-  return tensor.at(at);
-}
-
-void divide_sums(Errors& errors, std::int64_t count) {
-  errors.mean_abs /= static_cast<double>(std::max<std::int64_t>(count, 1));
-  errors.bias /= static_cast<double>(std::max<std::int64_t>(count, 1));
-}
-
-}  // namespace
-
-Grid distances(const Planes& a, const Planes& b, std::int64_t plane, const GridPair& pair) {
-  Grid result = pair.b;
-  for (std::size_t k = 0; k < result.values.size(); ++k) {
-    const double x = pair.a.values[k];
-    const double y = pair.b.values[k];
-    double distance = std::abs(y - x);
-    if (std::isnan(distance)) distance = x == y || (std::isnan(x) && std::isnan(y)) ? 0 : infinity;
-    result.values[k] = distance;
-  }
-  if (a.dtype() == DType::int64 || b.dtype() == DType::int64) {
-    const Tensor first(a.plane(plane));
-    const Tensor second(b.plane(plane));
-    for (std::int64_t k = 0; k < first.size(); ++k) {
-      if (!std::isfinite(result.values[k])) continue;
-      result.values[k] =
-          static_cast<double>(std::abs(exact_element(second, k) - exact_element(first, k)));
-    }
-  }
-  return result;
-}
-
-ValueRange finite_range(const Planes& planes, ValueRange within) {
-  ValueRange range{infinity, -infinity};
-  for (std::int64_t plane = 0; plane < planes.count(); ++plane) {
-    for (const double value : planes.grid(plane).values) {
-      if (value >= within.lowest && value <= within.highest && std::isfinite(value)) {
-        range = {std::min(range.lowest, value), std::max(range.highest, value)};
-      }
-    }
-  }
-  return range.lowest <= range.highest ? range : ValueRange{0, 0};
-}
-
-Grid largest_distances(const Planes& a, const Planes& b) {
-  Grid largest{a.height(), a.width(), std::vector<double>(a.height() * a.width())};
-  for (std::int64_t plane = 0; plane < a.count(); ++plane) {
-    const Grid apart = distances(a, b, plane, {a.grid(plane), b.grid(plane)});
-    std::ranges::transform(largest.values, apart.values, largest.values.begin(),
-                           [](double x, double y) { return std::max(x, y); });
-  }
-  return largest;
+Metrics measure(const Planes& a, const Planes& b, const DiffOptions& options, double data_range) {
+  Measurement measurement(a, b, options, data_range);
+  for_each_piece(a, [&](std::int64_t plane, const Rect& rect) { measurement.add(plane, rect); });
+  return std::move(measurement).result();
 }
 
 Metrics measure(const View& a, const View& b, const DiffOptions& options) {
   if (a.shape != b.shape) fail("cannot measure ", a.shape, " against ", b.shape);
   const std::string layout = likely_layout(a.shape, options.layout);
   const Planes first(a, layout);
-  const Planes second(b, layout);
-  const bool has_ssim = std::min(first.height(), first.width()) >= ssim_window;
-
-  Metrics metrics;
-  metrics.elements = element_count(a.shape);
-  metrics.data_range = data_range_of(first);
-  metrics.channels.resize(std::min(first.channels(), first.count()));
-  std::vector<std::int64_t> finite(metrics.channels.size());
-  double squares = 0;
-  double similarity = 0;
-  double worst = -1;
-  for (std::int64_t plane = 0; plane < first.count(); ++plane) {
-    GridPair pair{first.grid(plane), second.grid(plane)};
-    const std::vector<double> apart = distances(first, second, plane, pair).values;
-    Errors channel = metrics.channels[plane % first.channels()];
-    std::int64_t counted = 0;
-    for (std::size_t k = 0; k < apart.size(); ++k) {
-      const double signed_error = pair.b.values[k] - pair.a.values[k];
-      if (!std::isfinite(signed_error)) {
-        channel.mismatched += apart[k] > 0 ? 1 : 0;
-        metrics.not_finite += apart[k] > 0 ? 1 : 0;
-        continue;
-      }
-      ++counted;
-      channel.max_abs = std::max(channel.max_abs, apart[k]);
-      channel.mean_abs += apart[k];
-      channel.bias += signed_error;
-      channel.mismatched +=
-          apart[k] > options.atol + (options.rtol * std::abs(pair.a.values[k])) ? 1 : 0;
-      squares += apart[k] * apart[k];
-    }
-    metrics.channels[plane % first.channels()] = channel;
-    finite[plane % first.channels()] += counted;
-
-    if (const auto k = std::ranges::max_element(apart) - apart.begin(); apart[k] > worst) {
-      worst = apart[k];
-      metrics.worst = first.index_of(plane, k);
-      metrics.worst_a = pair.a.values[k];
-      metrics.worst_b = pair.b.values[k];
-    }
-    if (has_ssim) {
-      clear_not_finite(pair);
-      similarity += channel.max_abs == 0 ? 1 : structural_similarity(pair, metrics.data_range);
-    }
-  }
-
-  std::int64_t all_finite = 0;
-  for (std::size_t k = 0; k < finite.size(); ++k) {
-    Errors& channel = metrics.channels[k];
-    metrics.max_abs = std::max(metrics.max_abs, channel.max_abs);
-    metrics.mean_abs += channel.mean_abs;
-    metrics.bias += channel.bias;
-    metrics.mismatched += channel.mismatched;
-    all_finite += finite[k];
-    divide_sums(channel, finite[k]);
-  }
-  divide_sums(metrics, all_finite);
-  const double peak = metrics.data_range * metrics.data_range * static_cast<double>(all_finite);
-  metrics.psnr = squares == 0 ? infinity : 10 * std::log10(peak / squares);
-  if (has_ssim && first.count() > 0) metrics.ssim = similarity / static_cast<double>(first.count());
-  return metrics;
+  return measure(first, Planes(b, layout), options, data_range_of(first));
 }
 
 }  // namespace halfpixel

@@ -4,17 +4,24 @@
 
 #include "analysis/measure/planes.hpp"
 #include "core/element.hpp"
+#include "halfpixel/diff.hpp"
 
 namespace halfpixel {
 
 /// The lowest and highest finite values within a range; zeros if there are none.
 ValueRange finite_range(const Planes& planes, ValueRange within = {-HUGE_VAL, HUGE_VAL});
 
-/// |b - a| in one plane, which `pair` holds. Where a side is not finite, it is zero if the two are
-/// alike and infinite if not.
-Grid distances(const Planes& a, const Planes& b, std::int64_t plane, const GridPair& pair);
+/// |b - a|. Where a side is not finite, it is zero if the two are alike and infinite if not.
+inline double distance_between(double a, double b) {
+  const double distance = std::abs(b - a);
+  if (!std::isnan(distance)) return distance;
+  return a == b || (std::isnan(a) && std::isnan(b)) ? 0 : HUGE_VAL;
+}
 
-/// Each pixel's largest |b - a| over all planes. An unmatched NaN or infinity makes it infinite.
-Grid largest_distances(const Planes& a, const Planes& b);
+/// The span of values that PSNR and SSIM assume: scikit-image's choice where it makes one.
+double data_range_of(const Planes& planes);
+
+/// The figures of two arrays of one shape, in memory that does not grow with them.
+Metrics measure(const Planes& a, const Planes& b, const DiffOptions& options, double data_range);
 
 }  // namespace halfpixel

@@ -20,6 +20,8 @@ Samples distances_from(double centre, Samples values) {
   return values;
 }
 
+}  // namespace
+
 ValueRange fences_of(Samples values) {
   std::erase_if(values, [](double value) { return value == 0 || !std::isfinite(value); });
   if (values.empty()) return {0, 0};
@@ -36,8 +38,6 @@ ValueRange fences_of(Samples values) {
       std::max(8 * quantile(distances_from(median, values), 0.5), std::abs(median) / 2);
   return {median - reach, median + reach};
 }
-
-}  // namespace
 
 ValueRange ordinary_range(const Planes& planes, Samples samples) {
   return finite_range(planes, fences_of(std::move(samples)));

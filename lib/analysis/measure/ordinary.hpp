@@ -10,6 +10,9 @@
 
 namespace halfpixel {
 
+/// Wide bounds around most of the samples.
+ValueRange fences_of(Samples values);
+
 /// The lowest and highest values of `planes` that belong with most of `samples`. A value counts
 /// once however often it repeats, so a large flat region weighs no more than a spike.
 ValueRange ordinary_range(const Planes& planes, Samples samples);

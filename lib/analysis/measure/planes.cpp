@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "core/element.hpp"
 #include "core/strided.hpp"
@@ -10,17 +9,39 @@
 namespace halfpixel {
 namespace {
 
-template <DType Type>
-void read_rows(const View& plane, double* values) {
-  for (std::int64_t y = 0; y < plane.shape[0]; ++y) {
-    const auto* element = static_cast<const std::byte*>(plane.data) + (y * plane.strides[0]);
-    for (std::int64_t x = 0; x < plane.shape[1]; ++x, element += plane.strides[1]) {
-      *values++ = load_element(element, Type, 0);
-    }
-  }
+/// A stride that the compiler knows lets it use vectors. Zero stands for any other.
+template <DType Type, std::int64_t Step>
+void read_row(const std::byte* first, std::int64_t stride, std::int64_t count, double* values) {
+  const std::int64_t bytes = Step == 0 ? stride : Step * size_of(Type);
+#pragma omp simd
+  for (std::int64_t x = 0; x < count; ++x) values[x] = load_element(first + (x * bytes), Type, 0);
 }
 
+template <DType Type>
+constexpr std::array row_readers{read_row<Type, 0>, read_row<Type, 1>};
+
 }  // namespace
+
+std::vector<Rect> pieces_of(const Rect& whole) {
+  constexpr std::int64_t area = 64 * 256;
+  if (whole.height <= 0 || whole.width <= 0) return {};
+  const std::int64_t width = std::min(whole.width, area / std::min<std::int64_t>(whole.height, 64));
+  const std::int64_t height = area / width;
+  std::vector<Rect> pieces;
+  for (std::int64_t y = 0; y < whole.height; y += height) {
+    for (std::int64_t x = 0; x < whole.width; x += width) {
+      pieces.push_back({whole.top + y, whole.left + x, std::min(height, whole.height - y),
+                        std::min(width, whole.width - x)});
+    }
+  }
+  return pieces;
+}
+
+View sliced(View view, std::size_t axis, std::int64_t first, std::int64_t length) {
+  view.data = static_cast<const std::byte*>(view.data) + (first * view.strides[axis]);
+  view.shape[axis] = length;
+  return view;
+}
 
 Planes::Planes(const View& view, std::string_view layout) : view_(view) {
   constexpr std::string_view own_axes = "CHW";
@@ -37,32 +58,45 @@ Planes::Planes(const View& view, std::string_view layout) : view_(view) {
   if (width() * height() > 0) count_ = element_count(view_.shape) / (width() * height());
 }
 
-View Planes::channel(std::int64_t index) const {
-  View one = view_;
-  const int axis = one.rank() - 3;
-  one.data = static_cast<const std::byte*>(one.data) + (index * one.strides[axis]);
-  one.shape[axis] = 1;
-  return one;
+View Planes::channel(std::int64_t index) const { return sliced(view_, view_.rank() - 3, index, 1); }
+
+const std::byte* Planes::at(std::int64_t plane, std::int64_t y, std::int64_t x) const {
+  const std::size_t outer = view_.shape.size() - 2;
+  return static_cast<const std::byte*>(view_.data) + (y * view_.strides[outer]) +
+         (x * view_.strides[outer + 1]) +
+         strided_offset(plane, Lengths(view_.shape).first(outer),
+                        Lengths(view_.strides).first(outer));
 }
 
 View Planes::plane(std::int64_t index) const {
-  const std::size_t outer = view_.shape.size() - 2;
-  const std::int64_t offset =
-      strided_offset(index, Lengths(view_.shape).first(outer), Lengths(view_.strides).first(outer));
-  return {static_cast<const std::byte*>(view_.data) + offset,
+  return {at(index, 0, 0),
           dtype(),
           {height(), width()},
-          {view_.strides[outer], view_.strides[outer + 1]}};
+          {view_.strides[view_.rank() - 2], view_.strides.back()}};
+}
+
+void Planes::read(std::int64_t plane, const Rect& rect, Grid& grid) const {
+  using enum DType;
+  static constexpr std::array readers{
+      row_readers<boolean>, row_readers<int8>,   row_readers<uint8>, row_readers<int16>,
+      row_readers<uint16>,  row_readers<int32>,  row_readers<int64>, row_readers<float16>,
+      row_readers<float32>, row_readers<float64>};
+  const std::int64_t stride = view_.strides.back();
+  const std::int64_t row_stride = view_.strides[view_.rank() - 2];
+  const auto reader =
+      readers.at(static_cast<std::size_t>(dtype())).at(stride == size_of(dtype()) ? 1 : 0);
+  grid.height = rect.height;
+  grid.width = rect.width;
+  grid.values.resize(rect.height * rect.width);
+  const std::byte* first = at(plane, rect.top, rect.left);
+  for (std::int64_t y = 0; y < rect.height; ++y) {
+    reader(first + (y * row_stride), stride, rect.width, grid.values.data() + (y * rect.width));
+  }
 }
 
 Grid Planes::grid(std::int64_t index) const {
-  using enum DType;
-  constexpr std::array readers{read_rows<boolean>, read_rows<int8>,    read_rows<uint8>,
-                               read_rows<int16>,   read_rows<uint16>,  read_rows<int32>,
-                               read_rows<int64>,   read_rows<float16>, read_rows<float32>,
-                               read_rows<float64>};
-  Grid grid{height(), width(), std::vector<double>(height() * width())};
-  readers.at(static_cast<std::size_t>(dtype()))(plane(index), grid.values.data());
+  Grid grid;
+  read(index, whole(), grid);
   return grid;
 }
 
@@ -74,42 +108,6 @@ Shape Planes::index_of(std::int64_t plane, std::int64_t element) const {
     flat /= view_.shape[axis];
   }
   return index;
-}
-
-void clear_not_finite(GridPair& pair) {
-  for (std::size_t k = 0; k < pair.a.values.size(); ++k) {
-    if (!std::isfinite(pair.b.values[k] - pair.a.values[k])) {
-      pair.a.values[k] = pair.b.values[k] = 0;
-    }
-  }
-}
-
-std::vector<GridPair> telling_planes(const Planes& a, const Planes& b) {
-  constexpr std::int64_t enough_samples = 30000;
-  constexpr std::int64_t most_planes = 16;
-  if (a.count() == 0) return {};
-  const auto read = [&](std::int64_t plane) {
-    GridPair pair{a.grid(plane), b.grid(plane)};
-    clear_not_finite(pair);
-    return pair;
-  };
-  const std::int64_t wanted =
-      std::min({a.count(), most_planes, 1 + (enough_samples / (a.height() * a.width()))});
-
-  std::vector<double> energy(a.count());
-  for (std::int64_t plane = 0; wanted < a.count() && plane < a.count(); ++plane) {
-    const GridPair pair = read(plane);
-    for (std::size_t k = 0; k < pair.a.values.size(); ++k) {
-      energy[plane] += std::abs(pair.b.values[k] - pair.a.values[k]);
-    }
-  }
-  std::vector<GridPair> pairs;
-  while (std::ssize(pairs) < wanted) {
-    const auto most = std::ranges::max_element(energy);
-    pairs.push_back(read(most - energy.begin()));
-    *most = -1;
-  }
-  return pairs;
 }
 
 }  // namespace halfpixel

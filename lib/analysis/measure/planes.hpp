@@ -25,6 +25,16 @@ struct GridPair {
   Grid b;
 };
 
+struct Rect {
+  std::int64_t top = 0;
+  std::int64_t left = 0;
+  std::int64_t height = 0;
+  std::int64_t width = 0;
+};
+
+/// Cuts a rectangle into pieces that stay in the cache, however thin it is.
+std::vector<Rect> pieces_of(const Rect& whole);
+
 class Planes {
  public:
   /// Axes other than C, H and W count slices. The view's memory must outlive this.
@@ -40,7 +50,12 @@ class Planes {
   /// That channel of every slice.
   [[nodiscard]] View channel(std::int64_t index) const;
   [[nodiscard]] View plane(std::int64_t index) const;
+  [[nodiscard]] Rect whole() const { return {0, 0, height(), width()}; }
   [[nodiscard]] Grid grid(std::int64_t index) const;
+  /// Fills `grid` with a part of a plane, and reuses its memory.
+  void read(std::int64_t plane, const Rect& rect, Grid& grid) const;
+  /// The address of an element.
+  [[nodiscard]] const std::byte* at(std::int64_t plane, std::int64_t y, std::int64_t x) const;
   /// The index in the original array of a plane's element, which is counted row by row.
   [[nodiscard]] Shape index_of(std::int64_t plane, std::int64_t element) const;
 
@@ -52,10 +67,18 @@ class Planes {
   std::int64_t count_ = 0;
 };
 
-/// Sets both sides to zero wherever either is not finite.
-void clear_not_finite(GridPair& pair);
+/// Calls `visit(plane, rect)` for every piece of every plane. A piece's channels come together.
+template <class Visit>
+void for_each_piece(const Planes& planes, const Visit& visit) {
+  const std::vector<Rect> pieces = pieces_of(planes.whole());
+  for (std::int64_t first = 0; first < planes.count(); first += planes.channels()) {
+    for (const Rect& rect : pieces) {
+      for (std::int64_t k = 0; k < planes.channels(); ++k) visit(first + k, rect);
+    }
+  }
+}
 
-/// The planes that differ most, with finite values: as many as it takes to judge a difference.
-std::vector<GridPair> telling_planes(const Planes& a, const Planes& b);
+/// `length` places of an axis, from `first` on.
+View sliced(View view, std::size_t axis, std::int64_t first, std::int64_t length);
 
 }  // namespace halfpixel

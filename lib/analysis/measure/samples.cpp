@@ -9,8 +9,7 @@
 
 namespace halfpixel {
 
-Samples sample(const View& view) {
-  constexpr std::int64_t most_samples = 2048;
+Samples sample(const View& view, std::int64_t most_samples) {
   const std::int64_t count = element_count(view.shape);
   // A step near the golden ratio, with no common factor, falls in line with no row or channel.
   auto step = static_cast<std::int64_t>(0.618034 * static_cast<double>(count));

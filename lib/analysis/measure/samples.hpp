@@ -11,7 +11,7 @@ namespace halfpixel {
 using Samples = std::vector<double>;
 
 /// Well spread, and at the same flat indices for any view with as many elements.
-Samples sample(const View& view);
+Samples sample(const View& view, std::int64_t most_samples = 2048);
 
 /// Of the pairs in which both values are finite.
 struct PairStatistics {

@@ -17,6 +17,10 @@ struct DiffOptions {
   double rtol = 0;
   /// The axis letters of A. Empty guesses them from its shape.
   std::string layout;
+  /// Pixels to leave out along each edge.
+  std::int64_t crop_border = 0;
+  /// Takes the figures on the studio-range Y of RGB, as papers on super-resolution do.
+  bool y_channel = false;
 };
 
 /// Pairs with a NaN or an infinity count as mismatched, or not, and stay out of the other figures.
@@ -45,7 +49,8 @@ struct Metrics : Errors {
   std::vector<Errors> channels;
 };
 
-/// How far B's content lies right of and below A's, in pixels. All zero if none is found.
+/// How far B's content lies right of, below and behind A's, in pixels and slices. All zero if none
+/// is found.
 struct Shift {
   /// At the centre.
   double x = 0;
@@ -55,6 +60,9 @@ struct Shift {
   double y_growth = 0;
   /// The share, from 0 to 1, of the coarse difference that it accounts for.
   double explained = 0;
+  /// Along a volume's slices.
+  double z = 0;
+  double z_growth = 0;
 };
 
 enum class Cause : std::uint8_t {
@@ -67,6 +75,7 @@ enum class Cause : std::uint8_t {
   range,
   layout,
   other,
+  filter,
 };
 
 std::string_view name_of(Cause cause);
@@ -77,6 +86,8 @@ struct Finding {
   std::string explanation;
   /// The usual remedy. May be empty.
   std::string fix;
+  /// Its part of the difference, from 0 to 1.
+  double share = 1;
 };
 
 struct Diff {
@@ -85,13 +96,16 @@ struct Diff {
   /// After B's axes are put in A's order. Absent if no order gives the same shape.
   std::optional<Metrics> metrics;
   Shift shift;
+  /// The first of the causes, with the sentences of them all.
   Finding finding;
+  /// Every cause that is found, the largest first. Never empty.
+  std::vector<Finding> causes;
 };
 
 /// Takes any two shapes and types.
 Diff diff(const View& a, const View& b, const DiffOptions& options = {});
 
-/// The figures alone, for views of one shape and any two types.
+/// The figures alone, for whole views of one shape and any two types.
 Metrics measure(const View& a, const View& b, const DiffOptions& options = {});
 
 }  // namespace halfpixel
