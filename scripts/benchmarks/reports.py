@@ -1,26 +1,63 @@
-"""Times whole runs of `compare` and `diff` with an HTML report, and measures the pages."""
+"""Times whole runs of `diff` and `compare`, at the usual size and at ten times it, with their peak
+memory and the size of their pages."""
 
 from __future__ import annotations
 
 import argparse
-import json
+import os
+import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from timing import best_time, hardware, print_table
+from timing import hardware, print_table
 
 PROGRAM = Path(__file__).resolve().parents[2] / "build" / "halfpixel"
+MEBIBYTE = 2**20
+LARGEST_PAGE = 25e6
 
-# The words after the program's name, and the targets in seconds and megabytes.
-RUNS: list[tuple[str, float | None, float]] = [
-    ("compare photo.jpg --size 224x224", 3, 10),
-    ("compare photo.jpg --size 224x224 --cast float32", None, 25),
-    ("compare photo.jpg --size 1280x720", None, 25),
-    ("diff photo.npy photo.jpg", None, 25),
-    ("diff noise0.npy noise1.npy", None, 25),
+# A child starts with its parent's peak of memory, so a small process starts the program.
+LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - start, usage.ru_utime, usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+# Height and width. Each is written as NAME.npy, and as NAME_b.npy in BGR and a pixel to the right.
+PICTURES = {
+    "2mp": (1080, 1920),
+    "21mp": (3744, 5616),
+    "12mp": (3000, 4000),
+    "120mp": (9000, 13400),
+    "strip": (100, 20_000),
+    "long_strip": (100, 200_000),
+    "line": (2, 50_000),
+    "column": (1_000_000, 2),
+}
+
+RUNS = [
+    "diff 12mp.npy 12mp_b.npy",
+    "diff 12mp.npy 12mp_b.npy --report page.html",
+    "diff 120mp.npy 120mp_b.npy",
+    "diff 120mp.npy 120mp_b.npy --report page.html",
+    "diff long_strip.npy long_strip_b.npy --report page.html",
+    "diff column.npy column_b.npy --layout HWC --report page.html",
+    "compare 2mp.npy --size 224x224",
+    "compare 2mp.npy --size 224x224 --report page.html",
+    "compare 21mp.npy --size 224x224",
+    "compare 21mp.npy --size 224x224 --report page.html",
+    "compare 2mp.npy --scale 0.5",
+    "compare 2mp.npy --scale 0.5 --report page.html",
+    "compare 21mp.npy --scale 0.5",
+    "compare 21mp.npy --scale 0.5 --report page.html",
+    "compare strip.npy --size 224x224",
+    "compare long_strip.npy --size 224x224",
+    "compare line.npy --layout HWC --size 224x224",
 ]
 
 
@@ -49,50 +86,59 @@ def landscape(height: int, width: int) -> NDArray[np.uint8]:
     return np.asarray(np.clip(image + random.normal(0, 2, image.shape), 0, 255), np.uint8)
 
 
-def halfpixel(words: str, folder: Path) -> str:
-    done = subprocess.run(
-        [str(PROGRAM), *words.split()], cwd=folder, capture_output=True, text=True, check=False
-    )
-    if done.returncode > words.startswith("diff") or done.returncode < 0:
-        raise SystemExit(f"halfpixel {words}: {done.stderr}")
-    return done.stdout
+def write_picture(name: str, photo: NDArray[np.uint8], folder: Path) -> None:
+    """Larger ones are the photo many times over."""
+    height, width = PICTURES[name]
+    rows = photo[(np.arange(height) + 600) % photo.shape[0]] if height < 1080 else photo
+    part = rows[:, :width]
+    repeats = -(-height // part.shape[0]), -(-width // part.shape[1]), 1
+    picture = np.tile(part, repeats)[:height, :width]
+    np.save(folder / f"{name}.npy", picture)
+    np.save(folder / f"{name}_b.npy", np.roll(picture[..., ::-1], 1, axis=1))
 
 
-def measure(words: str, seconds: float | None, megabytes: float, page: Path) -> list[str]:
-    printed = []
-    line = f"{words} --json --report {page.name}"
-    took = best_time(lambda: printed.append(halfpixel(line, page.parent))) / 1000
-    results = sum(len(mode["results"]) for mode in json.loads(printed[0]).get("modes", []))
-    size = page.stat().st_size / 1e6
-    target = f"{seconds} s, {megabytes} MB" if seconds else f"{megabytes} MB"
-    met = size < megabytes and (seconds is None or took < seconds)
+def measure(line: str, folder: Path) -> list[str]:
+    words = line.split()
+    page = folder / "page.html"
+    page.unlink(missing_ok=True)
+    command = [sys.executable, "-S", "-c", LAUNCHER, str(PROGRAM), *words]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode != (words[0] == "diff"):
+        raise SystemExit(f"halfpixel {line}: {done.stderr}")
+    wall, user, system, kibibytes = map(float, done.stderr.splitlines()[-1].split())
+
+    inputs = sum(os.path.getsize(folder / word) for word in words if word.endswith(".npy"))
+    target = inputs / MEBIBYTE + 128 if words[0] == "diff" else 4 * inputs / MEBIBYTE + 256
+    size = page.stat().st_size if page.exists() else 0
     return [
-        f"`{words}`",
-        str(results or 2),
-        f"{took:.2f}",
-        f"{size:.1f}",
-        target,
-        "yes" if met else "NO",
+        f"`{line}`",
+        f"{wall:.2f}",
+        f"{user + system:.2f}",
+        f"{kibibytes / 1024:.0f}",
+        f"{target:.0f}",
+        f"{size / 1e6:.1f}" if size else "",
+        "yes" if kibibytes / 1024 <= target and size < LARGEST_PAGE else "NO",
     ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--keep", type=Path, help="a folder to leave the inputs and pages in")
-    kept = parser.parse_args().keep
+    parser.add_argument("pattern", nargs="?", default="", help="only the commands that match it")
+    parser.add_argument("--keep", type=Path, help="a folder to leave the inputs in")
+    options = parser.parse_args()
+    runs = [line for line in RUNS if re.search(options.pattern, line)]
     with tempfile.TemporaryDirectory() as temporary:
-        folder = kept or Path(temporary)
+        folder = options.keep or Path(temporary)
         folder.mkdir(exist_ok=True)
-        np.save(folder / "photo.npy", landscape(1080, 1920))
-        halfpixel("resize photo.npy -o photo.jpg", folder)
-        for seed in range(2):
-            noise = np.random.default_rng(seed).random((2160, 3840, 3), np.float32)
-            np.save(folder / f"noise{seed}.npy", noise)
+        photo = landscape(*PICTURES["2mp"])
+        for name in {line.split()[1].removesuffix(".npy") for line in runs}:
+            write_picture(name, photo, folder)
 
-        print(f"{hardware()}. The photo is 1920x1080; the noise is 3840x2160x3 float32.\n")
+        sizes = ", ".join(f"{name} {width}x{height}" for name, (height, width) in PICTURES.items())
+        print(f"{hardware()}. RGB bytes: {sizes}.\n")
         print_table(
-            ["Command, with `--report`", "Results", "Seconds", "Page, MB", "Target", "Met"],
-            (measure(*run, folder / f"page{number}.html") for number, run in enumerate(RUNS)),
+            ["Command", "Seconds", "CPU seconds", "Peak, MiB", "Target", "Page, MB", "Met"],
+            (measure(line, folder) for line in runs),
         )
 
 
