@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
 #include "halfpixel/tensor.hpp"
 
@@ -18,28 +20,41 @@ struct Axis {
   std::int64_t to_stride = 0;
 };
 
-/// Takes pixels of three 4-byte channels apart into planes, as nearly every model's input needs.
-/// Returns how many it did, which leaves fewer than four.
+/// The elements of `a` and `b` in turn, from the one at `first` on.
+template <std::size_t first, class Vector, std::size_t... k>
+Vector zipped(Vector a, Vector b, std::index_sequence<k...> /*places*/) {
+  return __builtin_shufflevector(a, b, (first + (k / 2) + (k % 2 * sizeof...(k)))...);
+}
+
+/// Takes pixels apart into planes, as nearly every model's input needs. Returns how many it did.
+/// Riffling a block of 2^n pixels n times, like a deck of cards, sorts it by channel.
+template <class Element, std::size_t channels>
 std::int64_t split_channels(const std::byte* from, std::byte* to, std::int64_t pixels,
                             std::int64_t plane) noexcept {
-  using Four = float __attribute__((vector_size(16)));
-  const auto store = [&](int channel, Four four) {
-    std::memcpy(to + (channel * plane), &four, 16);
-  };
-  for (std::int64_t done = 0; done + 4 <= pixels; done += 4, from += 48, to += 16) {
-    Four a;  // r0 g0 b0 r1
-    Four b;  // g1 b1 r2 g2
-    Four c;  // b2 r3 g3 b3
-    std::memcpy(&a, from, 16);
-    std::memcpy(&b, from + 16, 16);
-    std::memcpy(&c, from + 32, 16);
-    const Four early = __builtin_shufflevector(a, b, 1, 2, 4, 5);  // g0 b0 g1 b1
-    const Four late = __builtin_shufflevector(b, c, 2, 3, 5, 6);   // r2 g2 r3 g3
-    store(0, __builtin_shufflevector(a, late, 0, 3, 4, 6));
-    store(1, __builtin_shufflevector(early, late, 0, 2, 5, 7));
-    store(2, __builtin_shufflevector(early, c, 1, 3, 4, 7));
+  using Vector [[gnu::vector_size(16)]] = Element;
+  constexpr std::int64_t lanes = 16 / sizeof(Element);
+  constexpr std::make_index_sequence<lanes> places;
+  std::int64_t done = 0;
+  for (; done + (2 * lanes) <= pixels; done += 2 * lanes, from += 32 * channels, to += 32) {
+    Vector deck[2 * channels];
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < 2 * channels; ++k) std::memcpy(&deck[k], from + (16 * k), 16);
+#pragma GCC unroll 5
+    for (std::int64_t sorted = 1; sorted < 2 * lanes; sorted *= 2) {
+      Vector riffled[2 * channels];
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < channels; ++k) {
+        riffled[2 * k] = zipped<0>(deck[k], deck[k + channels], places);
+        riffled[(2 * k) + 1] = zipped<lanes / 2>(deck[k], deck[k + channels], places);
+      }
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < 2 * channels; ++k) deck[k] = riffled[k];
+    }
+#pragma GCC unroll 8
+    for (std::int64_t k = 0; k < std::int64_t{2 * channels}; ++k)
+      std::memcpy(to + (k / 2 * plane) + (k % 2 * 16), &deck[k], 16);
   }
-  return pixels / 4 * 4;
+  return done;
 }
 
 /// A call would cost more than a short run, such as a patch's row, does.
@@ -55,12 +70,18 @@ void copy_run(const std::byte* from, std::byte* to, std::size_t bytes) noexcept 
 template <std::size_t size>
 void copy_plane(const std::byte* from, std::byte* to, Axis outer, Axis inner) noexcept {
   const bool contiguous = inner.from_stride == size && inner.to_stride == size;
-  if (size == 4 && inner.length == 3 && inner.from_stride == 4 && outer.from_stride == 12 &&
-      outer.to_stride == 4) {
-    const std::int64_t done = split_channels(from, to, outer.length, inner.to_stride);
-    from += done * outer.from_stride;
-    to += done * outer.to_stride;
-    outer.length -= done;
+  if constexpr (size == 1 || size == 2 || size == 4) {
+    using Element = std::conditional_t<size == 1, std::uint8_t,
+                                       std::conditional_t<size == 2, std::uint16_t, std::uint32_t>>;
+    if ((inner.length == 3 || inner.length == 4) && inner.from_stride == size &&
+        outer.from_stride == inner.length * inner.from_stride && outer.to_stride == size) {
+      const auto split =
+          inner.length == 3 ? split_channels<Element, 3> : split_channels<Element, 4>;
+      const std::int64_t done = split(from, to, outer.length, inner.to_stride);
+      from += done * outer.from_stride;
+      to += done * outer.to_stride;
+      outer.length -= done;
+    }
   }
   // Three channels make a poor inner loop.
   if (!contiguous && inner.length <= 4) std::swap(outer, inner);

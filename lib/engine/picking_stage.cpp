@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "engine/rows.hpp"
 #include "engine/stage.hpp"
@@ -14,7 +13,8 @@ class PickingStage final : public Stage {
       : chain_(std::move(chain)),
         first_axis_(picked.first_axis),
         rows_per_plane_(first_axis_ == 0 ? 1 : picked.type.shape[first_axis_ - 1]),
-        rows_(element_count(picked.type.shape) / picked.samples()) {
+        rows_(element_count(picked.type.shape) / picked.samples()),
+        source_rows_(gather == nullptr ? rows_per_plane_ : std::ranges::max(gather->indices) + 1) {
     if (gather == nullptr) return;
     picks_ = gather->indices;
     if (std::ranges::min(picks_) == Gather::outside) fill_ = fill_row(*gather, picked);
@@ -51,19 +51,23 @@ class PickingStage final : public Stage {
       for (std::int64_t k = 0; k < count;) {
         const std::int64_t end = std::min(count, k + rows_per_plane_ - y);
         const std::int64_t stride = target.row_stride();
-        const bool is_dense = target.is_dense();
         const std::int32_t* const picks = picks_.empty() ? nullptr : picks_.data();
-        std::int64_t last_pick = Gather::outside;
-        const std::byte* input = fill_.data();
-        for (std::byte* place = target.address(plane, y); k < end; ++k, ++y, place += stride) {
-          const std::int64_t pick = picks == nullptr ? y : picks[y];
-          if (pick != std::exchange(last_pick, pick)) {
-            input = pick == Gather::outside
-                        ? fill_.data()
-                        : source.get(plane, pick, read_rows + (k * read_stride));
+        const auto list = [&](bool is_dense, auto input_of) {
+          for (std::byte* place = target.address(plane, y); k < end; ++k, ++y, place += stride) {
+            places[k] = place;
+            rows[k] = {input_of(picks == nullptr ? y : picks[y]),
+                       is_dense ? place : written_rows + (k * write_stride), first + k};
           }
-          places[k] = place;
-          rows[k] = {input, is_dense ? place : written_rows + (k * write_stride), first + k};
+        };
+        // Listing a short row must cost less than making it, so the usual case has no decisions.
+        if (fill_.empty() && target.is_dense() && source.is_safe_in_place(plane, source_rows_)) {
+          list(true, [start = source.address(plane, 0), step = source.row_stride()](
+                         std::int64_t pick) { return start + (pick * step); });
+        } else {
+          list(target.is_dense(), [&](std::int64_t pick) {
+            return pick == Gather::outside ? fill_.data()
+                                           : source.get(plane, pick, read_rows + (k * read_stride));
+          });
         }
         if (y == rows_per_plane_) {
           y = 0;
@@ -87,6 +91,8 @@ class PickingStage final : public Stage {
   int first_axis_;
   std::int64_t rows_per_plane_;
   std::int64_t rows_;
+  /// Of a plane, up to the last that is read.
+  std::int64_t source_rows_;
   /// Empty if every row is taken in turn.
   std::vector<std::int32_t> picks_;
   std::vector<std::byte> fill_;

@@ -140,6 +140,11 @@ class SourceRows : public RowsOf<const void> {
     return place < end_.data() ? place : in_end_copy(place);
   }
 
+  /// Whether `get` gives the first so many rows of a plane where they lie.
+  bool is_safe_in_place(std::int64_t plane, std::int64_t rows) {
+    return is_in_place() && std::max(address(plane, 0), address(plane, rows - 1)) < end_.data();
+  }
+
   /// The memory of `count` rows, if they lie about side by side.
   Upcoming rows_from(std::int64_t plane, std::int64_t row, std::int64_t count);
 

@@ -48,6 +48,25 @@ TEST_CASE("a view may be transposed or run backwards") {
   CHECK(values_of(Tensor(backwards)) == std::vector<double>{2, 1, 0, 5, 4, 3});
 }
 
+TEST_CASE("pixels are taken apart into planes, whatever their size and count") {
+  for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::float64}) {
+    for (const std::int64_t channels : {2, 3, 4, 5}) {
+      const std::int64_t pixels = 77;
+      Tensor interleaved(dtype, {pixels, channels});
+      Tensor planes(dtype, {channels, pixels});
+      for (std::int64_t at = 0; at < interleaved.size(); ++at)
+        interleaved.set(at, static_cast<double>(at % 251));
+      copy(interleaved.view(),
+           {planes.data(), dtype, {pixels, channels}, {size_of(dtype), pixels * size_of(dtype)}});
+      std::int64_t misplaced = 0;
+      for (std::int64_t at = 0; at < interleaved.size(); ++at)
+        misplaced +=
+            planes.at((at % channels * pixels) + (at / channels)) == interleaved.at(at) ? 0 : 1;
+      CHECK(misplaced == 0);
+    }
+  }
+}
+
 TEST_CASE("a shape too large to count is refused") {
   CHECK_THROWS_WITH(Tensor(DType::uint8, {1LL << 40, 1LL << 40}), mentions("too large"));
 }
