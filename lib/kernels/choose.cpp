@@ -127,9 +127,11 @@ bool loads_taps(const Filter& filter, const AxisSplit& split, DType input) {
     return false;
   }
   if (real == DType::float64) return input == real;
+  if (size_of(input) < 4) return false;
   // Where each sample is read many times, transposing it once pays.
-  return size_of(input) >= 4 && split.inner > 2 &&
-         std::ssize(filter.taps.all()) <= 2 * (split.length + filter.taps.outputs());
+  return split.outer <= few_lines ||
+         (split.inner > 2 &&
+          std::ssize(filter.taps.all()) <= 2 * (split.length + filter.taps.outputs()));
 }
 
 LineKernelPtr make_line_kernel(const Step& step, const Rows& rows) {

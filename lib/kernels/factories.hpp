@@ -6,6 +6,9 @@
 
 namespace halfpixel {
 
+/// So few lines, as of a signal, would leave most lanes of a transposing kernel empty.
+inline constexpr std::int64_t few_lines = 4;
+
 LineKernelPtr make_gather(const Gather& gather, const Rows& rows);
 LineKernelPtr make_alpha(const Alpha& alpha, const Rows& rows);
 LineKernelPtr make_blend(const Blend& blend, const Rows& rows);

@@ -43,7 +43,9 @@ class LoadedPixels final : public LineKernel {
   void run(const Batch& batch) const noexcept override {
     const auto lines = filled_batch<lines_loaded>(batch);
     Prefetcher prefetcher(batch.upcoming, outputs_);
-    // A vector spills into the next pixel, so the last pixel goes through a buffer.
+    // A vector spills past its pixel, so the last pixels go through a buffer.
+    const std::int64_t direct =
+        std::max<std::int64_t>(outputs_ - ((width + channels_ - 2) / channels_), 0);
     std::array<std::array<Real, least_vertical_samples + width>, lines_loaded> last;
     Pointers<const Element> inputs;
     Pointers<Real> outputs;
@@ -55,13 +57,13 @@ class LoadedPixels final : public LineKernel {
         outputs[k] = reinterpret_cast<Real*>(lines[k].output) + first;
         buffers[k] = &last[k][first];
       }
-      sum({0, outputs_ - 1}, inputs, outputs, prefetcher);
-      sum({outputs_ - 1, outputs_}, inputs, buffers, prefetcher);
+      sum({0, direct}, inputs, outputs, prefetcher);
+      sum({direct, outputs_}, inputs, buffers, prefetcher);
     }
-    const std::int64_t pixel_bytes = channels_ * std::int64_t{sizeof(Real)};
+    const std::int64_t bytes = (outputs_ - direct) * channels_ * std::int64_t{sizeof(Real)};
     for (std::size_t k = 0; k < batch.lines.size(); ++k) {
       copy_short(reinterpret_cast<const std::byte*>(last[k].data()),
-                 lines[k].output + traits_.output_bytes - pixel_bytes, pixel_bytes);
+                 lines[k].output + traits_.output_bytes - bytes, bytes);
     }
   }
 
@@ -249,7 +251,6 @@ LineKernelPtr make_loaded_float(const Filter& filter, const AxisSplit& split, DT
       default: return LineKernelPtr(new LoadedPixels<float, float>(filter, split));
     }
   }
-  if (split.inner > 1) return LineKernelPtr(new LoadedPixels<double, double>(filter, split));
   // This order depends on the number of taps, so none may be added.
   const bool counts_taps = arithmetic.sum == Sum::fused_remainder;
   const std::int64_t outputs = filter.taps.outputs();
@@ -257,11 +258,12 @@ LineKernelPtr make_loaded_float(const Filter& filter, const AxisSplit& split, DT
   const std::int64_t missing = (most * outputs) - std::ssize(filter.taps.all());
   // A vector that misses a tap is slow, so only the edges and a few more may.
   const std::int64_t tolerated = counts_taps ? 0 : (4 * most) + (outputs / 64);
-  if (most > LoadedPairs::most_taps || outputs < LoadedPairs::width || missing > tolerated ||
-      split.length > longest_shuffled_line) {
-    return nullptr;
+  if (split.inner == 1 && most <= LoadedPairs::most_taps && outputs >= LoadedPairs::width &&
+      missing <= tolerated && split.length <= longest_shuffled_line) {
+    return LineKernelPtr(new LoadedPairs(filter, split));
   }
-  return LineKernelPtr(new LoadedPairs(filter, split));
+  if (split.inner == 1 && split.outer > few_lines) return nullptr;
+  return LineKernelPtr(new LoadedPixels<double, double>(filter, split));
 }
 
 }  // namespace halfpixel::HWY_NAMESPACE
