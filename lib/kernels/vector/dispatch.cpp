@@ -16,7 +16,7 @@ struct Target {
   std::string_view name;
 };
 
-constexpr std::array<Target, 4> targets{
+constexpr std::array<Target, 4> known_targets{
     {{HWY_AVX3, "AVX-512"}, {HWY_AVX2, "AVX2"}, {HWY_NEON, "NEON"}, {0, "none"}}};
 
 /// Highway's own detection is in its shared library, which spends milliseconds on timing its
@@ -37,7 +37,7 @@ bool is_usable(const Target& target) {
 }
 
 const Target* named_target(std::string_view name) {
-  for (const Target& target : targets) {
+  for (const Target& target : known_targets) {
     const bool runs = target.bit == 0 || is_usable(target);
     if (runs && (name.empty() || lower_case(name) == lower_case(target.name))) return &target;
   }
@@ -64,7 +64,7 @@ std::string instruction_set() { return std::string(chosen().load()->name); }
 
 std::vector<std::string> instruction_sets() {
   std::vector<std::string> names;
-  for (const Target& target : targets) {
+  for (const Target& target : known_targets) {
     if (is_usable(target)) names.emplace_back(target.name);
   }
   return names;
