@@ -14,12 +14,12 @@ using Message = std::array<char, 256>;
 
 thread_local Message first_error;
 
-void on_error(const char* /*module*/, const char* format, va_list values) {
+void note_tiff_error(const char* /*module*/, const char* format, va_list values) {
   if (first_error[0] == 0) std::vsnprintf(first_error.data(), first_error.size(), format, values);
 }
 
 /// The JPEG and fax decoders only warn when their data is cut short, too small or corrupt.
-void on_warning(const char* /*module*/, const char* format, va_list values) {
+void note_tiff_warning(const char* /*module*/, const char* format, va_list values) {
   Message message{};
   std::vsnprintf(message.data(), message.size(), format, values);
   const std::string_view text = message.data();
@@ -42,15 +42,15 @@ TIFF* open_with_handlers(auto... arguments) {
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), handled_by<on_error>, nullptr);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), handled_by<on_warning>, nullptr);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), handled_by<note_tiff_error>, nullptr);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), handled_by<note_tiff_warning>, nullptr);
   return TIFFClientOpenExt(arguments..., options.get());
 }
 #else
 /// Before libtiff 4.5, handlers belong to the process, where another library may have set them.
 TIFF* open_with_handlers(auto... arguments) {
-  TIFFSetErrorHandler(on_error);
-  TIFFSetWarningHandler(on_warning);
+  TIFFSetErrorHandler(note_tiff_error);
+  TIFFSetWarningHandler(note_tiff_warning);
   return TIFFClientOpen(arguments...);
 }
 #endif
