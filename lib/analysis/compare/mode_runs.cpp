@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/compare/bands.hpp"
 #include "analysis/diff/arrangement.hpp"
 #include "analysis/diff/diagnose.hpp"
 #include "analysis/measure/closeness.hpp"
@@ -151,8 +152,12 @@ class ModeRuns {
   [[nodiscard]] Tensor returned_by(const ContenderRun& run, int threads) const {
     const Contender& contender = run.result.contender;
     const View& input = subject_.input;
-    if (run.fingerprint)
-      return Plan(contender.request, input.shape, input.dtype).run(input, threads);
+    if (run.fingerprint) {
+      constexpr std::int64_t band_values = 2'000'000;
+      const Plan plan(contender.request, input.shape, input.dtype);
+      auto banded = run_in_bands(plan.recipe(), input, band_values, threads);
+      return banded ? std::move(*banded) : plan.run(input, threads);
+    }
     if (contender.source == Source::reference) return Tensor(contender.reference);
     return settings_.opencv.resize(input, contender.request);
   }

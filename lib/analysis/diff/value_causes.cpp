@@ -242,11 +242,19 @@ std::optional<LevelLine> common_line(const std::vector<LevelLine>& lines) {
     common.both.mean_b += line.both.mean_b / count;
     common.both.variance_b += line.both.variance_b / count;
   }
-  const bool fits = std::ranges::all_of(lines, [&](const LevelLine& line) {
-    const LevelLine apart{line.both, 1 + line.gain - common.gain, line.offset - common.offset};
-    return apart.change() < std::max(0.1 * line.residual, 1e-6 * line.both.variance_b);
-  });
-  return fits ? std::optional(common) : std::nullopt;
+  const auto fits = [&](double gain, double offset, double share) {
+    return std::ranges::all_of(lines, [&](const LevelLine& line) {
+      const LevelLine apart{line.both, 1 + line.gain - gain, line.offset - offset};
+      return apart.change() < std::max(share * line.residual, 1e-6 * line.both.variance_b);
+    });
+  };
+  // Beneath another difference, a fit is a little off the number that was meant.
+  constexpr std::array<std::array<double, 2>, 6> usual{
+      {{1 / 255.0, 0}, {255, 0}, {1 / 127.5, -1}, {127.5, 127.5}, {2, -1}, {257, 0}}};
+  for (const auto& [gain, offset] : usual) {
+    if (fits(gain, offset, 0.5)) return LevelLine{common.both, gain, offset};
+  }
+  return fits(common.gain, common.offset, 0.1) ? std::optional(common) : std::nullopt;
 }
 
 Correction range_correction(const std::vector<LevelLine>& lines, const Sides& sides) {

@@ -1,0 +1,20 @@
+// A spline's recipe holds its whole input as doubles, several times over. Its prefilter forgets a
+// sample within a few dozen others, though, so overlapping bands give the same result.
+#pragma once
+
+#include <optional>
+
+#include "halfpixel/tensor.hpp"
+
+namespace halfpixel {
+struct Recipe;
+}
+
+namespace halfpixel::compare {
+
+/// Runs the recipe on bands of about `band_values` input values. Nothing unless it has a spline, the
+/// input is larger than that, and every step and value allows it.
+std::optional<Tensor> run_in_bands(const Recipe& recipe, const View& input,
+                                   std::int64_t band_values, int threads);
+
+}  // namespace halfpixel::compare
