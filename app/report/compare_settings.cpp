@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "core/text.hpp"
 #include "live/opencv.hpp"
 #include "report/scene.hpp"
@@ -61,6 +65,11 @@ Scene scene_of(const ModeComparison& mode, const ModeValues& values) {
 
 compare::Settings compare_settings(compare::Choices choices, bool shows_pictures, int threads,
                                    std::int64_t max_bytes) {
+#ifdef __GLIBC__
+  // Results of many sizes come and go. In the heap, their holes would add half to the peak.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
   compare::Settings settings{
       std::move(choices),
       {live::opencv_profile, live::has_opencv() ? live::opencv_resize : nullptr},

@@ -4,6 +4,7 @@
 
 #include "halfpixel/diff.hpp"
 #include "halfpixel/plan.hpp"
+#include "recipe/recipe.hpp"
 #include "support/catch.hpp"
 #include "support/tensors.hpp"
 
@@ -20,14 +21,16 @@ TEST_CASE("a spline in bands gives what it gives whole") {
         request.layout = "HWC";
         request.shape = {shape[0] * 2 / 3, shape[1] / 2, 3};
         const Plan plan(request, shape, dtype);
-        const auto banded = compare::run_in_bands(plan.recipe(), input.view(), 3000, 1);
+        Recipe recipe = plan.recipe();
+        const auto banded = compare::run_in_bands(recipe, input.view(), 3000, 1);
         INFO(like << " " << name_of(dtype));
         REQUIRE(banded);
         CHECK(measure(plan.run(input.view(), 1).view(), banded->view()).max_abs < 1e-12);
 
         if (!is_float(dtype)) continue;
         input.set(7, NAN);
-        CHECK(!compare::run_in_bands(plan.recipe(), input.view(), 3000, 1));
+        recipe = plan.recipe();
+        CHECK(!compare::run_in_bands(recipe, input.view(), 3000, 1));
       }
     }
   }

@@ -12,9 +12,9 @@ struct Recipe;
 
 namespace halfpixel::compare {
 
-/// Runs the recipe on bands of about `band_values` input values. Nothing unless it has a spline, the
-/// input is larger than that, and every step and value allows it.
-std::optional<Tensor> run_in_bands(const Recipe& recipe, const View& input,
-                                   std::int64_t band_values, int threads);
+/// Runs the recipe on bands of about `band_values` input values, and uses it up. Nothing, and the
+/// recipe stays, unless it has a spline, the input is large, and every step and value allows it.
+std::optional<Tensor> run_in_bands(Recipe& recipe, const View& input, std::int64_t band_values,
+                                   int threads);
 
 }  // namespace halfpixel::compare

@@ -13,6 +13,7 @@
 #include "halfpixel/plan.hpp"
 #include "pipeline/text.hpp"
 #include "plan/layout.hpp"
+#include "plan/make_recipe.hpp"
 #include "plan/resolve.hpp"
 #include "recipe/accuracy.hpp"
 
@@ -27,6 +28,8 @@ struct ContenderRun {
   std::string refusal;
   /// Absent for the live call and for a reference.
   std::optional<std::uint64_t> fingerprint;
+  /// It takes many times as long as any other kind of resize.
+  bool has_spline = false;
   /// The run with the same recipe that is really made. It may be this one.
   ContenderRun* twin = nullptr;
   /// Its values on the shelf, once they are made.
@@ -40,18 +43,6 @@ double rescaling_of(const Recipe& recipe) {
     if (const auto* convert = std::get_if<Convert>(&step)) factor /= convert->factor;
   }
   return !is_float(recipe.input.dtype) && is_float(recipe.output.dtype) ? factor : 1;
-}
-
-Tensor rescaled(const Tensor& tensor, double factor) {
-  Tensor result(DType::float32, tensor.shape());
-  const Planes flat({tensor.data(), tensor.dtype(), {tensor.size()}}, "W");
-  Grid grid;
-  for_each_piece(flat, [&](std::int64_t plane, const Rect& rect) {
-    flat.read(plane, rect, grid);
-    std::ranges::transform(grid.values, result.data<float>() + rect.left,
-                           [&](double value) { return static_cast<float>(value * factor); });
-  });
-  return result;
 }
 
 void describe(Result& result, const SharedInput& subject) {
@@ -72,16 +63,20 @@ void describe(Result& result, const SharedInput& subject) {
   if (const auto code = call.profile().framework().code) result.code = code(call);
 }
 
-/// The plan is not kept: with a long axis, the tables of all plans would outweigh the input.
-void check_plan(ContenderRun& run, const SharedInput& subject) {
+/// The recipe is not kept: with a long axis, the tables of them all would outweigh the input.
+void check_recipe(ContenderRun& run, const SharedInput& subject) {
   const Contender& contender = run.result.contender;
   if (contender.source == Source::reference) return;
   try {
-    const Plan plan(contender.request, subject.input.shape, subject.input.dtype);
-    const auto [step, start] = plan.recipe().maps[subject.layout.find('W')];
+    const Recipe recipe =
+        make_recipe(contender.request, {subject.input.dtype, subject.input.shape});
+    const auto [step, start] = recipe.maps[subject.layout.find('W')];
     run.result.map = {step, start};
-    run.result.rescaled_by = rescaling_of(plan.recipe());
-    if (contender.source != Source::live) run.fingerprint = diagnosis::fingerprint(plan.recipe());
+    run.result.rescaled_by = rescaling_of(recipe);
+    run.result.type = recipe.output;
+    run.has_spline = std::ranges::any_of(
+        recipe.steps, [](const Step& one) { return std::holds_alternative<SplinePrefilter>(one); });
+    if (contender.source != Source::live) run.fingerprint = diagnosis::fingerprint(recipe);
     describe(run.result, subject);
   } catch (const Error& error) {
     // The live call is not made either: it might be one that reads out of bounds.
@@ -114,7 +109,7 @@ class ModeRuns {
         runs_(all.size()),
         room_(std::min(
             settings.max_bytes,
-            (element_count(subject.input.shape) * size_of(subject.input.dtype)) + (96 << 20))),
+            (element_count(subject.input.shape) * size_of(subject.input.dtype)) + (80 << 20))),
         shelf_(room_),
         mode_{family} {
     for (std::size_t k = 0; k < all.size(); ++k) runs_[k].result.contender = all[k];
@@ -141,30 +136,30 @@ class ModeRuns {
 
   void plan_all() {
     for_each_index(runs_.size(), settings_.threads,
-                   [&](std::size_t k) { check_plan(runs_[k], subject_); });
+                   [&](std::size_t k) { check_recipe(runs_[k], subject_); });
     std::map<std::uint64_t, ContenderRun*> by_recipe;
     for (ContenderRun& run : runs_) {
       run.twin = run.fingerprint ? by_recipe.emplace(*run.fingerprint, &run).first->second : &run;
     }
   }
 
-  /// What the contender returns.
-  [[nodiscard]] Tensor returned_by(const ContenderRun& run, int threads) const {
+  /// What the contender returns, times `factor`.
+  [[nodiscard]] Tensor returned_by(const ContenderRun& run, double factor, int threads) const {
     const Contender& contender = run.result.contender;
     const View& input = subject_.input;
     if (run.fingerprint) {
       constexpr std::int64_t band_values = 2'000'000;
-      const Plan plan(contender.request, input.shape, input.dtype);
-      auto banded = run_in_bands(plan.recipe(), input, band_values, threads);
-      return banded ? std::move(*banded) : plan.run(input, threads);
+      Recipe recipe = make_recipe(contender.request, {input.dtype, input.shape});
+      if (factor != 1) recipe.add(Convert{{DType::float32}, factor});
+      auto banded = run_in_bands(recipe, input, band_values, threads);
+      return banded ? std::move(*banded) : Plan(std::move(recipe)).run(input, threads);
     }
     if (contender.source == Source::reference) return Tensor(contender.reference);
     return settings_.opencv.resize(input, contender.request);
   }
 
-  /// In the range and the layout of the others: a reference may be CHW where they are HWC.
+  /// In the layout of the others: a reference may be CHW where they are HWC.
   [[nodiscard]] Held comparable(const ContenderRun& run, Tensor values) const {
-    if (run.result.rescaled_by != 1) values = rescaled(values, run.result.rescaled_by);
     if (run.result.contender.source == Source::reference && usual_ &&
         usual_->shape().size() == subject_.layout.size() && values.shape() != usual_->shape()) {
       if (const auto arranged = arrange_like(usual_->view(), values.view(), subject_.layout)) {
@@ -179,7 +174,8 @@ class ModeRuns {
     std::vector<Tensor> returned(batch.size());
     for_each_index(batch.size(), settings_.threads, [&](std::size_t k) {
       try {
-        returned[k] = returned_by(*batch[k], batch.size() == 1 ? settings_.threads : 1);
+        returned[k] = returned_by(*batch[k], batch[k]->result.rescaled_by,
+                                  batch.size() == 1 ? settings_.threads : 1);
       } catch (const Error& error) {
         batch[k]->refusal = error.what();
       }
@@ -191,18 +187,22 @@ class ModeRuns {
       std::vector<Result*> results;
       for (ContenderRun& other : runs_) {
         if (other.twin != &run) continue;
-        other.result.type = {returned[k].dtype(), returned[k].shape()};
+        if (!run.fingerprint) other.result.type = {returned[k].dtype(), returned[k].shape()};
         results.push_back(&other.result);
       }
       if (settings_.on_results && run.result.contender.source != Source::reference) {
-        settings_.on_results(mode_.family, results, returned[k]);
+        const bool is_rescaled = run.result.rescaled_by != 1;
+        const Tensor raw = is_rescaled ? returned_by(run, 1, settings_.threads) : Tensor();
+        settings_.on_results(mode_.family, results, is_rescaled ? raw : returned[k]);
       }
       const Held values = comparable(run, std::move(returned[k]));
       const auto [entry, is_new] = by_digest_.emplace(digest_of(*values), shelf_.size());
       run.number = entry->second;
       if (!is_new) continue;
-      shelf_.add(values,
-                 [this, &run] { return comparable(run, returned_by(run, settings_.threads)); });
+      const auto again = [this, &run] {
+        return comparable(run, returned_by(run, run.result.rescaled_by, settings_.threads));
+      };
+      shelf_.add(values, again, run.has_spline);
       types_.push_back({values->dtype(), values->shape()});
       diffs_.emplace_back();
       fresh.emplace_back(*run.number, values);

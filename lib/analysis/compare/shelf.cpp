@@ -10,9 +10,13 @@ bool Shelf::has_room_for(const Item& item) const {
   return used == 0 || used + item.bytes <= room_;
 }
 
-std::size_t Shelf::add(Held values, std::function<Held()> compute) {
-  Item item{values->byte_size(), std::move(compute)};
-  if (has_room_for(item)) item.held = std::move(values);
+std::size_t Shelf::add(Held values, std::function<Held()> compute, bool is_costly) {
+  Item item{values->byte_size(), std::move(compute), is_costly};
+  // Others make room for it.
+  for (Item& other : items_) {
+    if (is_costly && !other.is_costly && !has_room_for(item)) other.held = nullptr;
+  }
+  if (is_costly || has_room_for(item)) item.held = std::move(values);
   items_.push_back(std::move(item));
   return items_.size() - 1;
 }
@@ -31,16 +35,19 @@ void Shelf::for_all_pairs(std::vector<std::size_t> numbers, const Meet& meet) {
   while (numbers.size() > 1) {
     if (!std::ranges::all_of(numbers, is_held)) {
       for (std::size_t k = 0; k < items_.size(); ++k) {
-        if (std::ranges::count(numbers, k) == 0) items_[k].held = nullptr;
+        if (!items_[k].is_costly && std::ranges::count(numbers, k) == 0) items_[k].held = nullptr;
       }
     }
     std::vector<std::size_t> present;
     std::vector<std::size_t> rest;
     std::vector<const Tensor*> values;
     for (const std::size_t number : numbers) {
-      const bool stays = is_held(number) || has_room_for(items_[number]);
-      (stays ? present : rest).push_back(number);
-      if (stays) values.push_back(get(number).get());
+      Item& item = items_[number];
+      if (!item.held && (has_room_for(item) || std::ranges::none_of(numbers, is_held))) {
+        item.held = item.compute();
+      }
+      (item.held ? present : rest).push_back(number);
+      if (item.held) values.push_back(item.held.get());
     }
     meet(present, values, 1);
     for (const std::size_t number : rest) {

@@ -16,8 +16,8 @@ class Shelf {
   /// It holds up to `room` bytes, and one result however large.
   explicit Shelf(std::int64_t room) : room_(room) {}
 
-  /// Returns its number.
-  std::size_t add(Held values, std::function<Held()> compute);
+  /// Returns its number. One that `is_costly` to compute is always held.
+  std::size_t add(Held values, std::function<Held()> compute, bool is_costly);
   [[nodiscard]] std::size_t size() const { return items_.size(); }
   [[nodiscard]] Held get(std::size_t number);
 
@@ -31,6 +31,7 @@ class Shelf {
   struct Item {
     std::int64_t bytes = 0;
     std::function<Held()> compute;
+    bool is_costly = false;
     Held held;
   };
 
