@@ -1,13 +1,13 @@
-"""Times identify on a 1080p input, and translate, as whole runs of the program."""
+"""The time and memory of identify and translate, as whole runs of the program."""
 
 import json
-import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image, ImageFilter
@@ -33,52 +33,76 @@ TRANSLATIONS = (
     "torch:bilinear --to onnxruntime --from-size 1920x1080 --size 224x224",
     "torch:bilinear",
 )
+# Width and height: ordinary and thin at 2 MP or less, and then ten times as large.
+SIZES = (1920, 1080), (5000, 2), (20000, 100), (100, 20000), (5472, 3648), (50000, 2), (200000, 100)
 
 
-def picture() -> Image.Image:
+def picture(width: int = 1920, height: int = 1080) -> Image.Image:
     """Noise at every scale, stronger at the coarse ones, as in a photograph."""
     random = np.random.default_rng(0)
-    total = np.full((1080, 1920, 3), 128.0)
+    total = np.full((height, width, 3), 128, np.float32)
     for cell in (1, 3, 10, 40, 120):
-        coarse = random.integers(0, 256, (1080 // cell, 1920 // cell, 3), np.uint8)
-        layer = Image.fromarray(coarse).resize((1920, 1080), Image.Resampling.BICUBIC)
-        total += (np.asarray(layer) - 128.0) * 0.06 * cell**0.4
+        coarse = random.integers(0, 256, (height // cell + 1, width // cell + 1, 3), np.uint8)
+        layer = Image.fromarray(coarse).resize((width, height), Image.Resampling.BICUBIC)
+        total += (np.float32(layer) - 128) * (0.06 * cell**0.4)
     return Image.fromarray(total.clip(0, 255).astype(np.uint8))
 
 
-def cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+@dataclass
+class Run:
+    answer: dict[str, Any]
+    seconds: float
+    cpu_seconds: float
+    mebibytes: float
 
 
-def timed(name: str, words: list[str | Path], target: float, expected: str = "") -> list[str]:
-    walls, cpus = [], []
-    for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 3):
-        start, cpu_start = time.perf_counter(), cpu_seconds()
-        result = subprocess.run([PROGRAM, *words, "--json"], stdout=subprocess.PIPE, check=False)
-        walls.append(time.perf_counter() - start)
-        cpus.append(cpu_seconds() - cpu_start)
-    verdict = json.loads(result.stdout).get("verdict", "")
+def measured_run(words: Sequence[str | Path]) -> Run:
+    """GNU time starts the program, since a child of ours would count our own memory as its peak."""
+    command = ["time", "--format", "%e %U %S %M", PROGRAM, *words, "--json"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode > 1:
+        sys.exit(result.stderr)
+    wall, user, system, kibibytes = map(float, result.stderr.splitlines()[-1].split())
+    return Run(json.loads(result.stdout), wall, user + system, kibibytes / 1024)
+
+
+def timed(name: str, words: list[str | Path], target: str, expected: str = "") -> list[str]:
+    runs = [measured_run(words) for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 3)]
+    best = min(runs, key=lambda run: run.seconds)
+    verdict = best.answer.get("verdict", "")
     if expected and verdict != expected:
         sys.exit(f"{name}: the verdict is {verdict}, not {expected}")
-    return [name, verdict, f"{min(walls):.2f}", f"{min(cpus):.2f}", f"{target:g}"]
+    figures = f"{best.seconds:.2f}", f"{best.cpu_seconds:.2f}", f"{best.mebibytes:.0f}"
+    return [name, verdict, *figures, target]
+
+
+def target_for(image: Image.Image) -> str:
+    pixels = image.width * image.height
+    return f"{'2 s, ' if pixels < 2.1e6 else ''}{4 * 3 * pixels / 2**20 + 256:.0f} MiB"
 
 
 def rows(folder: Path) -> Iterator[list[str]]:
     source, output = folder / "input.jpg", folder / "output.npy"
-    picture().save(source, quality=92)
+    image = picture()
+    image.save(source, quality=92)
     for name, flags in PIPELINES.items():
         subprocess.run([PROGRAM, "resize", source, "-o", output, *flags.split()], check=True)
-        yield timed(f"identify: {name}", ["identify", source, output], 2, "exact")
-    np.save(output, np.asarray(Image.open(source).resize((224, 224)).filter(ImageFilter.SHARPEN)))
-    yield timed("identify: sharpened, so no match", ["identify", source, output], 2)
-    for words in TRANSLATIONS:
-        yield timed(f"translate {words}", ["translate", *words.split()], 1)
+        yield timed(f"identify: {name}", ["identify", source, output], target_for(image), "exact")
+    for size in SIZES:
+        source, image = folder / "input.npy", picture(*size)
+        np.save(source, image)
+        name, words = f"identify: {size[0]}x{size[1]} to 224x224", ["identify", source, output]
+        resized = image.resize((224, 224))
+        np.save(output, resized)
+        yield timed(name, words, target_for(image), "exact")
+        np.save(output, resized.filter(ImageFilter.SHARPEN))
+        yield timed(f"{name}, sharpened", words, target_for(image))
+    for text in TRANSLATIONS:
+        yield timed(f"translate {text}", ["translate", *text.split()], "1 s")
 
 
 if __name__ == "__main__":
     print(hardware(), end="\n\n")
     with tempfile.TemporaryDirectory() as temporary:
-        print_table(
-            ["Command", "Verdict", "Seconds", "CPU seconds", "Target"], rows(Path(temporary))
-        )
+        heading = ["Command", "Verdict", "Seconds", "CPU seconds", "MiB", "Target"]
+        print_table(heading, rows(Path(temporary)))
