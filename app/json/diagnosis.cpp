@@ -1,7 +1,12 @@
 #include "json/diagnosis.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+#include "halfpixel/options.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace halfpixel::json {
 namespace {
@@ -19,12 +24,52 @@ Json to_json(const Sizes& sizes) {
   return result;
 }
 
+/// With the type that a job gives it.
+Json value_of(const Option& option, const std::string& text) {
+  if (option.kind == Option::Kind::text) return text;
+  const bool is_list = text.find(',') != std::string::npos || option.kind == Option::Kind::integers;
+  const Json value = Json::parse(is_list ? concat("[", text, "]") : text, nullptr, false);
+  return value.is_discarded() ? Json(text) : value;
+}
+
+Json keys_of(const Request& request) {
+  Json keys = Json::object();
+  for (const Option& option : request_options()) {
+    std::string name(option.name);
+    std::ranges::replace(name, '-', '_');
+    if (const std::string text = option.get(request); !text.empty())
+      keys[name] = value_of(option, text);
+  }
+  for (const Request& group : request.steps) keys["steps"].push_back(keys_of(group));
+  return keys;
+}
+
+Json options_of(const Match& match) {
+  Json options = match.preset.empty() ? keys_of(request_of(lower(match.request)))
+                                      : Json{{"preset", match.preset}};
+  options.update(keys_of(match.overrides));
+  if (!match.reader.empty()) options["reader"] = match.reader;
+  if (match.unturned) options["orient"] = false;
+  return options;
+}
+
+Json to_json(const Undetermined& question) {
+  Json result;
+  result["what"] = question.what;
+  result["size"] = question.size;
+  result["shape"] = question.shape;
+  result["alternatives"] = question.alternatives;
+  return result;
+}
+
 Json to_json(const Match& match) {
   Json result;
   result["profile"] = match.profile;
   result["evidence"] = text_or_null(match.evidence);
   result["max_abs"] = match.max_abs;
+  result["name"] = text_or_null(match.name);
   result["args"] = match.args;
+  result["options"] = options_of(match);
   return result;
 }
 
@@ -70,7 +115,8 @@ Json to_json(const AxisExplanation& axis) {
 }  // namespace
 
 Json to_json(const Identification& identification) {
-  const auto& [verdict, matches, split, residual, measured] = identification;
+  const auto& [verdict, matches, split, residual, measured, undetermined, cut_short] =
+      identification;
   Json result;
   result["verdict"] = name_of(verdict);
   result["matches"] = Json::array();
@@ -79,6 +125,10 @@ Json to_json(const Identification& identification) {
   result["residual"] = residual && std::isfinite(*residual) ? Json(*residual) : Json();
   result["measured"] = Json::array();
   for (const AxisMeasurement& axis : measured) result["measured"].push_back(to_json(axis));
+  result["undetermined"] = Json::array();
+  for (const Undetermined& question : undetermined)
+    result["undetermined"].push_back(to_json(question));
+  result["cut_short"] = cut_short;
   return result;
 }
 

@@ -8,10 +8,13 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 
+#include "halfpixel/models.hpp"
 #include "halfpixel/probe.hpp"
 #include "json/diagnosis.hpp"
 #include "json/diff.hpp"
 #include "json/frameworks.hpp"
+#include "pairs/identify_files.hpp"
+#include "plan/reading.hpp"
 #include "python/buffer.hpp"
 
 namespace halfpixel::python {
@@ -38,9 +41,21 @@ std::string identify_pairs(const std::vector<std::pair<nb::object, nb::object>>&
     pairs.push_back({held.emplace_back(input).view(), held.emplace_back(output).view()});
   }
   const nb::gil_scoped_release released;
-  const IdentifyOptions options{known.layout, known.image,           known.roi,
-                                known.box,    std::move(frameworks), threads};
+  IdentifyOptions options{known.layout, known.image,           known.roi,
+                          known.box,    std::move(frameworks), threads};
+  if (!pairs.empty()) options.known = known_steps(pairs.front().output.shape);
   return json::to_json(identify(pairs, options)).dump();
+}
+
+std::string identify_paths(const std::string& input, const std::string& output,
+                           const std::optional<std::string>& reader, const Request& known,
+                           std::vector<std::string> frameworks, int threads) {
+  const nb::gil_scoped_release released;
+  const io::ReadOptions reading{std::string(reader ? parse_reader(*reader) : native_reader)};
+  IdentifyOptions options{known.layout,          false,  known.roi, known.box,
+                          std::move(frameworks), threads};
+  return json::to_json(pairs::identify_files(input, output, reading, !reader, std::move(options)))
+      .dump();
 }
 
 /// `input` describes them by its `shape` and `dtype`.
@@ -50,6 +65,10 @@ nb::list probe_arrays(const Request& input) {
     arrays.append(to_array(probe.data));
   }
   return arrays;
+}
+
+nb::object texture_array(const Request& input) {
+  return to_array(texture_probe(input.shape, input.dtype.value_or(DType::uint8)).data);
 }
 
 /// `input` describes what is resized by its `fit` or `shape`, and its `dtype`.
@@ -73,7 +92,10 @@ std::string list_frameworks() {
 void define_analysis(nb::module_& module) {
   module.def("diff", diff_arrays);
   module.def("identify", identify_pairs);
+  module.def("identify_paths", identify_paths, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg(), nb::arg());
   module.def("probes", probe_arrays);
+  module.def("texture_probe", texture_array);
   module.def("translate", translate_request, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("frameworks", list_frameworks);
 }

@@ -95,6 +95,10 @@ Sides fit_floor(const Rule& rule, Sides from) {
   return scale >= 1 && !rule.toggle("enlarge") ? from : truncated(from, scale);
 }
 
+Sides floor_multiple(const Rule& rule, Sides from) {
+  return from.each([&](double side) { return floor_to(side, rule.number("multiple")); });
+}
+
 Sides gemma4(const Rule& rule, Sides from) {
   const double multiple = rule.number("multiple");
   const double most = rule.number("max_pixels");
@@ -344,6 +348,18 @@ Sides letterbox_stride(const Rule& rule, Sides from) {
   return {least(from.width, box.width), least(from.height, box.height)};
 }
 
+/// `central_crop` rounds the margin down, and takes it off both ends.
+Sides tf_central(const Rule& rule, Sides from) {
+  const double share = rule.number("crop_pct");
+  return from.each([&](double side) { return side - (2 * floor((side - (side * share)) / 2)); });
+}
+
+/// EfficientNet's centre crop is Perceiver's with the odd pixel before it.
+Sides tf_efficientnet_corner(const Rule& rule, Sides from) {
+  const Sides part = perceiver(rule, from);
+  return {ceil((from.width - part.width) / 2), ceil((from.height - part.height) / 2)};
+}
+
 /// TensorFlow works in float32, so that the longer side may come out one short.
 Sides tf_unrounded(const Rule& rule, Sides from) {
   const Sides box = sides_of(rule.size("size"));
@@ -403,6 +419,7 @@ constexpr auto rules = std::to_array<Entry>({
     {"donut", "size", donut},
     {"dpt", "size,step=1,keep_aspect=false", dpt},
     {"fit_floor", "size,enlarge=true", fit_floor},
+    {"floor_multiple", "multiple", floor_multiple},
     {"gemma4", "multiple,max_pixels", gemma4},
     {"glm4v", "multiple,min_pixels,max_pixels,frames=1", glm4v},
     {"glm_image", "multiple,min_pixels,max_pixels", glm_image},
@@ -427,6 +444,8 @@ constexpr auto rules = std::to_array<Entry>({
     {"swin2sr", "multiple", swin2sr},
     {"textnet", "edge,multiple", textnet},
     {"tf_canvas", "size", tf_canvas, nullptr, tf_corner},
+    {"tf_central", "crop_pct", tf_central},
+    {"tf_efficientnet", "size,of", perceiver, nullptr, tf_efficientnet_corner},
     {"tf_fit", "size", tf_fit},
     {"thumbnail", "size", thumbnail},
     {"timm_cover", "size", timm<true>},

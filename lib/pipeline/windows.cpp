@@ -50,6 +50,9 @@ Window window_of(const step::Crop& crop, Size picture, CropRounding rounding) {
                               : size_of(crop.area, picture, std::min(picture.width, picture.height),
                                         crop.size_rounding);
   for (const std::int64_t length : {size.width, size.height}) check_length("--crop", length);
+  if (crop.rule && !crop.anchor && !crop.rounding) {
+    if (const auto corner = crop.rule->corner(picture)) return {*corner, size};
+  }
   if (!crop.area.corner) {
     return {anchored(size, picture, crop.anchor, crop.rounding.value_or(rounding)), size};
   }

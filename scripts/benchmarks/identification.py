@@ -118,7 +118,10 @@ def report(title: str, names: list[str]) -> None:
     outcomes = [outcome_of(name) for name in names]
     print_table(
         ["Pipeline", "Result", "Seconds", "CPU seconds", "First answer"],
-        ([o.name, o.result, f"{o.seconds:.2f}", f"{o.cpu_seconds:.2f}", o.answer] for o in outcomes),
+        (
+            [o.name, o.result, f"{o.seconds:.2f}", f"{o.cpu_seconds:.2f}", o.answer]
+            for o in outcomes
+        ),
     )
     results = [outcome.result for outcome in outcomes]
     counts = ", ".join(f"{results.count(result)} {result}" for result in sorted(set(results)))

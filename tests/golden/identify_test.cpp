@@ -111,7 +111,8 @@ TEST_CASE("an excerpt holds the elements of a whole run") {
       const auto last = indices.back();
       std::erase_if(indices, [&](auto index) { return index != last && random.integer(0, 3) > 0; });
     }
-    const Tensor part = run_excerpt(recipe, one.input.view(), finite_range(one.input), picks);
+    const Tensor part =
+        run_excerpt(recipe, one.input.view(), finite_range(one.input.view()), picks);
     const Tensor whole = run_reference(recipe, one.input.view());
     INFO(one.request.like);
     // Only a spline prefilter is cut short.

@@ -51,6 +51,28 @@ def test_identify_a_function_that_reuses_its_memory():
     assert result["matches"][0]["profile"].startswith("pillow:hamming")
 
 
+def test_identify_asks_a_function_for_the_sizes_that_settle_its_rule():
+    def preprocess(x):
+        side = min(x.shape[:2])
+        return np.float32(Image.fromarray(x[:side, :side]).resize((32, 32))) / 255
+
+    options = halfpixel.identify(preprocess, shape=(60, 80, 3))["matches"][0]["options"]
+    x = PHOTO[:101, :75]
+    assert np.array_equal(halfpixel.Resizer(**options)(x), preprocess(x))
+
+
+def test_identify_lists_and_folders(tmp_path):
+    inputs = [PHOTO[:60, :90], PHOTO[:100, :70]]
+    outputs = [Image.fromarray(x).resize((x.shape[1] // 2, x.shape[0] // 2)) for x in inputs]
+    for name, arrays in {"in": inputs, "out": outputs}.items():
+        (tmp_path / name).mkdir()
+        for index, array in enumerate(arrays):
+            np.save(tmp_path / name / str(index), array)
+    result = halfpixel.identify(inputs, outputs)
+    assert result["matches"][0]["options"]["scale"] == 0.5
+    assert halfpixel.identify(tmp_path / "in", tmp_path / "out") == result
+
+
 @pytest.mark.parametrize("arguments", [(with_pillow,), (PHOTO,), (with_pillow, PHOTO)])
 def test_identify_needs_a_pair_or_a_shape(arguments):
     with pytest.raises(ValueError, match="or a function and shape"):

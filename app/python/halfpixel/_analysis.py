@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import os
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import is_picture, readable
+from ._arrays import Array, is_picture, readable
 from ._options import Options, flags_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+Pair = tuple[Array, Array]
 
 
 def _request(image: bool = False, **options: Any) -> _core.Request:
@@ -45,6 +49,37 @@ def diff(
     return _parsed(_core.diff(readable(a), readable(b), atol, rtol, known, crop_border, y_channel))
 
 
+def _is_list_of_arrays(x: object) -> TypeGuard[Sequence[object]]:
+    """Nested lists of numbers are one array."""
+    if not isinstance(x, list | tuple) or len(x) == 0:
+        return False
+    return all(is_picture(one) or getattr(one, "ndim", 0) > 0 for one in x)
+
+
+def _probed(
+    function: Callable[[Array], object],
+    shape: Sequence[int],
+    dtype: DTypeLike,
+    answer_for: Callable[[list[Pair]], dict[str, Any]],
+) -> dict[str, Any]:
+    def pair_of(probe: Array) -> Pair:
+        # The function may write to its argument, or return the same memory each time.
+        return probe, readable(function(probe.copy())).copy()
+
+    pairs = [pair_of(probe) for probe in _core.probes(_request(shape=shape, dtype=dtype))]
+    answer = answer_for(pairs)
+    for _ in range(2):
+        count = len(pairs)
+        for further in sorted({tuple(question["shape"]) for question in answer["undetermined"]}):
+            # A function may be written for one shape alone, and then fail in any way.
+            with contextlib.suppress(Exception):
+                pairs.append(pair_of(_core.texture_probe(_request(shape=further, dtype=dtype))))
+        if len(pairs) == count or (better := answer_for(pairs))["verdict"] != "exact":
+            break
+        answer = better
+    return answer
+
+
 def identify(
     x: object,
     y: object = None,
@@ -55,23 +90,36 @@ def identify(
     roi: Sequence[float] | None = None,
     box: Sequence[float] | None = None,
     frameworks: Sequence[str] = (),
+    reader: str | None = None,
     threads: int = 0,
 ) -> dict[str, Any]:
-    """Which resize turned `x` into `y`, or which one the function `x` applies.
+    """Which steps turned `x` into `y`, or which ones the function `x` applies.
 
-    A function is called on a few NumPy arrays of `shape` and `dtype`.
+    `x` and `y` are two arrays, two lists of arrays, two files, or two folders whose files pair up
+    by stem. A function is called on a few NumPy arrays of `shape` and `dtype`, and then on the
+    shapes that settle what those leave open, unless it refuses them.
     """
-    if callable(x) and y is None and shape is not None:
-        probes = _core.probes(_request(shape=shape, dtype=dtype))
-        # The function may write to its argument, or return the same memory each time.
-        pairs = [(probe, readable(x(probe.copy())).copy()) for probe in probes]
-    elif not callable(x) and y is not None and shape is None:
-        pairs = [(readable(x), readable(y))]
-    else:
-        raise ValueError("identify takes an input and its output, or a function and shape=")
-    known = _request(is_picture(x), layout=layout, roi=roi, box=box)
     names = frameworks.split(",") if isinstance(frameworks, str) else list(frameworks)
-    return _parsed(_core.identify(pairs, known, names, threads))
+    first = x[0] if _is_list_of_arrays(x) else x
+    known = _request(is_picture(first), layout=layout, roi=roi, box=box)
+    if isinstance(x, str | os.PathLike) and isinstance(y, str | os.PathLike) and shape is None:
+        paths = os.fspath(x), os.fspath(y)
+        return _parsed(_core.identify_paths(*paths, reader, known, names, threads))
+    if reader is not None:
+        raise ValueError("reader goes with the paths of an input and its output")
+
+    def answer_for(pairs: list[Pair]) -> dict[str, Any]:
+        return _parsed(_core.identify(pairs, known, names, threads))
+
+    if callable(x) and y is None and shape is not None:
+        return _probed(x, shape, dtype, answer_for)
+    if callable(x) or y is None or shape is not None:
+        raise ValueError("identify takes an input and its output, or a function and shape=")
+    if not (_is_list_of_arrays(x) and _is_list_of_arrays(y)):
+        return answer_for([(readable(x), readable(y))])
+    if len(x) != len(y):
+        raise ValueError(f"there are {len(x)} inputs and {len(y)} outputs")
+    return answer_for([(readable(one), readable(other)) for one, other in zip(x, y, strict=True)])
 
 
 def translate(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/identify/excerpt.hpp"
 #include "analysis/measure/ordinary.hpp"
 
 namespace halfpixel::diagnosis {
@@ -11,54 +12,81 @@ namespace {
 /// A spike is so many times larger than any ordinary value.
 constexpr double spike = 8;
 
-bool has_spikes(const Example& example) {
-  if (!is_float(example.input.dtype()) || !is_float(example.output.dtype())) return false;
-  if (example.pair.nodata) return true;
+bool holds_spikes(const Example& example) {
+  if (!is_float(example.input.dtype) || !is_float(example.output.dtype)) return false;
+  if (example.nodata) return true;
   const double largest = example.claim.magnitude;
   return largest > spike * example.claim.ordinary_magnitude &&
-         largest > spike * magnitude_of(ordinary_range(example.output.view()));
+         largest > spike * magnitude_of(ordinary_range(example.output));
 }
 
-Tensor cleared(const View& view, std::optional<NoData> nodata) {
+Dense cleared(const View& view, std::optional<NoData> nodata) {
   const double most = 2 * magnitude_of(ordinary_range(view));
   Tensor result(view);
   for (std::int64_t at = 0; at < result.size(); ++at) {
     const double value = result.at(at);
     if (std::abs(value) > most || (nodata && nodata->marks(value))) result.set(at, NAN);
   }
-  return result;
+  return Dense(std::move(result));
 }
 
 }  // namespace
 
-Example::Example(const ResizePair& given)
-    : input(given.input),
-      output(given.output),
-      pair{input.view(), output.view(), {}, given.nodata},
-      range(finite_range(input)),
-      claim(input, range, output) {
-  if (given.unturned) pair.unturned = unturned.emplace(*given.unturned).view();
+Dense::Dense(const View& view) : View(view.data, view.dtype, view.shape) {
+  const bool is_aligned = reinterpret_cast<std::uintptr_t>(data) % size_of(dtype) == 0;
+  if (!view.is_dense() || !is_aligned) *this = Dense(Tensor(view));
 }
 
-std::vector<Example> without_spikes(std::span<const Example> examples) {
-  std::vector<Example> copies;
-  if (std::ranges::none_of(examples, has_spikes)) return copies;
+Dense::Dense(Tensor tensor)
+    : View(tensor.view()), storage_(std::make_shared<Tensor>(std::move(tensor))) {}
+
+Example::Example(Dense from, Dense to, std::optional<NoData> marker)
+    : input(std::move(from)),
+      output(std::move(to)),
+      given_input(input),
+      given_output(output),
+      nodata(marker),
+      range(finite_range(input)),
+      claim(input, range, output) {}
+
+Reading::Reading(std::vector<Example> pairs) : examples(std::move(pairs)) {
+  std::vector<double> details(examples.size());
+  std::ranges::transform(examples, details.begin(), roughness);
+  std::swap(examples.front(), examples[std::ranges::max_element(details) - details.begin()]);
+}
+
+std::vector<const Example*> Reading::like(const Example& one) const {
+  std::vector<const Example*> alike;
   for (const Example& example : examples) {
-    if (has_spikes(example)) {
-      const auto nodata = example.pair.nodata;
-      const Tensor input = cleared(example.pair.input, nodata);
-      const Tensor output = cleared(example.pair.output, nodata);
-      const Tensor unturned = example.unturned ? cleared(*example.pair.unturned, nodata) : Tensor();
-      ResizePair pair{input.view(), output.view()};
-      if (example.unturned) pair.unturned = unturned.view();
-      // A clip is still to the range of all the samples.
-      copies.emplace_back(pair).range = example.range;
-    } else {
-      copies.emplace_back(example.pair);
-    }
-    copies.back().original = &example;
+    if (example.input.shape == one.input.shape && example.output.shape == one.output.shape)
+      alike.push_back(&example);
   }
-  return copies;
+  return alike;
+}
+
+double roughness(const Example& example) {
+  const Dense& input = example.input;
+  // A multiple of every usual count of channels.
+  const std::int64_t gap = std::min<std::int64_t>(12, input.size() - 1);
+  double total = 0;
+  for (const std::int32_t at :
+       spread_indices(0, std::min<std::int64_t>(input.size() - gap, INT32_MAX), 1000)) {
+    const double step = std::abs(input.at(at + gap) - input.at(at));
+    if (std::isfinite(step)) total += std::sqrt(step);
+  }
+  return total;
+}
+
+std::optional<Reading> without_spikes(const Reading& reading) {
+  std::optional<Reading> calm;
+  for (std::size_t k = 0; k < reading.examples.size(); ++k) {
+    if (!holds_spikes(reading.examples[k])) continue;
+    if (!calm) calm = reading;
+    Example& example = calm->examples[k];
+    example.input = cleared(example.input, example.nodata);
+    example.output = cleared(example.output, example.nodata);
+  }
+  return calm;
 }
 
 }  // namespace halfpixel::diagnosis

@@ -1,37 +1,71 @@
+// The pairs, as the search holds them.
 #pragma once
 
+#include <memory>
 #include <optional>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "analysis/identify/promise.hpp"
-#include "analysis/identify/scenes.hpp"
 
 namespace halfpixel::diagnosis {
 
-/// A pair in dense memory, with what every check of it needs.
-struct Example {
-  explicit Example(const ResizePair& given);
+/// Up to this many elements, a search is cheap enough to leave nothing out.
+inline constexpr std::int64_t most_for_small_input = 500'000;
 
-  [[nodiscard]] bool is_small() const { return input.size() <= most_for_small_input; }
-  /// The pair as it was given, which alone can make a match exact.
-  [[nodiscard]] const Example& given() const { return original != nullptr ? *original : *this; }
+/// A C-ordered array, which is the caller's own memory where that is one already.
+struct Dense : View {
+  explicit Dense(const View& view);
+  explicit Dense(Tensor tensor);
 
-  Tensor input;
-  Tensor output;
-  std::optional<Tensor> unturned;
-  /// Views of the above.
-  ResizePair pair;
-  /// Of the input.
-  ValueRange range;
-  Claim claim;
-  /// Set in a copy without spikes.
-  const Example* original = nullptr;
+  [[nodiscard]] std::int64_t size() const { return element_count(shape); }
+  [[nodiscard]] double at(std::int64_t index) const { return load_element(data, dtype, index); }
+
+ private:
+  std::shared_ptr<const Tensor> storage_;
 };
 
-/// Copies with NaN in place of the floats that lie far beyond the ordinary ones, such as marks of
-/// missing data, which would drown every fit and pass every test of nearness. Empty if there are
-/// none, or if little else is left. The examples must outlive the copies.
-std::vector<Example> without_spikes(std::span<const Example> examples);
+struct Example {
+  Example(Dense from, Dense to, std::optional<NoData> marker);
+
+  /// What is searched. They may have lost their spikes, or been put together from patches.
+  Dense input;
+  Dense output;
+  /// The pair as it was given, which alone can make a match exact.
+  Dense given_input;
+  Dense given_output;
+  std::optional<NoData> nodata;
+  /// Of the given input.
+  ValueRange range;
+  Claim claim;
+};
+
+/// All pairs, with their files opened in one way and their outputs taken in one way.
+struct Reading {
+  /// The pair with the most detail, on which candidates are pruned, comes first.
+  explicit Reading(std::vector<Example> pairs);
+
+  [[nodiscard]] const Example& lead() const { return examples.front(); }
+  [[nodiscard]] bool is_small() const { return lead().input.size() <= most_for_small_input; }
+  /// Those of the same shapes as `one`, which is among them.
+  [[nodiscard]] std::vector<const Example*> like(const Example& one) const;
+
+  std::vector<Example> examples;
+  /// Empty for the caller's own.
+  std::string reader;
+  bool unturned = false;
+  /// The rule that cuts `Example::output` into the given one, if any.
+  std::string patches;
+  /// Its spikes would make every method look close, so only an exact match counts.
+  bool has_spikes = false;
+};
+
+/// The mean difference between an input's elements and those a little further on.
+double roughness(const Example& example);
+
+/// A copy with NaN in place of the floats that lie far beyond the ordinary ones, such as marks of
+/// missing data, which would drown every fit and pass every test of nearness. Nothing if there are
+/// none, or if little else is left.
+std::optional<Reading> without_spikes(const Reading& reading);
 
 }  // namespace halfpixel::diagnosis

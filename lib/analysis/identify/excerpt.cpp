@@ -103,6 +103,8 @@ Gather after_widening(int channel_axis, const TensorType& input, Picks& needed) 
 }
 
 Tensor run_step(const Step& step, const Tensor& input, const Tensor& kept) {
+  if (const auto* view = std::get_if<Rearrange>(&step))
+    return Tensor(rearranged(input.view(), *view));
   const TensorType type = type_after(step, {input.dtype(), input.shape()});
   Tensor output(type.dtype, type.shape);
   run_reference_step(step, {input.view(), output.mutable_view(), kept.view()});
@@ -144,10 +146,21 @@ std::byte* copy_picked(const View& view, const Picks& picks, int axis, const std
 
 }  // namespace
 
-ValueRange finite_range(const Tensor& tensor) {
+ValueRange finite_range(const View& dense) {
+  const std::int64_t size = element_count(dense.shape);
+  if (dense.dtype == DType::uint8) {
+    std::uint8_t lowest = 255;
+    std::uint8_t highest = 0;
+    const auto* bytes = static_cast<const std::uint8_t*>(dense.data);
+    for (std::int64_t at = 0; at < size && highest - lowest < 255; ++at) {
+      lowest = std::min(lowest, bytes[at]);
+      highest = std::max(highest, bytes[at]);
+    }
+    return {static_cast<double>(lowest), static_cast<double>(highest)};
+  }
   ValueRange range{HUGE_VAL, -HUGE_VAL};
-  for (std::int64_t at = 0; at < tensor.size(); ++at) {
-    const double value = load_element(tensor.data(), tensor.dtype(), at);
+  for (std::int64_t at = 0; at < size; ++at) {
+    const double value = load_element(dense.data, dense.dtype, at);
     if (std::isfinite(value))
       range = {std::min(range.lowest, value), std::max(range.highest, value)};
   }
@@ -176,7 +189,12 @@ Tensor picked(const View& view, const Picks& picks) {
   return result;
 }
 
-Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks) {
+bool has_excerpts(const Recipe& recipe) {
+  return !has_step<Reshape>(recipe) && !has_step<Stack>(recipe) && !has_step<WeighValid>(recipe);
+}
+
+Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks,
+                   std::int64_t* elements) {
   std::vector<TensorType> types{recipe.input};
   for (const Step& step : recipe.steps) types.push_back(type_after(step, types.back()));
 
@@ -192,6 +210,14 @@ Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, co
               backwards.emplace_back(after_narrowing(step, types[k].shape[step.axis], needed));
               backwards.emplace_back(step);
             },
+            [&](const Rearrange& step) {
+              Picks before(types[k].shape.size(), {0});
+              for (std::size_t axis = 0; axis < step.order.size(); ++axis) {
+                if (step.order[axis] != no_axis) before[step.order[axis]] = needed[axis];
+              }
+              needed = std::move(before);
+              backwards.emplace_back(step);
+            },
             [](const Regrouping auto&) { throw std::logic_error("an excerpt keeps its axes"); },
             [&]<Pointwise Kind>(const Kind& step) {
               if constexpr (std::same_as<Kind, Alpha> || std::same_as<Kind, Blend>) {
@@ -205,7 +231,10 @@ Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, co
 
   const Tensor kept = has_step<Keep>(recipe) ? kept_ends(recipe, range) : Tensor();
   Tensor current = picked(as_input(recipe, input), needed);
-  for (const Step& step : std::views::reverse(backwards)) current = run_step(step, current, kept);
+  for (const Step& step : std::views::reverse(backwards)) {
+    if (elements != nullptr) *elements += current.size();
+    current = run_step(step, current, kept);
+  }
   return current;
 }
 

@@ -11,12 +11,16 @@ using Picks = std::vector<Indices>;
 /// A dense copy of the picked elements.
 Tensor picked(const View& view, const Picks& picks);
 
-/// The picked elements of the result of a recipe `without_views`, in its own arithmetic.
-/// `range` is that of the whole input. Every channel must be picked.
-Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks);
+/// False for a recipe that cuts axes up, stacks tiles or leaves out missing samples.
+bool has_excerpts(const Recipe& recipe);
+
+/// The picked elements of the result of a recipe, in its own arithmetic. `range` is that of the
+/// whole input. Every channel must be picked. `elements` grows by the number that its steps read.
+Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks,
+                   std::int64_t* elements = nullptr);
 
 /// The smallest and largest of the finite elements.
-ValueRange finite_range(const Tensor& tensor);
+ValueRange finite_range(const View& dense);
 
 /// The distinct samples that some taps read.
 Indices sources_of(const Taps& taps);

@@ -65,14 +65,34 @@ class Equations {
   std::int64_t count_ = 0;
 };
 
+/// Whether an input reaches an end of its type, where a filter's overshoot is cut off.
+bool saturates(const Example* example) {
+  const auto [lowest, highest] = range_of(example->input.dtype);
+  return example->range.lowest == lowest || example->range.highest == highest;
+}
+
+/// On a smooth picture, wild weights fit as well as the true ones.
+bool is_plausible(const AxisMeasurement& found, const AxisMap& centres) {
+  const double unit = std::max(std::abs(centres.step), 1.0);
+  double sum = 0;
+  double magnitudes = 0;
+  for (const double weight : found.weights) {
+    sum += weight * unit / 4;
+    magnitudes += std::abs(weight) * unit / 4;
+  }
+  return std::abs(found.step - centres.step) < 0.03 * std::abs(centres.step) &&
+         std::abs(found.shift) < 1.5 * unit && found.width >= 0.4 && found.width < 3 * unit &&
+         std::abs(sum - 1) < 0.3 && magnitudes < 2.5;
+}
+
 /// With the other axes' weights fixed, each output's weights are a linear least-squares problem.
 /// Taking the axes in turn converges in a few rounds.
 class FilterFit {
  public:
   FilterFit(const std::vector<const Example*>& examples, const Attempt& nearest,
             const Recipe& recipe, const std::vector<AxisMap>& centres)
-      : scene_(*nearest.scene), recipe_(recipe), centres_(centres) {
-    const View output = scene_.output_of(examples.front()->pair);
+      : scene_(*nearest.candidate.scene), recipe_(recipe), centres_(centres) {
+    const View output = scene_.output_of(*examples.front());
     std::int64_t planes = std::ssize(examples);
     for (int axis = 0; axis < output.rank(); ++axis) {
       if (!is_resized(axis)) planes *= std::min<std::int64_t>(output.shape[axis], 4);
@@ -80,7 +100,7 @@ class FilterFit {
     const std::int64_t lines =
         scene_.resized_axes.size() > 2 ? 12 : std::max<std::int64_t>(200 / planes, 32);
     for (int axis = 0; axis < output.rank(); ++axis) {
-      const auto [begin, end] = scene_.content(axis, output);
+      const auto [begin, end] = scene_.content(axis);
       Indices indices = spread_indices(
           begin, is_resized(axis) ? end - begin : std::min<std::int64_t>(end, 4), lines);
       for (const std::int64_t near_end : {begin + 1, begin + 2, end - 3, end - 2}) {
@@ -93,8 +113,8 @@ class FilterFit {
       picks_.push_back(std::move(indices));
     }
     for (const Example* example : examples) {
-      inputs_.push_back(as_input(recipe, scene_.input_of(example->pair)));
-      Tensor values = picked(scene_.output_of(example->pair), picks_);
+      inputs_.push_back(as_input(recipe, example->input));
+      Tensor values = picked(scene_.output_of(*example), picks_);
       Tensor& target = targets_.emplace_back(nearest.levels.undone(values, scene_.axis_of('C')));
       // A saturated output is not a sum.
       const auto [lowest, highest] = range_of(values.dtype());
@@ -105,7 +125,7 @@ class FilterFit {
   }
 
   std::vector<AxisMeasurement> run() && {
-    const double variance = std::pow(standard_deviation(targets_.front()), 2);
+    const double variance = std::pow(standard_deviation(targets_.front().view()), 2);
     double left = HUGE_VAL;
     for (int round = 0; round < 5; ++round) {
       const double before = left;
@@ -119,6 +139,7 @@ class FilterFit {
       auto found =
           describe_weights(weights_[axis], picks_[axis], recipe_.input.shape[axis], centres_[axis]);
       if (!found) continue;
+      if (!is_plausible(*found, centres_[axis])) return {};
       found->name = axis_name(recipe_.layout, axis);
       result.push_back(std::move(*found));
     }
@@ -134,7 +155,7 @@ class FilterFit {
   double refit(int axis) {
     const std::int64_t length = recipe_.input.shape[axis];
     const double radius = std::max(4 * std::abs(centres_[axis].step), 6.0);
-    constexpr double widest = 150;
+    constexpr double widest = 100;
     if (radius > widest) return HUGE_VAL;
     std::vector<Equations> outputs;
     for (const std::int32_t output : picks_[axis]) {
@@ -202,10 +223,22 @@ class FilterFit {
 
 }  // namespace
 
-std::vector<AxisMeasurement> measure_filter(const std::vector<const Example*>& examples,
-                                            const Attempt& nearest, const Recipe& recipe,
-                                            const std::vector<AxisMap>& centres) {
-  return FilterFit(examples, nearest, recipe, centres).run();
+std::vector<AxisMeasurement> measure_filter(const Attempt& nearest) {
+  const Scene& scene = *nearest.candidate.scene;
+  std::vector<const Example*> examples = scene.reading->like(scene.lead());
+  if (!std::ranges::all_of(examples, saturates)) std::erase_if(examples, saturates);
+  examples.resize(std::min<std::size_t>(examples.size(), 4));
+
+  const Method plain{.native = {Mode::nearest}};
+  Candidate centred = nearest.candidate;
+  centred.hands_factor = false;
+  if (centred.method != nullptr) centred.method = &plain;
+  if (centred.first_method != nullptr) centred.first_method = &plain;
+  const TensorType input{scene.lead().input.dtype, scene.lead().input.shape};
+  const auto recipe = try_recipe(nearest.candidate.trial_request(), input);
+  const auto centres = try_recipe(centred.trial_request(), input);
+  if (!recipe || !centres || std::ranges::any_of(recipe->steps, is_view)) return {};
+  return FilterFit(examples, nearest, *recipe, centres->maps).run();
 }
 
 }  // namespace halfpixel::diagnosis

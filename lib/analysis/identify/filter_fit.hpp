@@ -1,14 +1,12 @@
 // Solves for the weights of an unknown separable resize, and describes them.
 #pragma once
 
-#include "analysis/identify/search.hpp"
+#include "analysis/identify/trials.hpp"
 
 namespace halfpixel::diagnosis {
 
-/// Starts from `nearest` and its recipe. `centres` are where the outputs' own centres lie.
-/// Empty if no separable weights explain the outputs, or if there are too few to tell.
-std::vector<AxisMeasurement> measure_filter(const std::vector<const Example*>& examples,
-                                            const Attempt& nearest, const Recipe& recipe,
-                                            const std::vector<AxisMap>& centres);
+/// Starts from the `nearest` attempt. Empty if no separable weights that a resize could have
+/// explain the outputs, or if there are too few to tell.
+std::vector<AxisMeasurement> measure_filter(const Attempt& nearest);
 
 }  // namespace halfpixel::diagnosis

@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "analysis/measure/methods.hpp"
+#include "pipeline/steps.hpp"
+#include "recipe/steps.hpp"
 
 namespace halfpixel::diagnosis {
 
@@ -12,11 +13,11 @@ struct Residual {
   double rms = 0;
 };
 
-/// Between tensors of one shape. Elements that are not finite on either side are left out.
-Residual residual_between(const Tensor& result, const Tensor& target);
+/// Between dense arrays of one shape. Elements that are not finite on either side are left out.
+Residual residual_between(const View& result, const View& target);
 
 /// Of the finite elements.
-double standard_deviation(const Tensor& tensor);
+double standard_deviation(const View& dense);
 
 struct Levels {
   /// target = gain * result + offset, with the standard errors of both.
@@ -39,8 +40,8 @@ struct Levels {
 /// Nothing where a channel is flat, or has so few samples that a line would fit anything.
 std::optional<Levels> fit_levels(const Tensor& result, const Tensor& target, int channel_axis);
 
-/// --divide, --mean and --std, in the fewest digits that the fit supports. `white` is the
-/// result's full scale.
-Flags normalization_flags(const Levels& levels, double white);
+/// The step, in the fewest digits that the fit supports, unless it would change nothing. `white` is
+/// the result's full scale.
+std::optional<step::Normalize> normalization_of(const Levels& levels, double white);
 
 }  // namespace halfpixel::diagnosis

@@ -16,6 +16,7 @@ Method with_number(Method method, const Key& key, double value) {
   Profile profile(method.profile);
   profile.set(key.name, to_text(value));
   method.profile = profile.text();
+  method.is_usual = false;
   return method;
 }
 
@@ -23,14 +24,15 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-struct Fit {
+struct FittedNumber {
   double value = 0;
   double squared_error = HUGE_VAL;
 };
 
 /// Results are nearly linear in such a number, so a few steps of least squares find it, starting
 /// from two usual values.
-Fit fit(const std::function<std::vector<double>(double)>& errors_at, double first, double second) {
+FittedNumber fitted(const std::function<std::vector<double>(double)>& errors_at, double first,
+                    double second) {
   std::vector<double> errors = errors_at(first);
   std::vector<double> slope = errors_at(second);
   if (errors.empty() || slope.size() != errors.size() || slope == errors) return {};
@@ -57,70 +59,91 @@ Fit fit(const std::function<std::vector<double>(double)>& errors_at, double firs
   return {value, least};
 }
 
-Fit fit_key(const Search& search, Attempt attempt, const Key& key) {
-  const Method start = *attempt.method;
+FittedNumber fit_key(Trials& trials, Candidate candidate, const Key& key) {
+  const Method start = *candidate.method;
   const auto errors_at = [&](double value) {
     const Method method = with_number(start, key, value);
-    attempt.method = &method;
-    return search.errors_of(attempt);
+    candidate.method = &method;
+    return trials.errors_of(candidate);
   };
   const double first = parse_number(key.values[0]);
   const double second = parse_number(key.values[1]);
-  const Fit found = fit(errors_at, first, second);
+  const FittedNumber found = fitted(errors_at, first, second);
   const std::vector<double> listed = errors_at(second);
   const bool is_new = found.squared_error < 0.8 * dot(listed, listed);
-  return is_new && std::abs(found.value - first) < 8 * std::abs(second - first) ? found : Fit{};
+  return is_new && std::abs(found.value - first) < 8 * std::abs(second - first) ? found
+                                                                                : FittedNumber{};
 }
 
-/// Moves one of an attempt's factors to the best of its neighbours in the fifth digit.
-void polish(const Search& search, Attempt& best, std::size_t axis) {
-  std::vector<double> factors = parse_numbers(best.before[0].second);
-  const double start = significant(factors[axis], 5);
+bool is_by_factor(const Attempt& attempt) {
+  const step::Resize* resize = attempt.candidate.framing->last_resize();
+  return attempt.candidate.factors() != nullptr &&
+         (attempt.candidate.hands_factor || !resize->rules.rounding);
+}
+
+/// Moves one of the factors to the best of its neighbours in the fifth digit.
+void polish(const std::function<double(const Factors&)>& error_of, std::size_t axis, Factors& best,
+            double& least) {
+  Factors trial = best;
+  const double start = significant(best.factors[axis], 5);
   const double unit = std::pow(10.0, std::floor(std::log10(start)) - 4);
-  Attempt attempt = best;
-  for (int n = -12; n <= 12 && best.residual.rms > 0; ++n) {
-    factors[axis] = significant(start + (n * unit), 5);
-    attempt.before[0].second = join(factors, ",");
-    if (search.measure(attempt) && attempt.residual.rms < best.residual.rms) best = attempt;
+  for (int n = -12; n <= 12 && least > 0; ++n) {
+    trial.factors[axis] = significant(start + (n * unit), 5);
+    if (const double error = error_of(trial); error < least)
+      std::tie(best, least) = std::pair(trial, error);
   }
 }
 
 }  // namespace
 
-std::optional<Flags> polished_scale(const Search& search, const std::vector<Attempt>& nearest) {
+std::optional<Factors> polished_scale(Trials& trials, Verifier& verifier) {
   int tries_left = 3;
-  for (Attempt attempt : nearest) {
-    if (attempt.before[0].first != "scale" || attempt.residual.largest > 2) continue;
-    if (tries_left-- == 0 || !search.measure(attempt)) break;
-    const bool is_list = attempt.before[0].second.find(',') != std::string::npos;
-    for (int round = 0; round < 2; ++round) {
-      for (const int axis : attempt.scene->resized_axes)
-        polish(search, attempt, is_list ? axis : 0);
+  for (const Attempt& attempt : trials.nearest()) {
+    if (!is_by_factor(attempt) || !attempt.candidate.fit->is_whole || attempt.residual.largest > 2)
+      continue;
+    if (tries_left-- == 0) break;
+    const Scene& scene = *attempt.candidate.scene;
+    const auto error_of = [&](const Factors& factors) {
+      const Framing framing{{step::Resize{factors}}};
+      Candidate candidate = attempt.candidate;
+      candidate.framing = &framing;
+      return verifier.measure(candidate.request(), *scene.reading)
+          .value_or(Residual{0, HUGE_VAL})
+          .rms;
+    };
+    Factors best = *attempt.candidate.factors();
+    double least = error_of(best);
+    for (int round = 0; round < 2 && least < HUGE_VAL; ++round) {
+      for (const int axis : scene.resized_axes)
+        polish(error_of, best.factors.size() > 1 ? axis : 0, best, least);
     }
-    if (attempt.residual.rms == 0) return Flags{attempt.before[0]};
+    if (least == 0) return best;
   }
   return std::nullopt;
 }
 
-std::optional<Attempt> with_fitted_fill(const Search& search, const Example& lead) {
-  // The edges are little of a large input, so the rest must fit already.
-  const double farthest = lead.is_small() ? HUGE_VAL : 1e-2 * standard_deviation(lead.output);
-  std::optional<Attempt> best;
+std::optional<Candidate> with_fitted_fill(Trials& trials) {
+  std::optional<Candidate> best;
   double least = HUGE_VAL;
-  for (const Attempt& start : search.others()) {
+  for (const Attempt& start : trials.misses()) {
+    const Candidate& candidate = start.candidate;
+    const Scene& scene = *candidate.scene;
     // A letterbox shows its colour outright, and the native variants are too many to fit each.
-    if (!start.reads_fill || start.before != start.scene->geometry || start.before.size() > 1 ||
-        start.method->framework == nullptr || start.residual.rms > farthest) {
+    if (!start.reads_fill || !candidate.fit->is_whole || is_by_factor(start) || candidate.cast ||
+        candidate.edge_fill || candidate.method == nullptr ||
+        candidate.method->framework == nullptr) {
       continue;
     }
+    // The edges are little of a large input, so the rest must fit already.
+    if (!scene.reading->is_small() && start.residual.rms > 1e-2 * scene.spread) continue;
     const auto filled_with = [&](double value) {
-      Attempt attempt = start;
-      attempt.before.emplace_back("fill",
-                                  to_text(is_float(start.dtype) ? value : std::rint(value)));
-      return attempt;
+      Candidate filled = candidate;
+      filled.edge_fill = is_float(start.dtype) ? value : std::rint(value);
+      return filled;
     };
-    const Fit found = fit([&](double value) { return search.errors_of(filled_with(value)); }, 0,
-                          is_float(start.dtype) ? 1 : std::clamp(lead.claim.magnitude, 1.0, 100.0));
+    const FittedNumber found =
+        fitted([&](double value) { return trials.errors_of(filled_with(value)); }, 0,
+               is_float(start.dtype) ? 1 : std::clamp(scene.lead().claim.magnitude, 1.0, 100.0));
     if (found.squared_error < least) {
       least = found.squared_error;
       best = filled_with(found.value);
@@ -129,32 +152,33 @@ std::optional<Attempt> with_fitted_fill(const Search& search, const Example& lea
   return best;
 }
 
-std::optional<TunedMethods> fit_number(const Search& search, const std::vector<Attempt>& nearest,
-                                       const std::vector<const Method*>& methods) {
-  Fit best;
+std::optional<TunedMethods> fit_number(Trials& trials, const std::vector<const Method*>& methods) {
+  FittedNumber best;
   const Key* best_key = nullptr;
   TunedMethods tuned;
   // Fitted factors can make up for a wrong number, and so crowd out the attempts by size.
-  std::vector<Attempt> attempts = nearest;
-  if (!nearest.empty() && nearest.front().before[0].first == "scale") {
-    std::ranges::copy_if(search.others(), std::back_inserter(attempts),
-                         [](const Attempt& other) { return other.before[0].first != "scale"; });
+  std::vector<Attempt> attempts = trials.nearest();
+  if (!attempts.empty() && is_by_factor(attempts.front())) {
+    const auto count = std::ssize(attempts);
+    std::ranges::copy_if(trials.misses(), std::back_inserter(attempts), std::not_fn(is_by_factor));
+    std::ranges::stable_sort(attempts.begin() + count, attempts.end(), {}, handicapped);
   }
   std::map<bool, int> fits_done;
   for (const Attempt& attempt : attempts) {
-    int& fits = fits_done[attempt.before[0].first == "scale"];
-    if (attempt.method->framework == nullptr || fits >= 8) continue;
-    if (Profile(attempt.method->profile).mode_entry().family != Family::cubic) continue;
-    for (const Key& key : attempt.method->framework->keys) {
+    const Method* method = attempt.candidate.method;
+    int& fits = fits_done[is_by_factor(attempt)];
+    if (method == nullptr || method->framework == nullptr || method->family != Family::cubic ||
+        fits >= 8)
+      continue;
+    for (const Key& key : method->framework->keys) {
       // Keys that list whole numbers count something.
       if (key.kind != Key::Kind::number || key.values.size() < 2 ||
           key.values[0].find('.') == std::string_view::npos)
         continue;
       ++fits;
-      const Fit found = fit_key(search, attempt, key);
-      if (found.squared_error < best.squared_error) {
-        std::tie(best, best_key, tuned.scene) = std::tuple(found, &key, attempt.scene);
-      }
+      const FittedNumber found = fit_key(trials, attempt.candidate, key);
+      if (found.squared_error < best.squared_error)
+        std::tie(best, best_key, tuned.start) = std::tuple(found, &key, attempt.candidate);
     }
   }
   if (best_key == nullptr) return std::nullopt;

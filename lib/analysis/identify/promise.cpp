@@ -89,6 +89,9 @@ class Sources {
   std::array<std::int64_t, max_rank> position_{};
 };
 
+/// Tiles and patches, whose elements do not keep their axes.
+bool regroups(const Recipe& recipe) { return has_step<Stack>(recipe) || has_step<Reshape>(recipe); }
+
 class Promise {
  public:
   /// The recipe's bound, if it has one, is a share and not a count of levels.
@@ -96,10 +99,31 @@ class Promise {
       : claim_(claim),
         sources_(recipe, input, claim.ordinary_magnitude),
         in_last_places_(claim.output.dtype == DType::float16 && !recipe.modelled_bound),
-        normalizes_(has_step<Normalize>(recipe)),
+        by_whole_input_(has_step<Normalize>(recipe) || regroups(recipe)),
+        has_sources_(!regroups(recipe)),
         gain_(gain_of(recipe)),
         allowed_(allowed_error(recipe, 1) *
                  (recipe.modelled_bound || in_last_places_ ? 1 : claim.share / float_bound)) {}
+
+  /// The largest error among some float32 elements, if each passes by its own size or the input's.
+  [[nodiscard]] std::optional<double> plain_error_in(const Tensor& result, Span span) const {
+    if (result.dtype() != DType::float32) return std::nullopt;
+    const auto fixed =
+        static_cast<float>(by_whole_input_ ? allowed_ * claim_.ordinary_magnitude : 0);
+    const auto share = static_cast<float>(by_whole_input_ ? 0 : allowed_ / gain_);
+    const auto* ours = result.data<float>();
+    const auto* theirs = static_cast<const float*>(claim_.output.data);
+    float largest = 0;
+    int failures = 0;
+#pragma omp simd reduction(max : largest) reduction(+ : failures)
+    for (std::int64_t at = span.begin; at < span.end; ++at) {
+      const float error = std::abs(ours[at] - theirs[at]);
+      const float excess = error - (fixed + (share * std::abs(ours[at])));
+      failures += excess <= 0 ? 0 : 1;
+      largest = error > largest ? error : largest;
+    }
+    return failures == 0 ? std::optional<double>(largest) : std::nullopt;
+  }
 
   /// How far off an element is. Nothing if that is too far.
   std::optional<double> error_at(const Tensor& result, std::int64_t at) {
@@ -118,15 +142,17 @@ class Promise {
     }
     // A fitted mean and deviation are only as exact as the whole picture could tell.
     const double size = error / allowed_;
-    const double known = normalizes_ ? claim_.ordinary_magnitude : std::abs(ours) / gain_;
-    return size <= known || sources_.reach(at, size) ? std::optional(error) : std::nullopt;
+    const double known = by_whole_input_ ? claim_.ordinary_magnitude : std::abs(ours) / gain_;
+    return size <= known || (has_sources_ && sources_.reach(at, size)) ? std::optional(error)
+                                                                       : std::nullopt;
   }
 
  private:
   const Claim& claim_;
   Sources sources_;
   bool in_last_places_;
-  bool normalizes_;
+  bool by_whole_input_;
+  bool has_sources_;
   double gain_;
   /// For samples of magnitude 1.
   double allowed_;
@@ -171,26 +197,34 @@ std::optional<double> error_at_ties(Recipe recipe, const View& input, const Tens
 
 }  // namespace
 
-Claim::Claim(const Tensor& input, ValueRange range, const Tensor& given_output)
-    : output(given_output.view()), magnitude(magnitude_of(range)) {
+Claim::Claim(const View& input, ValueRange range, View given_output)
+    : output(std::move(given_output)), magnitude(magnitude_of(range)) {
   if (!is_float(output.dtype)) return;
-  const ValueRange ordinary = size_of(input.dtype()) == 1 ? range : ordinary_range(input.view());
+  const ValueRange ordinary = size_of(input.dtype) == 1 ? range : ordinary_range(input);
   ordinary_magnitude = magnitude_of(ordinary);
   share = float_share(ordinary, needs_float64(sample(output)));
 }
 
-std::optional<double> error_within_promise(const Plan& plan, const View& input,
-                                           const Claim& claim) {
+std::optional<double> error_within_promise(const Plan& plan, const View& input, const Claim& claim,
+                                           int threads) {
   const Recipe& recipe = plan.recipe();
-  const Tensor result = plan.run(input, 1);
+  const Tensor result = plan.run(input, threads);
   if (std::memcmp(result.data(), claim.output.data, result.byte_size()) == 0) return 0;
   if (recipe.modelled_bound.value_or(0) >= 1) return error_at_ties(recipe, input, result, claim);
   Promise promise(recipe, input, claim);
+  constexpr std::int64_t block = 256;
   double largest = 0;
-  for (std::int64_t at = 0; at < result.size(); ++at) {
-    const auto error = promise.error_at(result, at);
-    if (!error) return std::nullopt;
-    largest = std::max(largest, *error);
+  for (std::int64_t first = 0; first < result.size(); first += block) {
+    const Span span{first, std::min(first + block, result.size())};
+    if (const auto error = promise.plain_error_in(result, span)) {
+      largest = std::max(largest, *error);
+      continue;
+    }
+    for (std::int64_t at = span.begin; at < span.end; ++at) {
+      const auto error = promise.error_at(result, at);
+      if (!error) return std::nullopt;
+      largest = std::max(largest, *error);
+    }
   }
   return largest;
 }

@@ -11,7 +11,7 @@ namespace halfpixel::diagnosis {
 /// The dense output in question, with what every check of it needs.
 struct Claim {
   /// `range` is that of the input.
-  Claim(const Tensor& input, ValueRange range, const Tensor& given_output);
+  Claim(const View& input, ValueRange range, View given_output);
 
   View output;
   /// The input's largest, and the largest among its ordinary values.
@@ -23,6 +23,7 @@ struct Claim {
 
 /// The largest difference between the plan's result and the output, which have one shape and type.
 /// Nothing if some element breaks the promise.
-std::optional<double> error_within_promise(const Plan& plan, const View& input, const Claim& claim);
+std::optional<double> error_within_promise(const Plan& plan, const View& input, const Claim& claim,
+                                           int threads);
 
 }  // namespace halfpixel::diagnosis

@@ -11,6 +11,7 @@
 #include "analysis/measure/wording.hpp"
 #include "core/for_each.hpp"
 #include "core/text.hpp"
+#include "halfpixel/options.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -33,8 +34,10 @@ std::uint64_t weights_hash(const std::optional<Recipe>& recipe) {
 /// Equal for methods that weigh alike, and zero for those whose weights follow the lengths alone.
 std::uint64_t scale_signature(const Method& method, std::size_t axes) {
   static std::mutex guard;
-  static std::map<std::pair<Flags, std::size_t>, std::uint64_t> known;
-  const std::pair key(method.flags(), axes);
+  static std::map<std::pair<std::vector<std::string>, std::size_t>, std::uint64_t> known;
+  const std::pair key(method.framework != nullptr ? std::vector{method.profile}
+                                                  : to_arguments(method.applied_to({})),
+                      axes);
   if (const std::scoped_lock lock(guard); known.contains(key)) return known[key];
 
   const std::string layout = "NC" + std::string("DHW").substr(3 - axes);
@@ -94,7 +97,7 @@ class ScaleFit {
     }
     const Tensor values = picked(target_, picks_);
     expected_ = Levels{}.undone(values, no_axis);
-    spread_ = standard_deviation(values);
+    spread_ = standard_deviation(values.view());
   }
 
   /// Tries factors whose products with the input's lengths lie `cell` apart, around the group's
@@ -208,10 +211,10 @@ class ScaleFit {
     return result;
   }
 
-  [[nodiscard]] Flags geometry(const std::vector<double>& factors) const {
+  [[nodiscard]] Geometry geometry(const std::vector<double>& factors) const {
     const bool is_one = std::ranges::count(factors, factors[0]) == std::ssize(factors);
-    if (is_one && !scene_.layout.empty()) return {{"scale", to_text(factors[0])}};
-    return {{"scale", join(for_every_axis(factors), ",")}};
+    if (is_one && !scene_.layout.empty()) return Factors{{factors[0]}};
+    return Factors{for_every_axis(factors)};
   }
 
   /// A cost that rounding alone can cause.
@@ -406,11 +409,11 @@ std::vector<Group> groups_of(const std::vector<const Method*>& methods, std::siz
 
 }  // namespace
 
-std::vector<Flags> round_scales(const Scene& scene, const View& input, const View& output) {
+std::vector<Geometry> round_scales(const Scene& scene, const View& input, const View& output) {
   if (scene.resized_axes.empty()) return {};
   const Request none;
   const ScaleFit fit(scene, none, input, output);
-  std::vector<Flags> geometries;
+  std::vector<Geometry> geometries;
   for (const double factor : fit.round_factors()) {
     geometries.push_back(fit.geometry(std::vector(scene.resized_axes.size(), factor)));
   }
@@ -433,9 +436,8 @@ std::vector<ScaleGuess> guess_scales(const Scene& scene, const Request& base, co
 
   // ONNX keeps the aspect ratio by giving both axes the factor of one.
   if (axes == 2 && scene.axis_of('H') != no_axis) {
-    for (const char* flag : {"fit", "cover"}) {
-      guesses.push_back({{{flag, scene.geometry.front().second}}, guesses[0].methods});
-    }
+    for (const bool covers : {false, true})
+      guesses.push_back({Bounds{scene.sightings.front().output, covers}, guesses[0].methods});
   }
 
   if (!fits) return guesses;

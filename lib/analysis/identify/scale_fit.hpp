@@ -3,17 +3,17 @@
 #pragma once
 
 #include "analysis/identify/scenes.hpp"
+#include "analysis/measure/methods.hpp"
 
 namespace halfpixel::diagnosis {
 
 struct ScaleGuess {
-  /// --scale
-  Flags geometry;
+  Geometry geometry;
   std::vector<const Method*> methods;
 };
 
 /// Factors as people type them, one for all axes, that could give the scene's lengths.
-std::vector<Flags> round_scales(const Scene& scene, const View& input, const View& output);
+std::vector<Geometry> round_scales(const Scene& scene, const View& input, const View& output);
 
 /// `base` is the scene's request without a geometry, and `target` the output with the scene's
 /// axes, on the input's scale.

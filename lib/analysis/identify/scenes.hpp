@@ -1,55 +1,65 @@
-// Guesses at what surrounds a resize: layouts, colour order, crop, letterbox and EXIF turn.
+// Guesses at what the axes and channels of a pair mean.
 #pragma once
 
+#include <memory>
+
+#include "analysis/identify/example.hpp"
 #include "analysis/identify/excerpt.hpp"
-#include "analysis/measure/methods.hpp"
+#include "analysis/identify/framings.hpp"
 #include "halfpixel/identify.hpp"
-#include "kernels/reference.hpp"
-#include "profiles/call.hpp"
 
 namespace halfpixel::diagnosis {
 
-/// Up to this many elements, a search is cheap enough to leave nothing out.
-inline constexpr std::int64_t most_for_small_input = 500'000;
+/// Some elements of an output.
+struct Excerpt {
+  Picks picks;
+  Tensor values;
+};
 
-/// Everything about a pipeline but its method and its levels. Axes are those of the recipe: the
-/// input's, and one for channels if a grey input gains some.
+/// Axes are the input's, and one for channels if a grey input gains some.
 struct Scene {
-  bool unturned = false;
+  const Reading* reading = nullptr;
+  /// Among the reading's scenes.
+  std::ptrdiff_t rank = 0;
+  /// What is said of the input, with any region of it.
+  Request given;
   /// Empty where the shapes fit none.
   std::string layout;
+  std::string out_layout;
   Color color = Color::keep;
-  /// Those that the geometry covers.
+  /// The grey is repeated in three channels.
+  bool spreads_gray = false;
   std::vector<int> resized_axes;
   /// For each axis, where the output has it, or `no_axis`.
   std::vector<int> output_axes;
-  /// The lengths right after the resize, and where the output starts in them: negative in a pad.
-  Shape resized;
-  Shape first;
 
-  /// For each axis, the part of the input that `--roi` or `--box` picks, from 0 to 1.
-  std::vector<RoiAxis> region;
+  /// One for each pair of shapes, the lead's first. Empty unless it is a picture.
+  std::vector<Sighting> sightings;
+  std::shared_ptr<const std::vector<Fit>> fits;
 
-  Flags geometry;
-  /// Layout, colour and output layout.
-  Flags surroundings;
+  /// Of the lead: two that are clear of padding, and one that reaches the output's edges.
+  Excerpt few;
+  Excerpt more;
+  Excerpt edges;
+  /// The standard deviation of `more`, or 1 if that is flat.
+  double spread = 1;
 
-  [[nodiscard]] int axis_of(char letter) const;
-  [[nodiscard]] View input_of(const ResizePair& pair) const;
+  [[nodiscard]] int axis_of(char letter) const { return axis_in(layout, letter); }
+  [[nodiscard]] bool is_picture() const {
+    return resized_axes.size() == 2 && axis_of('H') != no_axis;
+  }
+  [[nodiscard]] const Example& lead() const { return reading->lead(); }
   /// The output with its axes in the input's order.
-  [[nodiscard]] View output_of(const ResizePair& pair) const;
-  /// The outputs along an axis that are not padding.
-  [[nodiscard]] Span content(int axis, const View& output) const;
-  /// It neither crops nor pads.
-  [[nodiscard]] bool is_whole(const View& output) const;
+  [[nodiscard]] View output_of(const Example& example) const;
+  /// The lead's outputs along an axis that are clear of padding.
+  [[nodiscard]] Span content(int axis) const;
+  /// Where a picture starts out: the whole input, or the region that was given.
+  [[nodiscard]] Placement start_of(const Shape& input) const;
+  /// Null if no one rule takes each whole input to its output.
+  [[nodiscard]] const Fit* whole_fit() const;
 };
 
-/// Each reading of the two shapes, with the whole input resized to the whole output.
-/// Those that change least come first.
-std::vector<Scene> whole_scenes(const ResizePair& pair, const IdentifyOptions& options);
-
-/// The centre crops and letterboxes that could replace a whole scene of height and width.
-std::vector<Scene> framed_scenes(const Scene& whole, const ResizePair& pair,
-                                 const IdentifyOptions& options);
+/// Those that change least come first. The reading must outlive them.
+std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& options);
 
 }  // namespace halfpixel::diagnosis

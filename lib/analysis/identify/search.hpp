@@ -1,93 +1,78 @@
-// Tries methods in a scene: on a few outputs, then on more, and only then on whole pairs.
+// Proposers offer candidates to one queue, which stops at the first exact one and then lists its
+// ties. Each varies one part of the pipeline, from the nearest miss so far.
 #pragma once
 
-#include <map>
-#include <mutex>
+#include <deque>
 
-#include "analysis/identify/example.hpp"
-#include "analysis/identify/levels.hpp"
-#include "analysis/identify/scenes.hpp"
+#include "analysis/identify/named.hpp"
+#include "analysis/identify/queue.hpp"
 
 namespace halfpixel::diagnosis {
 
-/// A whole pipeline, and how it fared.
-struct Attempt {
-  const Scene* scene = nullptr;
-  const Method* method = nullptr;
-  /// The geometry and any cast.
-  Flags before;
-  /// The fill, the levels and the output's type.
-  Flags after;
-  Levels levels;
-  /// What the resize itself gives.
-  DType dtype = DType::uint8;
-  Residual residual;
-  /// Its recipe has samples that are `--fill`.
-  bool reads_fill = false;
-};
-
 class Search {
  public:
-  /// `lead` is the one of `examples` on which methods are pruned. All must outlive the search.
-  Search(const std::vector<Example>& examples, const Example& lead, const IdentifyOptions& options);
+  /// Both must outlive it.
+  Search(std::span<const ResizePair> pairs, const IdentifyOptions& options);
+  void run();
 
-  /// Methods that have already matched are left out. The scene must outlive the search.
-  /// Returns those that came near or were refused, which a cast could make exact.
-  std::vector<const Method*> try_methods(const Scene& scene, const Flags& before,
-                                         const std::vector<const Method*>& methods);
-
-  /// Each of these was run on every pair, and kept the promise.
-  [[nodiscard]] const std::vector<Attempt>& exact() const { return exact_; }
-  /// One of each recipe that was not.
-  [[nodiscard]] const std::vector<Attempt>& others() const { return others_; }
-  /// The first exact attempt, or else the nearest at first sight. Null before there is any.
-  [[nodiscard]] const Attempt* leading() const;
-  /// The nearest of the others on a few outputs, best first; their residuals are estimates.
-  std::vector<Attempt> nearest();
-  /// Sets the residual from whole runs. False if it cannot be run on every pair.
-  bool measure(Attempt& attempt) const;
-
-  /// The attempt's result less the output, on some pixels of the lead. Empty if it is refused.
-  [[nodiscard]] std::vector<double> errors_of(const Attempt& attempt) const;
-
-  /// A scene's flags that are the same for every geometry and method.
-  [[nodiscard]] Flags scene_flags(const Scene& scene) const;
-  [[nodiscard]] Flags flags_of(const Attempt& attempt) const;
-  [[nodiscard]] Request request_of(const Flags& flags) const;
+  [[nodiscard]] const std::vector<NamedMatch>& named() const { return named_; }
+  [[nodiscard]] Trials& trials() { return trials_; }
+  [[nodiscard]] Verifier& verifier() { return verifier_; }
+  [[nodiscard]] bool is_cut_short() const { return budget_.ran_out(); }
 
  private:
-  /// Some of the lead's outputs.
-  struct Sample {
-    Picks picks;
-    Tensor target;
-  };
-  struct Samples {
-    Sample few;
-    Sample more;
-  };
+  using Methods = std::vector<const Method*>;
+  using Candidates = std::vector<Candidate>;
 
-  [[nodiscard]] Samples samples_of(const Scene& scene) const;
-  [[nodiscard]] std::optional<Recipe> recipe_of(const Attempt& attempt) const;
-  [[nodiscard]] Tensor excerpt(const Attempt& attempt, const Recipe& recipe,
-                               const Sample& sample) const;
-  /// The attempt with each ending that could turn its result into the output.
-  [[nodiscard]] std::vector<Attempt> endings(const Attempt& attempt, const Recipe& recipe,
-                                             bool normalizes) const;
-  /// Returns whether it is exact, in which case it gains its ending.
-  bool judge(Attempt& attempt, const Recipe& recipe) const;
-  bool confirm(Attempt& attempt) const;
-  /// Calls `visit` with the plan and each example, until it returns false.
-  template <class Visit>
-  bool run_whole(const Attempt& attempt, Visit visit) const;
+  // search.cpp: the order, and the readings.
+  [[nodiscard]] bool found() const { return !trials_.exact().empty(); }
+  /// A small input that gives little to go by, so that nothing is left out.
+  [[nodiscard]] bool is_small() const;
+  /// Queues a proposer that only adds others.
+  void plan(double rank, std::function<void()> planner);
+  void add_reading(Reading reading, double rank, double step);
+  void add_reader(const std::string& name, double rank);
+  void plan_ties();
 
-  const std::vector<Example>& examples_;
-  const Example& lead_;
+  // propose_framings.cpp: where the output lies, and its colours.
+  std::optional<Candidate> leader(const Reading* reading = nullptr);
+  [[nodiscard]] Candidates sketches(const std::vector<Scene>& scenes) const;
+  Candidates neighbours(const Reading& reading);
+  [[nodiscard]] Candidates siblings_of(const Candidates& near_hits) const;
+  Candidates other_grays(const Reading& reading);
+  void plan_two_resizes();
+  Candidates other_methods_of_two(std::size_t count);
+
+  // propose_methods.cpp: the method and its numbers.
+  void plan_methods(Candidate base, const Methods& methods);
+  [[nodiscard]] Methods kin_of(const Candidate& base) const;
+  void plan_kin();
+  void plan_the_rest();
+  [[nodiscard]] const Scene* plain_scene() const;
+  void plan_geometry(const Scene& scene, const Geometry& geometry, const Methods& methods);
+  void plan_factors(const Scene& scene, bool fits);
+  void plan_factors();
+  void plan_number(int rounds);
+
+  std::span<const ResizePair> pairs_;
   const IdentifyOptions& options_;
-  std::map<const Scene*, Samples> samples_;
-  std::vector<Attempt> exact_;
-  std::vector<Attempt> others_;
-  /// The last answer of `nearest`, and how many others there were then.
-  std::pair<std::vector<Attempt>, std::size_t> nearest_;
+  Budget budget_;
+  Verifier verifier_;
+  std::vector<const Framework*> chosen_;
+  Trials trials_;
+  Queue queue_;
+  /// Those of the chosen frameworks, the likeliest first.
+  Methods methods_;
+  /// `usual_methods`, whether chosen or not.
+  Methods usual_;
+
+  // Candidates point into these.
+  std::deque<Reading> readings_;
+  std::deque<std::vector<Scene>> scenes_;
+  std::deque<Fit> further_fits_;
+  std::deque<Method> further_methods_;
+
+  std::vector<NamedMatch> named_;
 };
 
 }  // namespace halfpixel::diagnosis

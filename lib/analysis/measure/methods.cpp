@@ -1,17 +1,39 @@
 #include "analysis/measure/methods.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 
 #include "analysis/measure/fingerprint.hpp"
 #include "analysis/measure/weights.hpp"
 #include "core/text.hpp"
-#include "halfpixel/options.hpp"
+#include "pipeline/options.hpp"
 #include "plan/make_recipe.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
+
+// clang-format off
+constexpr auto usual_profiles = std::to_array<std::string_view>({
+    "pillow:bilinear", "opencv:linear", "pillow:bicubic", "opencv:nearest", "opencv:area",
+    "tf1:bilinear", "tf1:bilinear,align_corners=true",
+    "pillow:lanczos", "pillow:nearest", "pillow:box",
+    "pillow:bicubic,reducing_gap=2", "pillow:lanczos,reducing_gap=2",
+    "opencv:cubic", "opencv:lanczos4",
+    "torch:bilinear", "torch:bicubic", "torch:nearest", "torch:nearest-exact", "torch:area",
+    "torch:trilinear", "torch:linear",
+    "torch:bilinear,antialias=true", "torch:bicubic,antialias=true",
+    "torch:bilinear,align_corners=true", "torch:bicubic,align_corners=true",
+    "torch:trilinear,align_corners=true",
+    "torchvision:bilinear", "torchvision:bicubic", "torchvision:bilinear,antialias=false",
+    "torchvision:bilinear,api=v1", "torchvision:bicubic,api=v1",
+    "torchvision:bilinear,input=pil", "torchvision:bicubic,input=pil",
+    "tf:bilinear", "tf:bicubic", "tf:nearest", "tf:area", "tf:bilinear,antialias=true",
+    "tf1:bicubic", "onnxruntime:linear",
+    "skimage", "skimage,order=3", "scipy", "scipy,order=1", "scipy,order=0",
+});
+// clang-format on
 
 /// A mode with more combinations than this is first rid of the values that it ignores.
 constexpr std::size_t most_unpruned = 100;
@@ -105,6 +127,15 @@ std::size_t combinations(const Choices& choices) {
   return count;
 }
 
+Method method_of(const Profile& profile, int changes) {
+  return {&profile.framework(),
+          profile.text(),
+          {},
+          changes,
+          profile.mode_entry().family,
+          profile.conventions().crop_rounding};
+}
+
 void add_mode(const Framework& framework, const FrameworkMode& mode, std::vector<Method>& methods) {
   const Profile defaults(mode.name.empty() ? concat(framework.name, ",", mode.keys)
                                            : concat(framework.name, ":", mode.name));
@@ -124,62 +155,85 @@ void add_mode(const Framework& framework, const FrameworkMode& mode, std::vector
       profile.set(framework.keys[key].name, choices[key][position]);
       ++changes;
     }
-    methods.push_back({&framework, profile.text(), {}, changes});
+    methods.push_back(method_of(profile, changes));
   }
 }
 
-/// Each of `settings` as it is, and with each of the values of one more flag.
-std::vector<Flags> varied(std::vector<Flags> settings, const std::string& flag,
-                          std::span<const std::string_view> values) {
-  const std::size_t count = settings.size();
-  for (const std::string_view value : values) {
+/// Each of `methods` as it is, and with each of the values of one more setting.
+template <class Value>
+void vary(std::vector<Method>& methods, std::optional<Value> step::Native::* setting,
+          const std::vector<Value>& values) {
+  const std::size_t count = methods.size();
+  for (const Value value : values) {
     for (std::size_t k = 0; k < count; ++k) {
-      settings.push_back(settings[k] + Flags{{flag, std::string(value)}});
+      Method method = methods[k];
+      method.native.*setting = value;
+      ++method.changes;
+      methods.push_back(std::move(method));
     }
   }
-  return settings;
+}
+
+/// The values of a flag from the `first` on. The one before them is its default.
+template <class Enum>
+std::vector<Enum> values_of(std::string_view flag, std::size_t first) {
+  std::vector<Enum> values;
+  for (std::size_t k = first; k < find_option(flag)->choices.size(); ++k)
+    values.push_back(static_cast<Enum>(k));
+  return values;
+}
+
+Family family_of(Mode mode) {
+  switch (mode) {
+    case Mode::nearest: return Family::nearest;
+    case Mode::linear: return Family::linear;
+    case Mode::cubic: return Family::cubic;
+    case Mode::area:
+    case Mode::box: return Family::area;
+    case Mode::lanczos3:
+    case Mode::lanczos5: return Family::lanczos;
+    default: return Family::other;
+  }
 }
 
 std::vector<Method> native_methods() {
-  const auto choices = [](std::string_view flag) {
-    return std::ranges::find(request_options(), flag, &Option::name)->choices;
-  };
-  using Values = std::vector<std::string_view>;
-  std::vector<Method> methods;
-  for (const std::string_view mode : choices("mode")) {
-    // The first choice of a flag is its default.
-    auto settings = varied({{{"mode", std::string(mode)}}}, "coord", choices("coord").subspan(1));
-    if (mode == "nearest") {
-      settings = varied(settings, "nearest", choices("nearest").subspan(1));
+  using step::Native;
+  std::vector<Method> all;
+  for (const Mode mode : values_of<Mode>("mode", 0)) {
+    std::vector<Method> methods{{.native = {mode}, .family = family_of(mode)}};
+    vary(methods, &Native::coord, values_of<Coord>("coord", 1));
+    if (mode == Mode::nearest) {
+      vary(methods, &Native::nearest, values_of<Nearest>("nearest", 1));
     } else {
-      settings = varied(settings, "antialias", Values{"false"});
+      vary(methods, &Native::antialias, {false});
     }
-    if (mode == "cubic") settings = varied(settings, "cubic-a", Values{"-0.75"});
-    for (Flags& flags : varied(settings, "edge", choices("edge").subspan(1))) {
-      const int changes = static_cast<int>(flags.size()) - 1;
-      methods.push_back({nullptr, {}, std::move(flags), changes});
-    }
+    if (mode == Mode::cubic) vary(methods, &Native::cubic_a, {-0.75});
+    vary(methods, &Native::edge, values_of<Edge>("edge", 1));
+    all.insert(all.end(), methods.begin(), methods.end());
   }
-  return methods;
+  return all;
 }
 
 }  // namespace
 
-Flags operator+(Flags first, const Flags& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-Request with_flags(Request request, const Flags& flags) {
-  for (const auto& [name, value] : flags) set_option(request, name, value);
+Request Method::applied_to(Request request) const {
+  request.like = profile;
+  std::tie(request.mode, request.coord, request.nearest, request.antialias, request.cubic_a,
+           request.edge) = std::tie(native.mode, native.coord, native.nearest, native.antialias,
+                                    native.cubic_a, native.edge);
   return request;
 }
 
-Flags Method::flags() const { return framework == nullptr ? native : Flags{{"like", profile}}; }
-
-Request Method::applied_to(Request request) const {
-  request.like = profile;
-  return with_flags(std::move(request), native);
+const std::vector<Method>& usual_methods() {
+  static const std::vector<Method> methods = [] {
+    std::vector<Method> all;
+    for (const std::string_view text : usual_profiles) {
+      all.push_back(method_of(Profile(text), static_cast<int>(std::ranges::count(text, ','))));
+      all.back().is_usual = true;
+    }
+    return all;
+  }();
+  return methods;
 }
 
 const std::vector<Method>& methods_of(const Framework* framework) {

@@ -3,36 +3,38 @@
 
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "halfpixel/request.hpp"
+#include "pipeline/steps.hpp"
 #include "profiles/profile.hpp"
 
 namespace halfpixel::diagnosis {
-
-/// Long flags of `resize`, without dashes, and their values. A switch is "true" or "false".
-using Flags = std::vector<std::pair<std::string, std::string>>;
-
-Flags operator+(Flags first, const Flags& second);
-Request with_flags(Request request, const Flags& flags);
 
 struct Method {
   /// Null for native settings.
   const Framework* framework = nullptr;
   /// The profile with its version, or empty.
   std::string profile;
-  Flags native;
+  step::Native native;
   /// How many keys or flags differ from their defaults.
   int changes = 0;
+  Family family = Family::other;
+  /// Of the crops in its library.
+  CropRounding crop_rounding = CropRounding::floor;
+  /// It is among `usual_methods`.
+  bool is_usual = false;
 
-  [[nodiscard]] Flags flags() const;
   /// `request`, resized this way.
   [[nodiscard]] Request applied_to(Request request) const;
 };
 
 /// Each mode with each combination of its keys, the plainest first. Null gives the native ones.
 const std::vector<Method>& methods_of(const Framework* framework);
+
+/// What most pipelines use. Every resize comes near one of the first `sketch_count`.
+const std::vector<Method>& usual_methods();
+inline constexpr std::size_t sketch_count = 7;
 
 /// Nothing where the request is refused.
 std::optional<Recipe> try_recipe(const Request& request, const TensorType& input);

@@ -1,7 +1,8 @@
-// Which resize turned this input into that output.
+// Which steps turned this input into that output.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,7 +15,7 @@
 
 namespace halfpixel {
 
-/// An input, and what the unknown resize made of it.
+/// An input, and what the unknown steps made of it.
 struct ResizePair {
   View input;
   View output;
@@ -24,12 +25,20 @@ struct ResizePair {
   std::optional<NoData> nodata;
 };
 
+/// Steps that have a name, such as a model's. `known_steps` in models.hpp lists many.
+struct KnownSteps {
+  std::string name;
+  /// The value of --preset that gives them, if one does.
+  std::string preset;
+  Request request;
+};
+
 struct IdentifyOptions {
   /// The input's. Without it, every reading of the two shapes is tried.
   std::string layout;
   /// The input is a picture; see `Request::image`.
   bool image = false;
-  /// A source region is not searched for, so one that was used has to be given.
+  /// A region that the resize itself picked is not searched for, so it has to be given.
   std::vector<double> roi;
   std::vector<double> box;
   /// Searches only these, where "native" is halfpixel's own. Empty searches all.
@@ -37,19 +46,44 @@ struct IdentifyOptions {
   int threads = 0;
   /// See `Request::bands`.
   bool bands = false;
+  /// These are tried first.
+  std::vector<KnownSteps> known;
+  /// Other ways to open the inputs' files. `read` is asked for them only if the inputs as given
+  /// lead to no match, and may throw Error.
+  std::vector<std::string> readers;
+  std::function<Tensor(std::size_t pair, const std::string& reader)> read;
 };
 
 struct Match {
-  /// With its version, or "native".
+  /// With its version, and "then" between two; or "native".
   std::string profile;
   /// Empty for native settings.
   std::string evidence;
   double max_abs = 0;
   /// The words of `halfpixel resize` that give this result.
   std::vector<std::string> args;
-  /// The same, for the library. It goes with `ResizePair::unturned` if `args` has --no-orient.
-  /// A native one also needs `ResizePair::nodata`.
+  /// The same, for the library. A native one also needs `ResizePair::nodata`.
   Request request;
+  /// It goes with `ResizePair::unturned`.
+  bool unturned = false;
+  /// The one of `IdentifyOptions::readers` that it goes with, if any.
+  std::string reader;
+  /// These two are set where it is one of `IdentifyOptions::known`.
+  std::string name;
+  std::string preset;
+  /// What `request` has in place of the preset's own settings.
+  Request overrides;
+};
+
+/// Something that other steps would do differently, which the pairs do not show.
+struct Undetermined {
+  /// For people: "how lengths are rounded".
+  std::string what;
+  /// An input that would show it, as WxH where it is a picture.
+  Shape shape;
+  std::string size;
+  /// The `args` of those other steps.
+  std::vector<std::vector<std::string>> alternatives;
 };
 
 /// The weights along one axis, solved for from the data alone.
@@ -79,7 +113,7 @@ struct Identification {
   };
 
   Verdict verdict = Verdict::none;
-  /// Best first. Exact ones are ties, with the best known frameworks first.
+  /// Best first. Exact ones are ties: named steps, and then what most people write.
   std::vector<Match> matches;
   /// Sizes at which the first exact match parts from others.
   std::optional<Sizes> split;
@@ -88,11 +122,16 @@ struct Identification {
   std::optional<double> residual;
   /// Unless exact. Empty if the output is not a separable linear resize of the input.
   std::vector<AxisMeasurement> measured;
+  /// Of the first exact match.
+  std::vector<Undetermined> undetermined;
+  /// The search reached the limit of its work, and left rare settings out.
+  bool cut_short = false;
 };
 
 std::string_view name_of(Identification::Verdict verdict);
 
-/// All pairs went through the same resize. More pairs leave fewer ties; see probe.hpp.
+/// All pairs went through the same steps. More pairs and more sizes leave fewer ties; see
+/// probe.hpp.
 Identification identify(std::span<const ResizePair> pairs, const IdentifyOptions& options = {});
 Identification identify(const View& input, const View& output, const IdentifyOptions& options = {});
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "halfpixel/identify.hpp"
 #include "halfpixel/request.hpp"
 
 namespace halfpixel {
@@ -18,5 +19,9 @@ Request preprocessor_request(const std::filesystem::path& path,
 /// The same for NAME[,key=value...], such as "ultralytics,size=320"; docs/presets.md lists them.
 Request preset_request(const std::string& preset,
                        const std::map<std::string, std::string>& flags = {});
+
+/// The presets and processors that could give an output of this shape, for
+/// `IdentifyOptions::known`.
+std::vector<KnownSteps> known_steps(const Shape& output);
 
 }  // namespace halfpixel

@@ -1,0 +1,162 @@
+#include "pairs/identify_files.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+#include <map>
+
+#include "core/text.hpp"
+#include "files/walk.hpp"
+#include "halfpixel/models.hpp"
+#include "models/presets.hpp"
+#include "plan/reading.hpp"
+
+namespace halfpixel::pairs {
+namespace {
+
+namespace fs = std::filesystem;
+using PathPair = std::pair<std::string, std::string>;
+
+/// The readable files of a folder, by stem.
+std::multimap<fs::path, fs::path> files_in(const fs::path& folder) {
+  std::multimap<fs::path, fs::path> files;
+  for (const auto& [name, is_folder] : files::entries_of(folder / "")) {
+    const fs::path path = folder / name;
+    if (!is_folder && !name.starts_with('.') && io::format_by_extension(name)) {
+      files.emplace(path.stem(), path);
+    }
+  }
+  return files;
+}
+
+/// Each output with the input of its name, of the same format if there is a choice.
+std::vector<PathPair> paired_paths(const std::string& input, const std::string& output) {
+  if (fs::is_directory(input) != fs::is_directory(output)) {
+    fail(fs::is_directory(input) ? input : output, " is a folder; give two files or two folders");
+  }
+  if (!fs::is_directory(input)) return {{input, output}};
+  const auto inputs = files_in(input);
+  std::vector<PathPair> pairs;
+  for (const auto& file : files_in(output)) {
+    const auto [first, last] = inputs.equal_range(file.first);
+    if (first == last) fail(file.second.string(), " has no input of its name in ", input);
+    const auto best = std::min_element(first, last, [&](const auto& a, const auto& b) {
+      const auto rank = [&](const fs::path& path) {
+        return std::pair(path.extension() != file.second.extension(), path);
+      };
+      return rank(a.second) < rank(b.second);
+    });
+    pairs.emplace_back(best->second, file.second);
+  }
+  if (pairs.empty()) fail(output, " holds no image or .npy file");
+  std::ranges::sort(pairs);
+  return pairs;
+}
+
+struct LoadedPair {
+  std::string input_path;
+  io::Content input;
+  io::Content output;
+  std::optional<Tensor> unturned;
+};
+
+bool are_equal(const Tensor& a, const Tensor& b) {
+  return a.shape() == b.shape() && a.dtype() == b.dtype() &&
+         std::memcmp(a.data(), b.data(), a.byte_size()) == 0;
+}
+
+bool can_be_read_again(const LoadedPair& pair) {
+  return pair.input.is_image() && fs::is_regular_file(pair.input_path);
+}
+
+LoadedPair load(const PathPair& paths, io::ReadOptions options) {
+  LoadedPair pair{paths.first, io::read_file(paths.first, options),
+                  io::read_file(paths.second, {.max_bytes = options.max_bytes})};
+  if (!can_be_read_again(pair)) return pair;
+  options.orient = false;
+  if (!io::read_header(paths.first, options).orientation.turns()) return pair;
+  Tensor stored = io::read_file(paths.first, options).tensor;
+  if (!are_equal(stored, pair.input.tensor)) pair.unturned = std::move(stored);
+  return pair;
+}
+
+/// Whether `resize` would start from the samples that were searched, with these options.
+bool reads_alike(const LoadedPair& pair, const io::ReadOptions& options) {
+  if (pair.input.format == io::Format::npy) return true;
+  if (!fs::is_regular_file(pair.input_path)) return false;
+  const io::Content other = io::read_file(pair.input_path, options);
+  const bool is_unturned = options.orient == false && pair.unturned;
+  return !other.bilevel &&
+         are_equal(other.tensor, is_unturned ? *pair.unturned : pair.input.tensor);
+}
+
+/// A match's `--like` or preset brings its own reader, so the one used is named wherever that
+/// matters.
+void name_reader(Identification& result, const std::vector<LoadedPair>& pairs,
+                 const io::ReadOptions& used) {
+  std::map<std::pair<std::string_view, bool>, bool> alike;
+  for (Match& match : result.matches) {
+    const std::string_view reader = match.preset.empty() ? default_reader(lower(match.request))
+                                                         : find_preset(match.preset).reader;
+    if (reader == used.reader || !match.reader.empty()) continue;
+    const auto [known, is_new] = alike.try_emplace({reader, match.unturned});
+    if (is_new) {
+      io::ReadOptions options = used;
+      options.reader = reader;
+      options.form = io::Form::unmixed;
+      if (match.unturned) options.orient = false;
+      known->second = std::ranges::all_of(
+          pairs, [&](const LoadedPair& pair) { return reads_alike(pair, options); });
+    }
+    if (known->second) continue;
+    match.reader = used.reader;
+    match.args.insert(match.args.end(), {"--reader", used.reader});
+    if (&match != result.matches.data()) continue;
+    for (Undetermined& question : result.undetermined) {
+      for (auto& args : question.alternatives) args.insert(args.end(), {"--reader", used.reader});
+    }
+  }
+}
+
+/// Those that differ most often come first, and none that only picks among the others.
+std::vector<std::string> other_readers() {
+  std::vector<std::string> names(reader_names().begin(), reader_names().end());
+  std::erase_if(names, [](const std::string& name) {
+    return name == native_reader || name == "opencv-auto";
+  });
+  std::ranges::stable_sort(names, {}, [](const std::string& name) {
+    return std::pair(name != "tf", name != "opencv-gray");
+  });
+  return names;
+}
+
+}  // namespace
+
+Identification identify_files(const std::string& input, const std::string& output,
+                              const io::ReadOptions& reading, bool tries_readers,
+                              IdentifyOptions options) {
+  std::vector<LoadedPair> loaded;
+  for (const PathPair& paths : paired_paths(input, output)) loaded.push_back(load(paths, reading));
+  std::vector<ResizePair> pairs;
+  for (const auto& [path, from, to, unturned] : loaded) {
+    pairs.push_back({from.tensor.view(), to.tensor.view()});
+    if (unturned) pairs.back().unturned = unturned->view();
+    pairs.back().nodata = from.nodata;
+  }
+  options.image = loaded.front().input.is_image();
+  options.bands = loaded.front().input.samples == io::Samples::bands;
+  if (options.bands && options.layout.empty()) options.layout = "HWC";
+  options.known = known_steps(pairs.front().output.shape);
+  if (tries_readers && std::ranges::all_of(loaded, can_be_read_again))
+    options.readers = other_readers();
+  options.read = [&](std::size_t pair, const std::string& reader) {
+    io::ReadOptions other = reading;
+    other.reader = reader;
+    return io::read_file(loaded[pair].input_path, other).tensor;
+  };
+  Identification result = identify(pairs, options);
+  name_reader(result, loaded, reading);
+  return result;
+}
+
+}  // namespace halfpixel::pairs

@@ -1,0 +1,123 @@
+#include "analysis/identify/placement.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analysis/measure/fingerprint.hpp"
+#include "core/overloaded.hpp"
+#include "halfpixel/error.hpp"
+#include "pipeline/windows.hpp"
+#include "profiles/profile.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+void move_by(AxisPlacement& axis, AxisMap inner) {
+  axis.map = {axis.map.step * inner.step, axis.map.start + (axis.map.step * inner.start)};
+}
+
+void stretch(AxisPlacement& axis, std::int64_t length, Sampling sampling) {
+  const auto to = static_cast<double>(length);
+  const double step = axis.length / to;
+  if (sampling == Sampling::centres) move_by(axis, AxisMap::half_pixel(step));
+  if (sampling == Sampling::first_pixels) move_by(axis, {step, 0});
+  if (sampling == Sampling::corners) move_by(axis, {(axis.length - 1) / std::max(to - 1, 1.0), 0});
+  axis.begin = axis.begin * to / axis.length;
+  axis.end = axis.end * to / axis.length;
+  axis.length = to;
+}
+
+void cut(AxisPlacement& axis, std::int64_t first, std::int64_t length) {
+  const auto shift = static_cast<double>(first);
+  move_by(axis, {1, shift});
+  axis.length = static_cast<double>(length);
+  axis.begin = std::clamp(axis.begin - shift, 0.0, axis.length);
+  axis.end = std::clamp(axis.end - shift, 0.0, axis.length);
+}
+
+bool follow(Placement& placement, const step::Any& any, Sampling sampling) {
+  const auto look_through = [&](const Window& window) {
+    cut(placement.x, window.first.x, window.size.width);
+    cut(placement.y, window.first.y, window.size.height);
+    return true;
+  };
+  return std::visit(
+      Overloaded{[&](const step::Resize& resize) {
+                   if (!resize.resamples()) return true;
+                   const auto size = size_after(resize, placement.extent());
+                   if (!size) return false;
+                   placement.resized_from = placement.size();
+                   if (*size != placement.size()) placement.resizes = placement.signature();
+                   stretch(placement.x, size->width, sampling);
+                   stretch(placement.y, size->height, sampling);
+                   return true;
+                 },
+                 [&](const step::Crop& crop) {
+                   const CropRounding usual = crop.rounding || crop.like.empty()
+                                                  ? CropRounding::floor
+                                                  : Profile(crop.like).conventions().crop_rounding;
+                   return look_through(window_of(crop, placement.size(), usual));
+                 },
+                 [&](const step::Pad& pad) {
+                   return look_through(window_of(pad, placement.size(), placement.resized_from));
+                 },
+                 [](const step::Mirror&) { return false; }, [](const step::Turn&) { return false; },
+                 [](const step::Tile&) { return false; }, [](const auto&) { return true; }},
+      any);
+}
+
+}  // namespace
+
+Size Placement::size() const { return {std::llround(x.length), std::llround(y.length)}; }
+
+bool Placement::is_padded() const {
+  return x.begin > 0 || y.begin > 0 || x.end < x.length - 1e-6 || y.end < y.length - 1e-6;
+}
+
+std::uint64_t Placement::signature() const {
+  std::uint64_t hash = resizes;
+  for (const AxisPlacement& axis : {x, y}) {
+    for (const double number :
+         {axis.length, axis.map.step * axis.length, axis.map.start, axis.begin, axis.end}) {
+      hash = mixed(hash, std::rint(number * 65537) + 0.0);
+    }
+  }
+  return hash;
+}
+
+std::optional<Placement> placed(Placement start, std::span<const step::Any> steps,
+                                Sampling sampling) {
+  try {
+    for (const step::Any& any : steps) {
+      if (!follow(start, any, sampling)) return std::nullopt;
+    }
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return start;
+}
+
+std::optional<Size> size_after(const step::Resize& resize, Extent from) {
+  const std::optional<SizeRounding> rounding = resize.rules.rounding;
+  const auto by_geometry = Overloaded{
+      [&](const SameSize&) { return Size{std::llround(from.width), std::llround(from.height)}; },
+      [](const ListedLengths&) { return Size{}; },
+      [&](const Factors& listed) {
+        return Size{scaled_length(from.width, listed.factors.back(), rounding),
+                    scaled_length(from.height, listed.factors.front(), rounding)};
+      },
+      [&](const auto& rule) { return rule.size_for(from, rounding); }};
+  try {
+    const Size size = std::visit(by_geometry, resize.geometry);
+    if (size.width < 1 || size.height < 1) return std::nullopt;
+    if (resize.rules.enlarges && !resize.rules.set_a_size()) return size;
+    std::array lengths{size.height, size.width};
+    resize.rules.apply(lengths, std::array{from.height, from.width});
+    return Size{lengths[1], lengths[0]};
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace halfpixel::diagnosis

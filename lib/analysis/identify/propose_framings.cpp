@@ -1,0 +1,186 @@
+// The proposers that vary where the output lies, and how its grey is made.
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "analysis/identify/search.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+/// The best of those that differ on the lead.
+std::vector<const Fit*> distinct_fits(const Scene& scene, std::size_t count) {
+  std::vector<const Fit*> fits;
+  std::set<std::uint64_t> seen;
+  for (const Fit& fit : *scene.fits) {
+    if ((fits.size() < count || fit.is_whole) && seen.insert(fit.lead_signature).second)
+      fits.push_back(&fit);
+  }
+  return fits;
+}
+
+/// Adds a candidate moved to another fit, if that has a framing for it.
+void add_in(const Fit* fit, Candidate candidate, std::vector<Candidate>& candidates) {
+  candidate.fit = fit;
+  candidate.offer_with(candidate.method, candidates);
+}
+
+bool has_one_resize(const Candidate& candidate) { return candidate.first_method == nullptr; }
+
+}  // namespace
+
+std::optional<Candidate> Search::leader(const Reading* reading) {
+  const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
+    return has_one_resize(one) && (reading == nullptr || one.scene->reading == reading);
+  });
+  return best.empty() ? std::nullopt : std::optional(best.front().candidate);
+}
+
+Search::Candidates Search::sketches(const std::vector<Scene>& scenes) const {
+  Candidates candidates;
+  for (const Scene& scene : scenes) {
+    const std::size_t count = scene.is_picture() ? sketch_count : usual_.size();
+    for (const Fit* fit : distinct_fits(scene, 2)) {
+      if (scene.given.roi.empty() && scene.given.box.empty()) add_in(fit, {&scene}, candidates);
+      for (const Method* method : std::span(usual_).first(count))
+        add_in(fit, {.scene = &scene, .method = method}, candidates);
+    }
+  }
+  return candidates;
+}
+
+Search::Candidates Search::neighbours(const Reading& reading) {
+  std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
+    return one.scene->reading == &reading && one.method != nullptr;
+  });
+  best.resize(std::min<std::size_t>(best.size(), 2));
+  Candidates candidates;
+  for (const Attempt& attempt : best) {
+    const Scene& scene = *attempt.candidate.scene;
+    for (const Fit* fit : distinct_fits(scene, &attempt == best.data() ? 120 : 12)) {
+      add_in(fit, {&scene}, candidates);
+      add_in(fit, attempt.candidate, candidates);
+    }
+  }
+  return candidates;
+}
+
+Search::Candidates Search::siblings_of(const Candidates& near_hits) const {
+  Candidates candidates;
+  for (const Candidate& hit :
+       std::span(near_hits).first(std::min<std::size_t>(near_hits.size(), 3))) {
+    const auto add_among = [&](const auto& fits) {
+      for (const Fit& fit : fits) {
+        if (&fit != hit.fit && fit.lead_signature == hit.fit->lead_signature)
+          add_in(&fit, hit, candidates);
+      }
+    };
+    if (hit.fit->lead_signature == 0) continue;
+    has_one_resize(hit) ? add_among(*hit.scene->fits) : add_among(further_fits_);
+  }
+  return candidates;
+}
+
+Search::Candidates Search::other_grays(const Reading& reading) {
+  using enum Candidate::Gray;
+  std::vector<Attempt> best =
+      trials_.leaders([&](const Candidate& one) { return one.scene->reading == &reading; });
+  if (best.empty() || best.front().candidate.scene->color != Color::gray) return {};
+  best.resize(std::min<std::size_t>(best.size(), 4));
+  Candidates candidates;
+  for (const std::string_view like : {"", "pillow", "opencv", "torch", "skimage"}) {
+    for (const Candidate::Gray gray : {first, last, after_cast, from_bgr}) {
+      for (const Attempt& attempt : best) {
+        Candidate& candidate = candidates.emplace_back(attempt.candidate);
+        candidate.gray = gray;
+        candidate.gray_like = like;
+        if (gray == after_cast) candidate.cast = DType::float32;
+      }
+    }
+  }
+  // Rounding in another order may have hidden the method.
+  plan(queue_.rank(), [this, &reading] { plan_methods(leader(&reading).value(), usual_); });
+  return candidates;
+}
+
+void Search::plan_two_resizes() {
+  const std::vector<Attempt> best = trials_.leaders(has_one_resize);
+  // Two resizes come near one, and never very near.
+  if (best.empty() || handicapped(best.front()) > 0.4 || handicapped(best.front()) < 1e-3) return;
+  Candidate base = best.front().candidate;
+  const Scene& scene = *base.scene;
+  if (!scene.is_picture() || !scene.sightings.front().location || !scene.given.box.empty() ||
+      !scene.given.roi.empty())
+    return;
+  // A first resize by its shorter side would blow a thin input up.
+  const auto [width, height] = scene.sightings.front().start.extent();
+  if (std::max(width, height) > 8 * std::min(width, height)) return;
+  base.cast.reset();
+
+  const Fit* whole = scene.whole_fit();
+  std::vector<const Fit*> fits;
+  std::set<std::uint64_t> seen;
+  for (Fit& fit : fit_two_resizes(scene.sightings, whole != nullptr && whole->distance < 0.3)) {
+    const Fit& kept = further_fits_.emplace_back(std::move(fit));
+    if (seen.insert(kept.lead_signature).second) fits.push_back(&kept);
+  }
+  // A few pairs of methods show the size between them. Each method is then varied alone.
+  const auto usual = [&](std::string_view name) {
+    return *std::ranges::find_if(usual_,
+                                 [&](const Method* one) { return one->profile.starts_with(name); });
+  };
+  const std::array<std::array<const Method*, 2>, 4> pairs{{
+      {usual("pillow:bicubic"), usual("pillow:bicubic")},
+      {usual("pillow:bicubic"), usual("pillow:bilinear")},
+      {usual("opencv:linear"), usual("opencv:linear")},
+      {usual("pillow:bilinear"), usual("opencv:linear")},
+  }};
+  constexpr std::size_t wave = 48;
+  double rank = queue_.rank();
+  for (std::size_t first = 0; first < std::min(fits.size(), 4 * wave); first += wave) {
+    const std::span some = std::span(fits).subspan(first, std::min(wave, fits.size() - first));
+    const auto offer = [some = std::vector(some.begin(), some.end())](const Candidate& start,
+                                                                      Candidates& all) {
+      for (const Fit* fit : some) add_in(fit, start, all);
+    };
+    Candidates candidates;
+    for (const auto& [one, other] : pairs) {
+      std::tie(base.first_method, base.method) = std::pair(one, other);
+      offer(base, candidates);
+    }
+    queue_.add(rank += 1e-3, [candidates] { return candidates; });
+    queue_.add(rank += 1e-3, [this] { return other_methods_of_two(3); });
+    queue_.add(rank += 1e-3, [this, offer] {
+      Candidates again;
+      const std::vector<Attempt> leaders = trials_.leaders(std::not_fn(has_one_resize));
+      if (!leaders.empty()) offer(leaders.front().candidate, again);
+      return again;
+    });
+    queue_.add(rank += 1e-3, [this] { return other_methods_of_two(1); });
+    plan(rank += 1e-3, [this] {
+      const std::vector<Attempt> leaders = trials_.leaders(std::not_fn(has_one_resize));
+      if (!leaders.empty()) plan_methods(leaders.front().candidate, usual_);
+    });
+  }
+}
+
+/// For the nearest `count` fits of two resizes, other methods for the first, the last and both.
+Search::Candidates Search::other_methods_of_two(std::size_t count) {
+  Candidates candidates;
+  std::set<const Fit*> seen;
+  for (const Attempt& attempt : trials_.leaders(std::not_fn(has_one_resize))) {
+    if (seen.size() == count || !seen.insert(attempt.candidate.fit).second) continue;
+    for (const Method* method : usual_) {
+      const std::string_view library = method->framework->name;
+      if (count > 1 && library != "pillow" && library != "opencv") continue;
+      attempt.candidate.offer_with(method, candidates);
+      Candidate candidate = attempt.candidate;
+      candidate.first_method = method;
+      candidates.push_back(candidate);
+      candidate.offer_with(method, candidates);
+    }
+  }
+  return candidates;
+}
+
+}  // namespace halfpixel::diagnosis

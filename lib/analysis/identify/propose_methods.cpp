@@ -1,0 +1,178 @@
+// The proposers that vary the method, the cast before it, its factors and its numbers.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/identify/number_fit.hpp"
+#include "analysis/identify/scale_fit.hpp"
+#include "analysis/identify/search.hpp"
+
+namespace halfpixel::diagnosis {
+
+void Search::plan_methods(Candidate base, const Methods& methods) {
+  if (base.fit == nullptr) return;
+  const std::optional<DType> known_cast = base.cast;
+  base.ending = {};
+  if (base.gray != Candidate::Gray::after_cast) base.cast.reset();
+  const auto plain = std::make_shared<Candidates>();
+  for (const Method* method : methods) base.offer_with(method, *plain);
+  // What a region reads beyond the input is filled in, and that shows in a corner.
+  const Example& lead = base.scene->lead();
+  for (const double fill : {lead.output.at(0), lead.output.at(lead.output.size() - 1)}) {
+    if (options_.roi.empty() || fill == 0 || !std::isfinite(fill)) continue;
+    base.edge_fill = fill;
+    for (const Method* method : methods) base.offer_with(method, *plain);
+  }
+  queue_.add([plain] { return *plain; });
+
+  for (const DType cast : std::set{DType::float32, lead.output.dtype}) {
+    if (cast == lead.input.dtype) continue;
+    // Some frameworks make floats of their own accord, which ties with casting first.
+    const bool may_tie = cast == DType::float32 && !is_float(lead.input.dtype);
+    queue_.add([=, this] {
+      Candidates candidates;
+      if (found() && cast != known_cast && !(may_tie && is_float(trials_.exact().front().dtype)))
+        return candidates;
+      for (const Candidate& candidate : *plain) {
+        if (trials_.is_hopeful(candidate)) candidates.emplace_back(candidate).cast = cast;
+      }
+      return candidates;
+    });
+  }
+}
+
+/// On a large input, the methods of those families whose usual ones came near.
+Search::Methods Search::kin_of(const Candidate& base) const {
+  if (is_small() || base.method == nullptr) return methods_;
+  std::set<Family> families{base.method->family};
+  Candidate plain = base;
+  plain.cast.reset();
+  for (const Method* method : usual_) {
+    const auto candidate = plain.with(method);
+    if (candidate && trials_.came_near(*candidate)) families.insert(method->family);
+  }
+  Methods kin;
+  std::ranges::copy_if(methods_, std::back_inserter(kin), [&](const Method* method) {
+    return method->changes == 0 || families.contains(method->family);
+  });
+  return kin;
+}
+
+const Scene* Search::plain_scene() const {
+  return scenes_.front().empty() ? nullptr : scenes_.front().data();
+}
+
+void Search::plan_kin() {
+  // A few pixels say little of which miss is nearest.
+  const Scene* plain = plain_scene();
+  const std::optional<Candidate> base = leader();
+  if (plain != nullptr && (is_small() || !base))
+    plan_methods({plain, plain->whole_fit()}, methods_);
+  if (!base) return;
+  plan_methods(*base, kin_of(*base));
+  const double rank = queue_.rank();
+  queue_.add(rank + 0.1, [this] { return neighbours(*leader()->scene->reading); });
+  plan(rank + 0.2, [this] {
+    if (const Candidate best = leader().value(); best.method != nullptr)
+      plan_methods(best, kin_of(best));
+  });
+}
+
+void Search::plan_the_rest() {
+  // Hardly anything is found this late.
+  constexpr std::int64_t last_work = 300'000'000;
+  budget_.allow(std::min(budget_.left(), last_work));
+  const std::optional<Candidate> base = leader();
+  if (base) plan_methods(*base, methods_);
+  for (const Scene& scene : scenes_.front()) {
+    // Sketches tell pictures' colours apart, unless they have too few pixels.
+    if (!scene.is_picture() || scene.lead().output.size() < 500 || !base)
+      plan_methods({&scene, scene.whole_fit()}, methods_);
+  }
+}
+
+void Search::plan_geometry(const Scene& scene, const Geometry& geometry, const Methods& methods) {
+  const Framing framing{{step::Resize{geometry}}, 12};
+  auto fit = std::ranges::find_if(
+      further_fits_, [&](const Fit& one) { return one.framings.front().steps == framing.steps; });
+  const Fit* own = fit != further_fits_.end()
+                       ? &*fit
+                       : &further_fits_.emplace_back(Fit{.framings = {framing}, .is_whole = true});
+  plan_methods({&scene, own}, methods);
+}
+
+void Search::plan_factors(const Scene& scene, bool fits) {
+  const Example& lead = scene.lead();
+  const View output = scene.output_of(lead);
+  if (scene.spreads_gray) return;
+  Methods methods = methods_;
+  if (!is_small()) {
+    const std::optional<Candidate> base = leader(scene.reading);
+    if (base) methods = kin_of(*base);
+    if (!scene.reading->is_small())
+      std::erase_if(methods, [](const Method* method) { return method->changes > 2; });
+  }
+  // A fit plans each method some hundred times.
+  std::int64_t lengths = 0;
+  for (const int axis : scene.resized_axes)
+    lengths += std::max(lead.input.shape[axis], output.shape[axis]);
+  fits = fits && budget_.affords(150'000 * lengths);
+  if (fits) budget_.spend(100'000 * lengths);
+  for (const Geometry& geometry : round_scales(scene, lead.input, output))
+    plan_geometry(scene, geometry, methods);
+
+  const auto plan_against = [=, this, &scene, &lead](const View& target) {
+    Request base = scene.given;
+    base.color = scene.color;
+    for (const ScaleGuess& guess :
+         guess_scales(scene, base, lead.input, target, methods, fits, options_.threads))
+      plan_geometry(scene, guess.geometry, guess.methods);
+  };
+  plan(queue_.rank(), [=, this, &scene] {
+    const std::vector<Attempt> best =
+        found() ? trials_.exact()
+                : trials_.leaders([&](const Candidate& one) { return one.scene == &scene; });
+    const bool has_levels = !best.empty() && best.front().levels.of(0).gain != 1;
+    if (has_levels)
+      plan_against(best.front().levels.undone(Tensor(output), scene.axis_of('C')).view());
+    // Levels can stand in for a factor among a few pixels, or only undo a framework's own range.
+    if (!has_levels || is_small()) plan_against(output);
+  });
+  if (!is_small() || is_float(lead.output.dtype) || found()) return;
+  plan(queue_.rank() + 1e-3, [this, &scene] {
+    if (found()) return;
+    if (const auto factors = polished_scale(trials_, verifier_))
+      plan_geometry(scene, *factors, methods_);
+  });
+}
+
+void Search::plan_factors() {
+  const std::optional<Candidate> base = leader();
+  const Scene* plain = plain_scene();
+  if (plain != nullptr && (is_small() || !base)) plan_factors(*plain, true);
+  if (!base || (is_small() && base->scene == plain)) return;
+  // A factor moves samples by less than a pixel of the output.
+  const Fit* whole = base->scene->whole_fit();
+  if (whole == nullptr ? !base->scene->is_picture() || base->fit->distance > 0.1
+                       : whole->distance < 1.5)
+    plan_factors(*base->scene, true);
+}
+
+/// A number such as a cubic's coefficient may have any value. The nearest miss tells which, and a
+/// factor and a number are each found better once the other is near.
+void Search::plan_number(int rounds) {
+  const auto tuned = fit_number(trials_, methods_);
+  if (!tuned) return;
+  const Methods others = std::exchange(methods_, {});
+  for (const Method& method : tuned->methods)
+    methods_.push_back(&further_methods_.emplace_back(method));
+  const Scene& scene = *tuned->start.scene;
+  plan_methods(tuned->start, methods_);
+  plan_methods({&scene, scene.whole_fit()}, methods_);
+  const double rank = queue_.rank();
+  if (tuned->start.fit->is_whole) plan(rank + 0.01, [this, &scene] { plan_factors(scene, true); });
+  if (rounds > 1) plan(rank + 0.1, [this, rounds] { plan_number(rounds - 1); });
+  plan(rank + 0.5, [this, others] { methods_ = others; });
+}
+
+}  // namespace halfpixel::diagnosis

@@ -1,0 +1,205 @@
+"""identify recovers whole lists of steps, as rules that hold on a picture of another size."""
+
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+import pictures
+import pytest
+from PIL import Image, ImageOps
+
+pytestmark = pytest.mark.lengthy
+
+BICUBIC, BILINEAR = Image.Resampling.BICUBIC, Image.Resampling.BILINEAR
+MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+SIZES = (211, 150), (139, 197), (250, 131)
+FURTHER = 187, 163
+
+
+@functools.cache
+def photo(width, height):
+    return Image.fromarray(
+        pictures.to_bytes(pictures.photo(np.random.default_rng(width), height, width))
+    )
+
+
+def write_pairs(pipeline, sizes=SIZES):
+    for folder in ("in", "out"):
+        Path(folder).mkdir(exist_ok=True)
+    for width, height in sizes:
+        photo(width, height).save(f"in/{width}.bmp")
+        np.save(f"out/{width}.npy", np.ascontiguousarray(pipeline(photo(width, height))))
+
+
+def assert_holds_further(halfpixel, pipeline, args):
+    photo(*FURTHER).save("further.bmp")
+    halfpixel("resize", "further.bmp", "-o", "further.npy", *args)
+    expected, result = np.asarray(pipeline(photo(*FURTHER))), np.load("further.npy")
+    assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_allclose(result, expected, rtol=0, atol=1e-5)
+
+
+def standard(x):
+    return ((np.float32(x) / 255 - MEAN) / STD).transpose(2, 0, 1)
+
+
+def scaled(x, factor, rounded=round):
+    return x.resize([rounded(side * factor) for side in x.size], BILINEAR)
+
+
+def square_then_size(x):
+    side = min(x.size)
+    left, top = (x.width - side) // 2, (x.height - side) // 2
+    return x.crop((left, top, left + side, top + side)).resize((64, 64), BICUBIC)
+
+
+def canvas_then_size(x):
+    side = max(x.size)
+    canvas = Image.new("RGB", (side, side), (122, 116, 104))
+    canvas.paste(x, ((side - x.width) // 2, (side - x.height) // 2))
+    return np.asarray(canvas.resize((64, 64), BICUBIC))[..., ::-1]
+
+
+def zeros_after_levels(x):
+    y = standard(scaled(x, 96 / max(x.size)))
+    return np.pad(y, ((0, 0), (0, 96 - y.shape[1]), (0, 96 - y.shape[2])))
+
+
+def mirrored_to_multiple(x):
+    return np.pad(x, ((0, -x.height % 32), (0, -x.width % 32), (0, 0)), "reflect")
+
+
+def budget(x):
+    excess = (x.width * x.height / (64 * 14 * 14)) ** 0.5
+    return x.resize([int(side / excess / 14) * 14 for side in x.size], BICUBIC)
+
+
+def patches(x):
+    y = standard(budget(x))
+    rows, columns = y.shape[1] // 14, y.shape[2] // 14
+    return y.reshape(3, rows, 14, columns, 14).transpose(1, 3, 0, 2, 4).reshape(rows * columns, -1)
+
+
+PIPELINES = {
+    "a square, then a size": square_then_size,
+    "a canvas, then a size": canvas_then_size,
+    "a crop anywhere": lambda x: x.crop((13, 20, 113, 110)).resize((48, 40), BILINEAR),
+    "a border after": lambda x: ImageOps.expand(x.resize((64, 64)), 5, (255, 0, 9)),
+    "zeros after the levels": zeros_after_levels,
+    "mirrored to a multiple": mirrored_to_multiple,
+    "sides floored to a multiple": lambda x: x.resize([side // 16 * 16 for side in x.size]),
+    "a width, rounded down": lambda x: x.resize((100, x.height * 100 // x.width)),
+    "grey last": lambda x: x.resize((50, 40)).convert("L"),
+    "two resizes": lambda x: x.resize((128, 128), BICUBIC).resize((56, 56), BILINEAR),
+    "patches within a budget": patches,
+}
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_the_first_answer_holds_on_another_size(halfpixel, name):
+    write_pairs(PIPELINES[name])
+    answer = halfpixel.json("identify", "in", "out")
+    assert answer["matches"][0]["profile"].startswith(("pillow", "native"))
+    assert_holds_further(halfpixel, PIPELINES[name], answer["matches"][0]["args"])
+
+
+def test_options_make_a_job(halfpixel):
+    write_pairs(canvas_then_size)
+    options = halfpixel.json("identify", "in", "out")["matches"][0]["options"]
+    assert options["steps"][0] == {"pad": "square", "fill": [122, 116, 104]}
+    job = {"input": "in/*.bmp", "output": "again/{stem}.npy", **options}
+    Path("job.json").write_text(json.dumps({"version": 1, "jobs": [job]}))
+    halfpixel("batch", "job.json")
+    np.testing.assert_array_equal(np.load("again/211.npy"), np.load("out/211.npy"))
+
+
+def imagenet(x):
+    short = min(x.size)
+    x = x.resize([256 * side // short for side in x.size], BILINEAR)
+    left, top = round((x.width - 224) / 2), round((x.height - 224) / 2)
+    return standard(x.crop((left, top, left + 224, top + 224)))
+
+
+def test_presets_and_processors_come_first_by_name(halfpixel):
+    write_pairs(imagenet)
+    best = halfpixel.json("identify", "in", "out")["matches"][0]
+    assert best["args"] == ["--preset", "imagenet", "--out-layout", "CHW"]
+    assert best["options"] == {"preset": "imagenet", "out_layout": "CHW"}
+    assert_holds_further(halfpixel, imagenet, best["args"])
+
+    write_pairs(
+        lambda x: np.float32(x.resize((224, 224), BILINEAR)).transpose(2, 0, 1)[None] / 127.5 - 1
+    )
+    assert halfpixel.json("identify", "in", "out")["matches"][0]["name"].startswith(
+        "ViTImageProcessor"
+    )
+
+
+def test_what_one_size_leaves_open_is_settled_by_the_probes_that_it_asks_for(halfpixel):
+    def black_box(x):
+        return x.resize((64, x.height * 64 // x.width), BILINEAR)
+
+    write_pairs(black_box, [(200, 150)])
+    for _ in range(3):
+        answer = halfpixel.json("identify", "in", "out")
+        sizes = [
+            word for question in answer["undetermined"] for word in ("--size", question["size"])
+        ]
+        if not sizes:
+            break
+        for file in halfpixel.json("probe", *sizes, "-o", "in")["files"]:
+            if file.endswith(".png"):
+                np.save(Path("out", Path(file).stem), np.asarray(black_box(Image.open(file))))
+    assert len(list(Path("out").iterdir())) > 1
+    assert answer["undetermined"] == []
+    assert_holds_further(halfpixel, black_box, answer["matches"][0]["args"])
+
+
+def test_a_fixed_size_leaves_nothing_open(halfpixel):
+    write_pairs(lambda x: x.resize((64, 48)))
+    assert halfpixel.json("identify", "in", "out")["undetermined"] == []
+
+
+def test_exact_means_every_pair(halfpixel):
+    write_pairs(square_then_size, [*SIZES, (160, 120), (170, 120), (180, 120)])
+    y = np.load("out/250.npy")
+    y[31, 17, 2] ^= 1
+    np.save("out/250.npy", y)
+    answer = halfpixel.json("identify", "in", "out", "--frameworks", "pillow", status=1)
+    assert answer["verdict"] == "close"
+    assert answer["matches"][0]["args"][:2] == ["--crop", "square"]
+
+
+@pytest.mark.parametrize(
+    "flags", ["--like tf:bilinear --reader tf", "--like opencv:linear --reader opencv-gray"]
+)
+def test_names_the_reader(halfpixel, flags):
+    # Strong colours are clipped, so that their grey is not the file's own.
+    ImageOps.posterize(photo(211, 150), 1).point(lambda level: 2 * level).save("x.jpg")
+    halfpixel("resize", "x.jpg", "-o", "y.npy", "--size", "64x64", *flags.split())
+    best = halfpixel.json("identify", "x.jpg", "y.npy")["matches"][0]
+    assert best["profile"].startswith(flags.split()[1])
+    assert best["args"][-2:] == flags.split()[-2:]
+    assert best["options"]["reader"] == flags.split()[-1]
+
+
+def test_a_volume_by_its_spacing(halfpixel):
+    Path("in").mkdir()
+    for seed, shape in enumerate([(9, 31, 37), (12, 40, 28), (7, 44, 52)]):
+        np.save(f"in/{seed}.npy", np.random.default_rng(seed).random(shape, np.float32))
+    flags = ["--like", "scipy,order=1,version=1.18", "--scale", "2.5,0.8,0.8", "--layout", "DHW"]
+    halfpixel("resize", *Path("in").iterdir(), "-o", "out/", *flags)
+    assert halfpixel.json("identify", "in", "out")["matches"][0]["args"] == flags
+
+
+def test_fewer_frameworks_lose_no_match(halfpixel):
+    write_pairs(lambda x: x)
+    flags = "--crop", "square", "--then", "--like", "jax:linear", "--size", "56x56"
+    halfpixel("resize", *Path("in").iterdir(), "-o", "out/{stem}.npy", "--overwrite", *flags)
+    profiles = {match["profile"] for match in halfpixel.json("identify", "in", "out")["matches"]}
+    for name in ("jax", "onnxruntime"):
+        found = halfpixel.json("identify", "in", "out", "--frameworks", name)["matches"]
+        expected = {profile for profile in profiles if profile.startswith(f"{name}:")}
+        assert expected
+        assert expected <= {match["profile"] for match in found}
