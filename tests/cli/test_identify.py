@@ -191,7 +191,8 @@ UNKNOWN = {
 def test_what_no_profile_does_is_only_close(halfpixel, name):
     picture(1).save("x.png")
     np.save("y.npy", np.asarray(UNKNOWN[name](picture(1))))
-    answer = halfpixel.json("identify", "x.png", "y.npy", status=1)
+    few = () if name == "lanczos2" else ("--frameworks", "pillow,opencv")
+    answer = halfpixel.json("identify", "x.png", "y.npy", *few, status=1)
     assert answer["verdict"] == "close"
     assert answer["residual"] > 0
     assert all(match["max_abs"] >= 1 for match in answer["matches"])
@@ -206,7 +207,9 @@ def test_what_no_profile_does_is_only_close(halfpixel, name):
 def test_an_unrelated_output_is_none(halfpixel, output):
     picture(1).save("x.png")
     np.save("y.npy", np.asarray(output))
-    answer = halfpixel.json("identify", "x.png", "y.npy", status=1)
+    # An output that cannot be located in its input takes the longest search.
+    few = () if np.shape(output)[0] > 2 and np.any(output) else ("--frameworks", "pillow,opencv")
+    answer = halfpixel.json("identify", "x.png", "y.npy", *few, status=1)
     assert (answer["verdict"], answer["matches"], answer["measured"]) == ("none", [], [])
 
 

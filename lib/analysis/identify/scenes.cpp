@@ -211,6 +211,11 @@ std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& opti
     }
     pick_excerpts(*scene);
   }
+  // A picture that was found in its output is no volume, and no row of signals.
+  if (!scenes.empty() && scenes[0].is_picture() && scenes[0].sightings[0].location &&
+      oddness_of(scenes[0].layout, lead.input.shape) == 0) {
+    std::erase_if(scenes, [](const Scene& scene) { return !scene.is_picture(); });
+  }
   return scenes;
 }
 
