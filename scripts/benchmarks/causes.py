@@ -15,6 +15,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -278,7 +279,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for side in "ab":
             Path(folder, side).mkdir()
-        for number, (kind, source) in zip(range(options.cases), sources(options.held_out, random)):
+        for number, (kind, source) in enumerate(
+            islice(sources(options.held_out, random), options.cases)
+        ):
             planter = Planter(random, source)
             case = planter.volume() if number % 50 < 2 else planter.plant()
             for side, array in (("a", case.a), ("b", case.b)):

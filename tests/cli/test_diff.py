@@ -123,6 +123,19 @@ def test_every_cause_is_named(halfpixel, source):
     assert re.search(r"in 2 ways\.\nlayout \(\d+%\): .*\nrange \(\d+%\): .*A / 255", shown)
 
 
+def test_flat_margins_hide_no_cause(halfpixel, source):
+    def padded(picture, fill, columns=0):
+        return np.pad(picture, ((70, 70), (columns, columns), (0, 0)), constant_values=fill)
+
+    a, aliased = (smooth(source, (80, 100), antialias) for antialias in (True, False))
+    for first, second, causes in [
+        (padded(a, 114), padded(a, 0)[..., ::-1] / 255, "border channel_order range"),
+        (padded(a, 114), padded(aliased, 0), "antialias border"),
+        (padded(a, 0, 900), np.roll(padded(a, 0, 900), 1, 1), "shift"),
+    ]:
+        assert causes_of(diff(halfpixel, first, second)) == causes.split()
+
+
 @pytest.mark.parametrize("flags", [("--layout", "DHW"), ()])
 @pytest.mark.parametrize("z", [-2, 0.5])
 def test_a_volume_can_be_shifted_along_its_slices(halfpixel, flags, z):

@@ -150,14 +150,11 @@ def test_each_side_is_drawn_with_its_own_channels(halfpixel, browser):
     assert "A is 90; B is 200, 100, 50, 255" in browser.text("#readout")
     assert browser.text(".swipe").split() == ["A", "B"]
     for end, colour in ((0, [90, 90, 90, 255]), (100, [200, 100, 50, 255])):
-        assert (
-            colour
-            == browser.value(f"""{{
+        assert colour == browser.value(f"""{{
             const [swipe, pair] = ["swipe", "pair"].map((id) => document.getElementById(id));
             swipe.value = {end};
             swipe.dispatchEvent(new Event("input"));
-            [...pair.getContext("2d").getImageData(pair.width / 4, pair.height / 2, 1, 1).data]}}""")
-        )
+            [...pair.getContext("2d").getImageData(pair.width / 4, 60, 1, 1).data]}}""")
 
 
 @pytest.mark.lengthy

@@ -112,6 +112,8 @@ class Investigation {
       if (remainder->finding) add(*remainder->finding, in_spreads(remainder->size));
     } else if (const auto clipped = find_clipping(gaps)) {
       add(*clipped, gaps.size(sides_.spread()));
+    } else if (gaps.is_patchy() && sides_.skips_items() && !result_.findings.empty()) {
+      result_.findings.back().explanation += " That holds only for some items of the batch.";
     } else if (gaps.is_patchy()) {
       add({Cause::other, "Some parts of the picture differ, and others are equal."},
           gaps.size(sides_.spread()));

@@ -90,15 +90,16 @@ Finding border_finding(std::string explanation, std::int64_t depth) {
 /// Where the pixels lie that differ by more than some tolerance.
 class BorderTally {
  public:
-  BorderTally(std::int64_t height, std::int64_t width) : height_(height), width_(width) {}
+  BorderTally(std::int64_t height, std::int64_t width, const Sides& sides)
+      : height_(height), width_(width), widest_{widest_of(sides, 1), widest_of(sides, 2)} {}
 
   void add(std::int64_t y, std::int64_t x) {
-    const auto depth_along = [&](std::int64_t at, std::int64_t length) {
+    const auto depth_along = [&](std::int64_t at, std::int64_t length, std::int64_t widest) {
       const std::int64_t depth = 1 + std::min(at, length - 1 - at);
-      const std::int64_t widest = std::max(std::min<std::int64_t>(4, length / 4), length / 5);
       return depth <= widest ? depth : height_ + width_;
     };
-    const std::int64_t depth = std::min(depth_along(x, width_), depth_along(y, height_));
+    const std::int64_t depth =
+        std::min(depth_along(y, height_, widest_[0]), depth_along(x, width_, widest_[1]));
     deepest_ = std::max(deepest_, depth);
     on_edge_ += depth <= 2 ? 1 : 0;
     ++count;
@@ -117,8 +118,15 @@ class BorderTally {
   std::int64_t count = 0;
 
  private:
+  static std::int64_t widest_of(const Sides& sides, int axis) {
+    const std::int64_t length = sides.lengths()[axis];
+    return std::max(
+        {std::min<std::int64_t>(4, length / 4), length / 5, std::ranges::max(sides.margins(axis))});
+  }
+
   std::int64_t height_;
   std::int64_t width_;
+  std::array<std::int64_t, 2> widest_;
   std::int64_t deepest_ = 0;
   std::int64_t on_edge_ = 0;
 };
@@ -170,8 +178,8 @@ Remainder survey(const Sides& sides, const Tolerances& tolerances) {
   Overlap overlap(sides);
   const auto [height, width] = std::pair(overlap.height(), overlap.width());
   const double spread = sides.spread() > 0 ? sides.spread() : 1;
-  BorderTally surely(height, width);
-  BorderTally perhaps(height, width);
+  BorderTally surely(height, width, sides);
+  BorderTally perhaps(height, width, sides);
   std::int64_t inexact = 0;
   double worst = 0;
   Remainder result;
@@ -220,22 +228,29 @@ std::optional<SizedFinding> find_loud_border(const Sides& sides, const Tolerance
   };
   // An edge of the picture's own can lie along one side, but hardly along two.
   int loud_sides = 0;
+  std::int64_t deepest = 1;
   double size = 0;
   for (int side = 0; side < 4; ++side) {
+    const std::int64_t across = side < 2 ? height : width;
     const auto line_at = [&](std::int64_t depth) {
-      const std::int64_t across = side < 2 ? height : width;
       const std::int64_t at = side % 2 == 0 ? depth : across - 1 - depth;
       return side < 2 ? Rect{at, inner_depth, 1, width - (2 * inner_depth)}
                       : Rect{inner_depth, at, height - (2 * inner_depth), 1};
     };
     const double outer = mean_in(line_at(0));
-    const double inner = (mean_in(line_at(inner_depth - 1)) + mean_in(line_at(inner_depth))) / 2;
+    const std::int64_t padding =
+        std::min(sides.margins(1 + (side / 2))[side % 2], across - 1 - inner_depth);
+    const double inner =
+        (mean_in(line_at(padding + inner_depth - 1)) + mean_in(line_at(padding + inner_depth))) / 2;
     if (outer < (2.5 * inner) + tolerances.perhaps_rounding) continue;
     ++loud_sides;
-    size += std::min(outer - inner, spread) / static_cast<double>(side < 2 ? height : width);
+    size += std::min(outer - inner, spread) *
+            static_cast<double>(std::max<std::int64_t>(padding, 1)) / static_cast<double>(across);
+    deepest = std::max(deepest, padding);
   }
   if (loud_sides < 2) return {};
-  return SizedFinding{border_finding("The border differs far more than the inside.", 1), size};
+  return SizedFinding{border_finding("The border differs far more than the inside.", deepest),
+                      size};
 }
 
 }  // namespace halfpixel::causes

@@ -119,6 +119,7 @@ Sides::Sides(const View& first, const View& second, std::string_view layout)
   const std::size_t depth_axis = layout.find('D');
   lengths_ = {depth_axis == std::string_view::npos ? 1 : first.shape[depth_axis], a.planes.height(),
               a.planes.width()};
+  find_margins();
   choose_spots();
   differs_erratically_ = is_erratic(thinned().tiles(0, 0));
 }
@@ -127,14 +128,36 @@ int Sides::spatial_axes() const {
   return (is_spatial(0) ? 1 : 0) + (is_spatial(1) ? 1 : 0) + (is_spatial(2) ? 1 : 0);
 }
 
+void Sides::find_margins() {
+  constexpr std::int64_t least_inside = 24;
+  Grid line;
+  for (const int axis : {1, 2}) {
+    const std::int64_t length = lengths_[axis];
+    if (std::min(lengths_[1], lengths_[2]) <= least_inside) return;
+    const auto is_flat = [&](std::int64_t at) {
+      return std::ranges::all_of(std::array{&a.planes, &b.planes}, [&](const Planes* planes) {
+        planes->read(lengths_[0] / 2 * planes->channels(),
+                     axis == 1 ? Rect{at, 0, 1, lengths_[2]} : Rect{0, at, lengths_[1], 1}, line);
+        return std::ranges::count(line.values, line.values[0]) == std::ssize(line.values);
+      });
+    };
+    const std::int64_t step = 1 + (length / 512);
+    std::int64_t before = 0;
+    std::int64_t after = 0;
+    while (before < length && is_flat(before)) before += step;
+    while (before + after < length && is_flat(length - 1 - after)) after += step;
+    if (length - before - after >= least_inside) margins_[axis] = {before, after};
+  }
+}
+
 void Sides::choose_spots() {
   // By the number of spatial axes.
   constexpr std::array<std::int64_t, 4> tile_lengths{1, 128, 20, 10};
   constexpr std::array<std::int64_t, 4> most_cells{1, 64, 8, 4};
   const int spatial = spatial_axes();
   for (int axis = 0; axis < 3; ++axis) {
-    const auto [first, end] = overlap_of(lengths_[axis], {}, axis);
-    const std::int64_t room = end - first - (2 * inset_of(lengths_[axis]));
+    const auto [first, end] = overlap_of(inner_length(axis), {}, axis);
+    const std::int64_t room = end - first - (2 * inset_of(inner_length(axis)));
     cells_[axis] = std::clamp<std::int64_t>(room / 5, 1, most_cells[spatial]);
     tile_size_[axis] =
         is_spatial(axis) ? std::min((room + cells_[axis] - 1) / cells_[axis], tile_lengths[spatial])
@@ -151,7 +174,8 @@ void Sides::choose_spots() {
     items.emplace_back(statistics_of(middle.a.values, middle.b.values).squared_error, item);
   }
   const double most = std::ranges::max(items).first;
-  std::erase_if(items, [&](const auto& item) { return item.first < 1e-3 * most; });
+  skips_items_ =
+      std::erase_if(items, [&](const auto& item) { return item.first < 1e-3 * most; }) > 0;
 
   // Small items are many to a cell.
   const std::int64_t count = cells_[0] * cells_[1] * cells_[2];
@@ -193,7 +217,7 @@ double Sides::telling_correlation(const Motion& by) const {
   double independent =
       static_cast<double>(spots_.size()) / static_cast<double>(cells_[0] * cells_[1] * cells_[2]);
   for (int axis = 0; axis < 3; ++axis) {
-    const double length = static_cast<double>(lengths_[axis]) - (2 * by.reach(axis));
+    const double length = static_cast<double>(inner_length(axis)) - (2 * by.reach(axis));
     independent *= is_spatial(axis) ? length / span : length;
   }
   return std::max(0.4, 6 / std::sqrt(independent + 36));
@@ -201,7 +225,7 @@ double Sides::telling_correlation(const Motion& by) const {
 
 bool Sides::can_move(const Motion& by) const {
   for (int axis = 0; axis < 3; ++axis) {
-    if (!(3 * by.reach(axis) <= static_cast<double>(lengths_[axis]))) return false;
+    if (!(3 * by.reach(axis) <= static_cast<double>(inner_length(axis)))) return false;
   }
   return true;
 }
@@ -236,9 +260,9 @@ BlockPair Sides::tile(const Spot& spot, int channel, const Triple& halo) const {
   std::array<std::array<WeightedSources, 3>, 2> taps;
   for (int axis = 0; axis < 3; ++axis) {
     const std::int64_t length = lengths_[axis];
-    const auto [low, end] = overlap_of(length, motion, axis);
+    const auto [low, end] = overlap_of(inner_length(axis), motion, axis);
     const std::int64_t size = std::min(tile_size_[axis], end - low);
-    const std::int64_t inset = std::min(inset_of(length), (end - low - size) / 2);
+    const std::int64_t inset = std::min(inset_of(inner_length(axis)), (end - low - size) / 2);
     const std::int64_t first =
         low + inset +
         std::llround(spot.at[axis] * static_cast<double>(end - low - size - (2 * inset)));
@@ -248,7 +272,7 @@ BlockPair Sides::tile(const Spot& spot, int channel, const Triple& halo) const {
       list->reserve(size + (2 * halo[axis]));
     }
     for (std::int64_t k = first - halo[axis]; k < first + size + halo[axis]; ++k) {
-      const auto at = static_cast<double>(std::clamp(k, low, end - 1));
+      const auto at = static_cast<double>(margins_[axis][0] + std::clamp(k, low, end - 1));
       const double place =
           length == 1 ? 0 : ((at + (whole / 2)) / static_cast<double>(length - 1)) - 0.5;
       const double half = (motion.offset[axis] - whole + (motion.growth[axis] * place)) / 2;

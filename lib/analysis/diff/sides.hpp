@@ -89,6 +89,13 @@ class Sides {
   [[nodiscard]] bool is_spatial(int axis) const { return lengths_[axis] >= 6; }
   [[nodiscard]] int spatial_axes() const;
   [[nodiscard]] const std::vector<Spot>& spots() const { return spots_; }
+  /// How much is flat on both sides at the start and the end of an axis, as padding is. Tiles avoid
+  /// it.
+  [[nodiscard]] const std::array<std::int64_t, 2>& margins(int axis) const {
+    return margins_[axis];
+  }
+  /// Some items of a batch hardly differ, and have no tiles.
+  [[nodiscard]] bool skips_items() const { return skips_items_; }
   [[nodiscard]] const Triple& cells() const { return cells_; }
   [[nodiscard]] int channels() const { return static_cast<int>(a.channels.size()); }
   /// A's standard deviation, over all channels.
@@ -116,9 +123,15 @@ class Sides {
  private:
   [[nodiscard]] Block read(const Side& side, std::int64_t item, int channel, const Triple& first,
                            const Triple& size) const;
+  [[nodiscard]] std::int64_t inner_length(int axis) const {
+    return lengths_[axis] - margins_[axis][0] - margins_[axis][1];
+  }
+  void find_margins();
   void choose_spots();
 
   Triple lengths_{};
+  std::array<std::array<std::int64_t, 2>, 3> margins_{};
+  bool skips_items_ = false;
   Triple cells_{};
   Triple tile_size_{};
   std::vector<Spot> spots_;

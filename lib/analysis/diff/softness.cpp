@@ -192,7 +192,10 @@ struct Softness {
 std::optional<Finding> find_softness(const Sides& sides) {
   constexpr double fewest_points = 32;
   const auto [a, b] = details_of(sides.tiles(Sides::grey, 4));
-  const bool b_is_softer = b.fine.curve() < a.fine.curve();
+  // In a picture that was enlarged many times, the finest detail is only rounding.
+  const auto [from_a, from_b] = std::pair(a.blurs()[2], -b.blurs()[2]);
+  const bool is_widely_blurred = from_a * from_b > 0.25;
+  const bool b_is_softer = is_widely_blurred ? from_a > 0 : b.fine.curve() < a.fine.curve();
   const Softness softness(b_is_softer ? a : b, b_is_softer ? b : a, sides);
   if (a.fine.points < fewest_points || !std::isfinite(softness.ratio)) return {};
 
