@@ -123,6 +123,11 @@ def test_every_cause_is_named(halfpixel, source):
     assert re.search(r"in 2 ways\.\nlayout \(\d+%\): .*\nrange \(\d+%\): .*A / 255", shown)
 
 
+def test_a_picture_of_one_colour_shows_its_range(halfpixel):
+    a = np.full((30, 40, 3), (110, 223, 146), np.uint8)
+    assert causes_of(diff(halfpixel, a, np.float32(a / 127.5 - 1))) == ["range"]
+
+
 def test_flat_margins_hide_no_cause(halfpixel, source):
     def padded(picture, fill, columns=0):
         return np.pad(picture, ((70, 70), (columns, columns), (0, 0)), constant_values=fill)

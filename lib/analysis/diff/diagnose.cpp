@@ -90,7 +90,8 @@ class Investigation {
     const bool has_floats = is_fine(sides_.a.planes.dtype()) || is_fine(sides_.b.planes.dtype());
     const double quantum = sides_.quantum();
     // A fitted line is not exact, and the side that was scaled may have been rounded again.
-    const double fitted = std::max(1.25 * quantum, 4 * rounding_share * sides_.spread());
+    const double fitted = std::max({1.75 * quantum, 4 * rounding_share * sides_.spread(),
+                                    1e-6 * std::abs(sides_.a.channels[0].mean)});
     const double exact = is_scaled_ ? fitted : 4 * promised_;
     const double surely = std::max(1.25 * quantum, exact);
     return {exact, surely,

@@ -170,12 +170,21 @@ struct Softness {
     return sharp.unpredicted() < 0.15;
   }
 
+  /// The sharp side has a fine pattern that the other lacks, and the rest is hardly blurred.
+  [[nodiscard]] bool folds_a_pattern() const {
+    return sharp.unpredicted() < 0.14 && soft.unpredicted() > 0.7 && folded < 2.5e-4 &&
+           most_blur < 0.22 && ratio > 1.9 && ratio < 3.5 && soft.roughness() > 2;
+  }
+
   [[nodiscard]] bool is_antialiasing() const {
+    if (excess < 0.0065 || excess > 0.15 || ratio < 1.33) return false;
     // The smooth side of a resize still has fine detail, unlike one that was blurred afterwards.
-    if (excess < 0.0065 || ratio < 1.33 || soft.roughness() < 3.3) return false;
-    // In white noise, the folded detail outweighs the picture and passes for a wider blur.
-    if (soft.roughness() > 9 && soft.unpredicted() > 0.6 && ratio > 4 && least_blur < 0.44)
+    if (soft.roughness() < 3.3) return folds_a_pattern();
+    // In a fine texture, the folded detail outweighs the picture and passes for a wider blur.
+    const bool is_texture = soft.roughness() > 7.4 && sharp.roughness() > soft.roughness();
+    if (is_texture && soft.unpredicted() > 0.6 && ratio > 3 && excess < 0.08 && least_blur < 0.44) {
       return true;
+    }
     // Widening a triangle adds a variance of 1/6 at most, and a cubic none. Where even the smooth
     // side is not predicted, it aliases too.
     if (least_blur > 0.21 || most_blur > 0.5 || sharp.unpredicted() > 0.52) return false;

@@ -288,6 +288,23 @@ Correction range_correction(const std::vector<LevelLine>& lines, const Sides& si
           std::move(undone)};
 }
 
+/// In a picture of one colour, only the channels together show a line.
+std::optional<Correction> flat_range(const Sides& sides) {
+  PairedSamples colours;
+  for (int k = 0; k < sides.channels(); ++k) {
+    if (sides.a.channels[k].spread > 0 || sides.b.channels[k].spread > 0) return {};
+    colours.a.push_back(sides.a.channels[k].mean);
+    colours.b.push_back(sides.b.channels[k].mean);
+  }
+  LevelLine line{statistics_of(colours.a, colours.b)};
+  std::ranges::sort(colours.a);
+  const auto distinct = std::ranges::unique(colours.a).begin() - colours.a.begin();
+  if (distinct < 3 || line.both.correlation() < 1 - 1e-9 || line.both.squared_error == 0) return {};
+  line.gain = line.both.covariance / line.both.variance_a;
+  line.offset = line.both.mean_b - (line.gain * line.both.mean_a);
+  return range_correction(std::vector(sides.channels(), line), sides);
+}
+
 }  // namespace
 
 std::optional<Correction> find_channel_order(const Sides& sides) {
@@ -343,6 +360,7 @@ std::optional<Correction> find_channel_order(const Sides& sides) {
 LevelFit fit_levels(const Sides& sides) {
   constexpr std::size_t fewest_samples = 4;
   constexpr std::size_t fewest_coarse_samples = 48;
+  if (auto range = flat_range(sides)) return {std::move(range)};
   // So slight a change could only be seen if nothing else differs.
   const bool is_quick = sides.keeps_means();
   const Sides looked_at = is_quick ? sides.thinned() : sides;
