@@ -52,10 +52,15 @@ Window without_margins(const View& output) {
     }
     return output.shape[axis];
   };
-  const Corner first{margin(1, false), margin(0, false)};
+  // A resize mixes padding into the next lines too.
+  const auto widened = [&](int axis, bool from_end) {
+    const std::int64_t lines = margin(axis, from_end);
+    return lines == 0 ? 0 : lines + std::min<std::int64_t>(3, output.shape[axis] / 16);
+  };
+  const Corner first{widened(1, false), widened(0, false)};
   return {
       first,
-      {output.shape[1] - first.x - margin(1, true), output.shape[0] - first.y - margin(0, true)}};
+      {output.shape[1] - first.x - widened(1, true), output.shape[0] - first.y - widened(0, true)}};
 }
 
 /// Gives the finite values a mean of 0 and a variance of 1. Returns the factor, or 0 if flat.

@@ -129,11 +129,12 @@ void Search::plan_two_resizes() {
     return *std::ranges::find_if(usual_,
                                  [&](const Method* one) { return one->profile.starts_with(name); });
   };
-  const std::array<std::array<const Method*, 2>, 4> pairs{{
+  const std::array<std::array<const Method*, 2>, 5> pairs{{
       {usual("pillow:bicubic"), usual("pillow:bicubic")},
       {usual("pillow:bicubic"), usual("pillow:bilinear")},
       {usual("opencv:linear"), usual("opencv:linear")},
       {usual("pillow:bilinear"), usual("opencv:linear")},
+      {usual("opencv:linear"), usual("pillow:bicubic")},
   }};
   constexpr std::size_t wave = 48;
   double rank = queue_.rank();

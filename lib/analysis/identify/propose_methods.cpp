@@ -9,6 +9,25 @@
 
 namespace halfpixel::diagnosis {
 
+namespace {
+
+/// Whether one factor for each axis could give every pair its lengths.
+bool could_be_scaled(const Scene& scene) {
+  return std::ranges::all_of(scene.resized_axes, [&](int axis) {
+    double lowest = 0;
+    double highest = HUGE_VAL;
+    for (const Example& example : scene.reading->examples) {
+      const auto from = static_cast<double>(example.input.shape[axis]);
+      const auto to = static_cast<double>(scene.output_of(example).shape[axis]);
+      lowest = std::max(lowest, (to - 1) / from);
+      highest = std::min(highest, (to + 1) / from);
+    }
+    return lowest < highest;
+  });
+}
+
+}  // namespace
+
 void Search::plan_methods(Candidate base, const Methods& methods) {
   if (base.fit == nullptr) return;
   const std::optional<DType> known_cast = base.cast;
@@ -104,7 +123,7 @@ void Search::plan_geometry(const Scene& scene, const Geometry& geometry, const M
 void Search::plan_factors(const Scene& scene, bool fits) {
   const Example& lead = scene.lead();
   const View output = scene.output_of(lead);
-  if (scene.spreads_gray) return;
+  if (scene.spreads_gray || !could_be_scaled(scene)) return;
   Methods methods = methods_;
   if (!is_small()) {
     const std::optional<Candidate> base = leader(scene.reading);

@@ -130,6 +130,13 @@ void Search::add_reader(const std::string& name, double rank) {
                               &Example::given_input);
   };
   if (std::ranges::any_of(readings_, is_same)) return;
+  // An output that follows the input's colours came from no grey reading.
+  if (reading.lead().input.rank() < readings_.front().lead().input.rank()) {
+    const std::vector<Attempt> best = trials_.leaders([](const Candidate&) { return true; });
+    if (!best.empty() && best.front().candidate.scene->color != Color::gray &&
+        handicapped(best.front()) < 0.5)
+      return;
+  }
   if (auto pictures = unpatched(reading)) add_reading(std::move(*pictures), rank, 1e-4);
   add_reading(std::move(reading), rank, 1e-4);
 }
