@@ -70,10 +70,13 @@ int run_probe(const Arguments& arguments) {
     }
   }
   // A file of a probe's name is an earlier probe if the first one is there too.
+  // A texture's name holds its shape, which no other file's does by chance.
   const bool is_rerun = std::filesystem::exists(files.front());
   const files::Guard guard = guard_of(arguments);
   for (const std::string& file : files) {
-    guard.check(file, [&] { return is_rerun ? "" : "is not one of a set of probes"; });
+    const bool is_texture = std::filesystem::path(file).filename().string().starts_with("texture-");
+    guard.check(file,
+                [&] { return is_rerun || is_texture ? "" : "is not one of a set of probes"; });
   }
   for (std::size_t k = 0; k < files.size(); ++k) io::write_file(files[k], *contents[k]);
   if (arguments.json()) {

@@ -91,7 +91,8 @@ def rows(folder: Path) -> Iterator[list[str]]:
     for size in SIZES:
         source, image = folder / "input.npy", picture(*size)
         np.save(source, image)
-        name, words = f"identify: {size[0]}x{size[1]} to 224x224", ["identify", source, output]
+        name = f"identify: {size[0]}x{size[1]} to 224x224"
+        words: list[str | Path] = ["identify", source, output]
         resized = image.resize((224, 224))
         np.save(output, resized)
         yield timed(name, words, target_for(image), "exact")

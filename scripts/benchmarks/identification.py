@@ -44,7 +44,7 @@ def write_inputs() -> None:
         is_further = str(index) == FURTHER
         image.save(CACHE / ("further" if is_further else "photos") / f"{index}.jpg", quality=92)
         depth, height, width = VOLUMES[index]
-        gray = np.float32(image.convert("L"))
+        gray = np.asarray(image.convert("L"), np.float32)
         volume = [gray[300 + 3 * z :, 300 + z :][:height, :width] for z in range(depth)]
         np.save(CACHE / ("further" if is_further else "volumes") / f"{index}.npy", volume)
 
@@ -83,7 +83,7 @@ def holds_further(name: str, args: list[str]) -> bool:
     expected = np.load(CACHE / "further" / f"{name}.npy")
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "output.npy")
-        words = [PROGRAM, "resize", inputs_of(name)[1], "-o", output, *args]
+        words: list[str | Path] = [PROGRAM, "resize", inputs_of(name)[1], "-o", output, *args]
         if subprocess.run(words, capture_output=True, check=False).returncode != 0:
             return False
         result = np.load(output)

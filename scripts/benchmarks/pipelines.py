@@ -24,7 +24,12 @@ from torchvision.transforms import v2
 Pipeline = Callable[[Path], Any]
 PIPELINES: dict[str, Pipeline] = {}
 
-MEAN, STD = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+
+def floats(x: Any) -> Any:
+    return np.asarray(x, np.float32)
+
+
+MEAN, STD = floats([0.485, 0.456, 0.406]), floats([0.229, 0.224, 0.225])
 CLIP = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 BICUBIC, LANCZOS = Image.Resampling.BICUBIC, Image.Resampling.LANCZOS
 TENSOR = [v1.ToTensor(), v1.Normalize(MEAN, STD)]
@@ -48,7 +53,7 @@ def chw(x: Any) -> Any:
 
 
 def standard(x: Any) -> Any:
-    return chw((np.float32(x) / 255 - MEAN) / STD)
+    return chw((floats(x) / 255 - MEAN) / STD)
 
 
 def decoded_by_tf(path: Path) -> Any:
@@ -158,8 +163,8 @@ def chest_xray(path: Path) -> Any:
 def segment_anything(path: Path) -> Any:
     image = rgb(path)
     size = [int(side * (1024 / max(image.size)) + 0.5) for side in image.size]
-    x = np.float32(image.resize(size, Image.Resampling.BILINEAR))
-    x = chw((x - np.float32([123.675, 116.28, 103.53])) / np.float32([58.395, 57.12, 57.375]))
+    x = floats(image.resize(size, Image.Resampling.BILINEAR))
+    x = chw((x - floats([123.675, 116.28, 103.53])) / floats([58.395, 57.12, 57.375]))
     return np.pad(x, ((0, 0), (0, 1024 - size[1]), (0, 1024 - size[0])))[None]
 
 
@@ -194,7 +199,7 @@ def latent_diffusion(path: Path) -> Any:
 def stable_diffusion_img2img(path: Path) -> Any:
     image = rgb(path)
     image = image.resize([side - side % 64 for side in image.size], LANCZOS)
-    return 2 * chw(np.float32(image) / 255)[None] - 1
+    return 2 * chw(floats(image) / 255)[None] - 1
 
 
 @listed
@@ -204,12 +209,12 @@ def guided_diffusion(path: Path) -> Any:
         image = image.resize([side // 2 for side in image.size], Image.Resampling.BOX)
     image = image.resize([round(side * (256 / min(image.size))) for side in image.size], BICUBIC)
     left, top = (image.width - 256) // 2, (image.height - 256) // 2
-    return chw(np.float32(image.crop((left, top, left + 256, top + 256))) / 127.5 - 1)
+    return chw(floats(image.crop((left, top, left + 256, top + 256))) / 127.5 - 1)
 
 
 @listed
 def teachable_machine(path: Path) -> Any:
-    return (np.float32(ImageOps.fit(rgb(path), (224, 224), LANCZOS)) / 127.5 - 1)[None]
+    return (floats(ImageOps.fit(rgb(path), (224, 224), LANCZOS)) / 127.5 - 1)[None]
 
 
 @listed
@@ -218,7 +223,7 @@ def keras_yolo3(path: Path) -> Any:
     width, height = (int(side * min(416 / image.width, 416 / image.height)) for side in image.size)
     canvas = Image.new("RGB", (416, 416), (128, 128, 128))
     canvas.paste(image.resize((width, height), BICUBIC), ((416 - width) // 2, (416 - height) // 2))
-    return (np.float32(canvas) / 255)[None]
+    return (floats(canvas) / 255)[None]
 
 
 @listed
@@ -271,7 +276,7 @@ def yolov5(path: Path) -> Any:
     down, across = (640 - x.shape[0]) % 32, (640 - x.shape[1]) % 32
     sides = down // 2, down - down // 2, across // 2, across - across // 2
     x = cv2.copyMakeBorder(x, *sides, cv2.BORDER_CONSTANT, value=(114, 114, 114))
-    return np.float32(chw(x[..., ::-1]))[None] / 255
+    return floats(chw(x[..., ::-1]))[None] / 255
 
 
 @listed
@@ -302,7 +307,7 @@ def caffe_face_ssd(path: Path) -> Any:
 def depth_anything(path: Path) -> Any:
     x = bgr(path)[..., ::-1] / 255
     size = [round(side * 518 / min(x.shape[:2]) / 14) * 14 for side in x.shape[1::-1]]
-    return np.float32(chw((cv2.resize(x, size, interpolation=cv2.INTER_CUBIC) - MEAN) / STD))[None]
+    return floats(chw((cv2.resize(x, size, interpolation=cv2.INTER_CUBIC) - MEAN) / STD))[None]
 
 
 @listed
@@ -329,7 +334,7 @@ def atari_frame(path: Path) -> Any:
 @listed
 def superglue(path: Path) -> Any:
     x = cv2.resize(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), (640, 480))
-    return np.float32(x / 255)[None, None]
+    return floats(x / 255)[None, None]
 
 
 @listed
@@ -346,7 +351,7 @@ def face_recognition_quarter(path: Path) -> Any:
 
 @listed
 def steering_camera(path: Path) -> Any:
-    return np.float32(cv2.resize(bgr(path)[260:610, 45:705], (200, 66))) / 255
+    return floats(cv2.resize(bgr(path)[260:610, 45:705], (200, 66))) / 255
 
 
 @listed
@@ -440,7 +445,7 @@ def hf_llava_next(path: Path) -> Any:
 @listed
 def u2net(path: Path) -> Any:
     x = skimage.transform.resize(skimage.io.imread(path), (320, 320), mode="constant")
-    return np.float32(chw((x - MEAN) / STD))
+    return floats(chw((x - MEAN) / STD))
 
 
 @listed

@@ -67,7 +67,7 @@ class Framer {
       estimates.push_back(
           {middle->extent(), {static_cast<double>(width), static_cast<double>(height)}});
     }
-    for (const auto& [sizes, rivals] : resizes_after(head, estimates)) add(rivals, {});
+    for (const auto& [sizes, rivals] : resizes_after(head, estimates, {})) add(rivals, {});
   }
 
   /// A crop or a pad does.
@@ -89,7 +89,10 @@ class Framer {
       estimates.push_back({middle->extent(), {width, height}, {across, down}});
     }
     if (estimates.empty()) return;
-    for (const auto& [sizes, rivals] : resizes_after(head, estimates)) {
+    const Size output = sightings_.front().output;
+    const bool is_fixed =
+        std::ranges::count(sightings_, output, &Sighting::output) == std::ssize(sightings_);
+    for (const auto& [sizes, rivals] : resizes_after(head, estimates, is_fixed ? output : Size{})) {
       const Placement resized = placed(sightings_.front().start, rivals.front().steps).value();
       for (const Framing& tail : guess_tails(sightings_, resized, head.steps.empty())) {
         if (sightings_.front().suits(placed(resized, tail.steps))) add(rivals, tail);
@@ -123,10 +126,9 @@ class Framer {
 
   /// The head with each resize that fits, in groups that give every pair the same size.
   [[nodiscard]] std::map<std::uint64_t, std::vector<Framing>> resizes_after(
-      const Framing& head, std::span<const SizeEstimate> estimates) const {
+      const Framing& head, std::span<const SizeEstimate> estimates, Size canvas) const {
     std::map<std::uint64_t, std::vector<Framing>> groups;
-    std::vector<SizeGuess> guesses =
-        guess_sizes(estimates, sightings_.front().output, head.steps.empty());
+    std::vector<SizeGuess> guesses = guess_sizes(estimates, canvas, head.steps.empty());
     std::ranges::stable_sort(guesses, {}, &SizeGuess::oddness);
     for (auto& [resize, oddness] : guesses) {
       if (!resize.resamples() && !head.steps.empty()) continue;

@@ -170,7 +170,7 @@ class Template {
         squares.add(terms, means_[at]);
     }
     const auto found = squares.solve().coefficients;
-    for (std::size_t k = 0; k < edges.size() && found[4] != 0; ++k)
+    for (std::size_t k = 0; k < edges.size() && std::isfinite(found[k] / found[4]); ++k)
       edges[k] += cell[k / 2] * std::clamp(found[k] / found[4], -1.0, 1.0);
     return edges;
   }
@@ -227,6 +227,7 @@ std::vector<Overlay> searched(const CellMeans& input, const Template& part) {
   std::vector<Column> running(lattice + 1);
   for (const Stretch& down : every_stretch(input.height())) {
     std::vector<double> rows;
+    rows.reserve(down.edges.size());
     for (const std::int64_t edge : down.edges) rows.push_back(static_cast<double>(edge) * unit_y);
     const std::vector<double> means = input.between(columns, rows);
     for (std::int64_t x = 0; x < lattice; ++x) {

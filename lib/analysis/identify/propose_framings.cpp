@@ -116,6 +116,9 @@ void Search::plan_two_resizes() {
   const auto [width, height] = scene.sightings.front().start.extent();
   if (std::max(width, height) > 8 * std::min(width, height)) return;
   base.cast.reset();
+  // By now they are the likeliest answer, whatever rare methods have cost.
+  constexpr std::int64_t own_work = 1'000'000'000;
+  budget_.allow(std::max(budget_.left(), own_work));
 
   const Fit* whole = scene.whole_fit();
   std::vector<const Fit*> fits;
@@ -129,12 +132,13 @@ void Search::plan_two_resizes() {
     return *std::ranges::find_if(usual_,
                                  [&](const Method* one) { return one->profile.starts_with(name); });
   };
-  const std::array<std::array<const Method*, 2>, 5> pairs{{
+  const std::array<std::array<const Method*, 2>, 6> pairs{{
       {usual("pillow:bicubic"), usual("pillow:bicubic")},
       {usual("pillow:bicubic"), usual("pillow:bilinear")},
       {usual("opencv:linear"), usual("opencv:linear")},
       {usual("pillow:bilinear"), usual("opencv:linear")},
       {usual("opencv:linear"), usual("pillow:bicubic")},
+      {usual("pillow:lanczos"), usual("pillow:bicubic")},
   }};
   constexpr std::size_t wave = 48;
   double rank = queue_.rank();
@@ -148,6 +152,13 @@ void Search::plan_two_resizes() {
     for (const auto& [one, other] : pairs) {
       std::tie(base.first_method, base.method) = std::pair(one, other);
       offer(base, candidates);
+    }
+    // Halving is mostly done by the means of blocks.
+    std::tie(base.first_method, base.method) =
+        std::pair(usual("pillow:box"), usual("pillow:bicubic"));
+    for (const Fit* fit : some) {
+      const auto& resize = std::get<step::Resize>(fit->framings.front().steps.front());
+      if (std::holds_alternative<Factors>(resize.geometry)) add_in(fit, base, candidates);
     }
     queue_.add(rank += 1e-3, [candidates] { return candidates; });
     queue_.add(rank += 1e-3, [this] { return other_methods_of_two(3); });

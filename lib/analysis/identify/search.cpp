@@ -214,7 +214,7 @@ void Search::run() {
   queue_.run([this] { return found(); },
              [this] {
                const Candidates siblings = siblings_of(trials_.take_near_hits());
-               if (!siblings.empty()) queue_.add([siblings] { return siblings; });
+               if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
              });
   if (!found()) return;
   plan_ties();

@@ -32,8 +32,8 @@ struct SizeGuess {
   double oddness = 0;
 };
 
-/// Each fits every estimate. `canvas` is what a crop or a pad then makes of it. Without `in_depth`
-/// there are no multiples, budgets or models' own rules.
+/// Each fits every estimate. `canvas` is what a crop or a pad then makes of all, or empty. Without
+/// `in_depth` there are no multiples, budgets or models' own rules.
 std::vector<SizeGuess> guess_sizes(std::span<const SizeEstimate> estimates, Size canvas,
                                    bool in_depth);
 
