@@ -25,7 +25,8 @@ std::int64_t planning_work(const Recipe& recipe) {
                           [](const auto&) {}},
                step);
   }
-  return 15'000 + (30 * taps);
+  // Long tables no longer fit the cache.
+  return 15'000 + (taps * (taps > 15'000 ? 48 : 30));
 }
 
 std::int64_t running_work(const Plan& plan) {
