@@ -128,6 +128,7 @@ Table short_table_of(const ModeComparison& mode) {
     double largest = 0;
   };
   std::vector<const Result*> order;
+  order.reserve(mode.results.size());
   for (const Result& result : mode.results) order.push_back(&result);
   std::vector<Kind> kinds;
   // The user's own come first, so that they are among those named.

@@ -249,7 +249,7 @@ def sources(
     """Photos and generated pictures in turn, without end."""
     folder = Path(skimage.__file__).parent / "data"
     names = (HELD_OUT_PHOTOS if held_out else TUNING_PHOTOS).split()
-    photos = [np.asarray(Image.open(folder / name)) for name in [*names, *further]]
+    photos = [np.asarray(Image.open(path)) for path in [folder / name for name in names] + further]
     kinds = [pictures.clouds, pictures.discs, pictures.waves, pictures.photo] * 3
     made = [pictures.to_bytes(kind(random, *random.integers(300, 520, 2))) for kind in kinds]
     while True:

@@ -148,7 +148,8 @@ class ModeRuns {
     const Contender& contender = run.result.contender;
     const View& input = subject_.input;
     if (run.fingerprint) {
-      constexpr std::int64_t band_values = 2'000'000;
+      // Wider bands spend less on their overlap.
+      const auto band_values = std::max<std::int64_t>(2'000'000, element_count(input.shape) / 14);
       Recipe recipe = make_recipe(contender.request, {input.dtype, input.shape});
       if (factor != 1) recipe.add(Convert{{DType::float32}, factor});
       auto banded = run_in_bands(recipe, input, band_values, threads);

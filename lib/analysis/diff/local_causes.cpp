@@ -49,7 +49,7 @@ class Overlap {
         const double distance = std::abs(b.corrected(pair_.b.values[at]) - a.corrected(value));
         const bool is_wild = value < a.fences.lowest || value > a.fences.highest;
         const bool counts =
-            distance < HUGE_VAL && !(is_wild && distance <= rounding_share * std::abs(value));
+            distance < HUGE_VAL && (!is_wild || distance > rounding_share * std::abs(value));
         largest_.values[at] = std::max(largest_.values[at], counts ? distance : 0);
       }
     }

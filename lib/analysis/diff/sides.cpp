@@ -18,7 +18,7 @@ double lattice_step_of(const Samples& values) {
     const double gap = values[k] - values[k - 1];
     if (gap > 1e-6 * magnitude) step = std::min(step, gap);
   }
-  if (!(span >= 16 * step && span < 256 * step)) return 0;
+  if (span < 16 * step || span >= 256 * step) return 0;
   const bool even = std::ranges::all_of(values, [&](double value) {
     return std::abs(std::remainder(value - values.front(), step)) < 0.05 * step;
   });
@@ -37,7 +37,7 @@ SideChannel channel_of(const Planes& planes, std::int64_t index) {
     channel.fences = {std::min(lowest - span, 0.0), std::max(highest + span, 0.0)};
   }
   if (span == 0) channel.fences = {-1e30, 1e30};
-  std::erase_if(values, [&](double value) { return !(value >= lowest && value <= highest); });
+  std::erase_if(values, [&](double value) { return value < lowest || value > highest; });
   if (values.empty()) return channel;
 
   const PairStatistics own = statistics_of(values, values);
