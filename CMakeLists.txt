@@ -34,6 +34,13 @@ add_compile_options(
   $<$<CONFIG:Release>:-O2>
   $<$<BOOL:${HALFPIXEL_WERROR}>:-Werror>)
 
+# For the targets that handle words rather than pixels. It saves a third of their time to compile.
+function(optimise_lightly)
+  foreach(target ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endforeach()
+endfunction()
+
 if(HALFPIXEL_SANITIZE)
   include(cmake/sanitize.cmake)
 endif()

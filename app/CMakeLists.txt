@@ -22,6 +22,7 @@ set_target_properties(halfpixel_program PROPERTIES
   OUTPUT_NAME halfpixel RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(halfpixel_program PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(halfpixel_program PRIVATE halfpixel_app)
+optimise_lightly(halfpixel_app halfpixel_program)
 
 if(HALFPIXEL_OPENCV)
   # Debian keeps OpenCV's CMake files in a package that brings all of its modules.

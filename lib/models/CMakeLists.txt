@@ -1,6 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_layer(models STATIC plan)
+optimise_lightly(halfpixel_models)
 add_library(halfpixel::models ALIAS halfpixel_models)
 set_target_properties(halfpixel_models PROPERTIES EXPORT_NAME models)
 target_link_libraries(halfpixel_models
