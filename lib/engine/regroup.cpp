@@ -39,11 +39,11 @@ Passes free_passes(const Step& step) {
 }
 
 /// Rounding to a coarser type could turn a last bit into a whole level.
-bool stays_real(std::span<const Step> steps, TensorType type) {
-  return std::ranges::all_of(steps, [&](const Step& step) {
-    type = type_after(step, type);
-    return type.dtype >= DType::float32;
-  });
+bool stays_float32(std::span<const Step> steps, TensorType type) {
+  return type.dtype == DType::float32 && std::ranges::all_of(steps, [&](const Step& step) {
+           type = type_after(step, type);
+           return type.dtype >= DType::float32;
+         });
 }
 
 bool sums_in_double(const Step& step) {
@@ -62,39 +62,25 @@ bool sums_to_one(const Taps& taps) {
 }
 
 /// Sums in double leave a flat region as it is, even at the largest float. `keeps_flat` does too.
-void add_cheapest_first(Recipe& recipe, Passes passes, Arithmetic arithmetic, bool keeps_flat) {
+void add_cheapest_first(Recipe& recipe, Passes passes, bool keeps_flat) {
   for (auto& pass : passes) pass.taps = merged(std::move(pass.taps));
   std::erase_if(passes, [&](const auto& pass) {
     return is_identity(pass.taps, recipe.output.shape[pass.axis]);
   });
   if (passes.empty()) {
-    if (recipe.output.dtype != arithmetic.store.dtype) recipe.add(Convert{arithmetic.store});
+    if (recipe.output.dtype != DType::float32) recipe.add(Convert{});
     return;
   }
   order_by_cost(passes, recipe.output);
   for (auto& [axis, taps] : passes) {
-    arithmetic.sum = keeps_flat && sums_to_one(taps) ? Sum::anchored : Sum::fused;
-    recipe.add(Filter{axis, std::move(taps), arithmetic});
+    const Sum sum = keeps_flat && sums_to_one(taps) ? Sum::anchored : Sum::fused;
+    recipe.add(Filter{axis, std::move(taps), {.sum = sum}});
   }
-}
-
-/// In float64 the order of any sum is lost far below the promise, so a joint one becomes passes.
-/// Filters stay as they are, and so keep the framework's last bits.
-bool add_float64_passes(Recipe& recipe, std::span<const Step> steps) {
-  const auto* const joint = std::get_if<Joint>(steps.data());
-  const Arithmetic arithmetic{Precision::float64, Sum::fused, {DType::float64}};
-  if (joint == nullptr || !keeps_real_values(joint->arithmetic) || !sums_in_double(steps[0]) ||
-      joint->arithmetic.store != arithmetic.store || !stays_real(steps, recipe.output)) {
-    return false;
-  }
-  add_cheapest_first(recipe, real_weights(*joint), arithmetic, true);
-  return true;
 }
 
 /// Adds the leading steps, of at most `most`, that can be regrouped together, and returns how many
 /// they are.
 std::size_t add_regrouped(Recipe& recipe, std::span<const Step> steps, std::size_t most) {
-  if (recipe.output.dtype == DType::float64) return add_float64_passes(recipe, steps) ? 1 : 0;
   if (size_of(recipe.output.dtype) > 2 && recipe.output.dtype != DType::float32) return 0;
   Passes passes;
   TensorType type = recipe.output;
@@ -108,11 +94,10 @@ std::size_t add_regrouped(Recipe& recipe, std::span<const Step> steps, std::size
     std::ranges::move(more, std::back_inserter(passes));
     type = type_after(steps[taken], type);
   }
-  if (taken == 0 || type.dtype != DType::float32 || !stays_real(steps.subspan(taken), type))
-    return 0;
+  if (taken == 0 || !stays_float32(steps.subspan(taken), type)) return 0;
   const bool keeps_flat = recipe.output.dtype == DType::float32 &&
                           std::ranges::all_of(steps.first(taken), sums_in_double);
-  add_cheapest_first(recipe, std::move(passes), {}, keeps_flat);
+  add_cheapest_first(recipe, std::move(passes), keeps_flat);
   return taken;
 }
 

@@ -88,17 +88,12 @@ TEST_CASE("fused stages give the reference's bytes on 1, 2 and 7 threads") {
       schedule.run(job.input.view(), output.mutable_view(), threads);
       REQUIRE(same_bytes(output, expected));
     }
-    // Regrouping changes sums that end in float32, by a quarter of the promise at most.
+    // Regrouping changes only sums that end in float32, by a quarter of the promise at most.
     const bool ends_in_float32 =
         expected.dtype() == float32 || (expected.dtype() == float64 && holds_float32(expected));
     const double magnitude = is_float(job.input.dtype()) ? 1 : range_of(job.input.dtype()).highest;
-    // It also splits a float64 sum over several axes, which shows only in the last bits.
-    const bool splits_float64 =
-        job.input.dtype() == float64 && std::ranges::any_of(literal.steps, [](const Step& step) {
-          return std::holds_alternative<Joint>(step);
-        });
     CHECK(largest_difference(expected, run_reference(literal, job.input.view())) <=
-          (ends_in_float32 ? 1e-6 * magnitude : (splits_float64 ? 1e-14 : 0)));
+          (ends_in_float32 ? 1e-6 * magnitude : 0));
   }
 }
 
