@@ -31,6 +31,36 @@ def test_a_deflated_last_strip_may_have_rows_to_spare(halfpixel, level):
     assert_same(read(halfpixel, "in.tif"), rows[:19])
 
 
+@pytest.mark.parametrize("tags", [{}, {262: [6], 530: [1, 1]}], ids=["RGB", "YCbCr"])
+@pytest.mark.parametrize("tile", [0, 16])
+def test_a_deflated_block_is_checked_to_its_end(halfpixel, tile, tags):
+    def write(pack_block):
+        data = tiff(RGB, tile=tile, tags={259: [8]} | tags, pack_block=pack_block)
+        Path("in.tif").write_bytes(data)
+
+    write(lambda block: zlib.compress(block + bytes(9)))
+    read(halfpixel, "in.tif")
+    # Damage often makes the data longer, so that the rows end before the checksum.
+    write(lambda block: zlib.compress(bytes(9) + block)[:-4] + zlib.compress(block)[-4:])
+    assert "checksum" in halfpixel.refuses("resize", "in.tif", "-o", "out.npy")
+
+
+def test_a_deflated_strip_is_not_followed_without_end(halfpixel):
+    Path("in.tif").write_bytes(one_strip(zlib.compress(bytes(20 << 20)), RGB, 8))
+    assert "too much" in halfpixel.refuses("resize", "in.tif", "-o", "out.npy")
+
+
+@pytest.mark.parametrize(
+    ("array", "predictor"),
+    [(RGB, 2), (noise(1, np.uint16), 2), (noise(1, np.float32), 2), (noise(1, np.float32), 3)],
+)
+def test_a_predictor_is_undone(halfpixel, array, predictor):
+    Image.fromarray(array).save(
+        "in.tif", compression="tiff_adobe_deflate", tiffinfo={317: predictor}
+    )
+    assert_same(read(halfpixel, "in.tif"), array)
+
+
 def test_a_jpeg_strip_must_fill_its_rows(halfpixel):
     strip = io.BytesIO()
     Image.fromarray(noise(1)[:8]).save(strip, "JPEG")

@@ -4,6 +4,7 @@
 #include "core/element.hpp"
 #include "io/bytes.hpp"
 #include "io/codec.hpp"
+#include "io/formats/tiff_deflate.hpp"
 #include "io/formats/tiff_handle.hpp"
 
 namespace halfpixel::io {
@@ -97,10 +98,7 @@ void unpack(const Tensor& packed, int bits, unsigned shift, std::int64_t count, 
 /// Some writers fill the last strip up. libtiff then reports success, though libdeflate has stopped
 /// short of the rows asked for. zlib does not.
 void allow_spare_rows(const Tiff& tiff) {
-  const int compression = tiff.field<Short>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
-  if (compression == COMPRESSION_ADOBE_DEFLATE || compression == COMPRESSION_DEFLATE) {
-    TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
-  }
+  TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
 }
 
 Palette palette_of(const Tiff& tiff, int bits) {
@@ -201,6 +199,14 @@ class TiffDecoder final : public Decoder {
                (block_shape()[2] == layout_.channels || is_stored_plainly());
     strip_rows_ = block_rows_;
     if (by_rows_) block_rows_ = 1;
+    if (DeflatedBlocks::serves(tiff_)) {
+      // A last strip may be filled up, and YCbCr's blocks are only checked.
+      const std::int64_t blocks = tiled_ ? TIFFNumberOfTiles(tiff_) : TIFFNumberOfStrips(tiff_);
+      const double all = static_cast<double>(blocks) *
+                         static_cast<double>(tiled_ ? TIFFTileSize(tiff_) : TIFFStripSize(tiff_));
+      deflated_.emplace(source_, tiff_,
+                        static_cast<std::int64_t>(std::min(all, 0x1p60)) + largest_strip);
+    }
   }
 
  private:
@@ -294,7 +300,11 @@ class TiffDecoder final : public Decoder {
     const bool is_packed = layout_.bits != 8 * size_of(header_.dtype);
     Tensor packed(DType::uint8, {is_packed ? count : 0, stride});
     std::byte* const stored = is_packed ? packed.data() : to;
-    if (by_rows_ && is_stored_plainly()) {
+    if (deflated_) {
+      if (!by_rows_ || y % strip_rows_ == 0) deflated_->start(index);
+      deflated_->read(count, stride, stored);
+      if (!by_rows_ || (y + 1) % strip_rows_ == 0 || y + 1 == rows()) deflated_->finish();
+    } else if (by_rows_ && is_stored_plainly()) {
       read_plain_row(index, y % strip_rows_, stride, stored);
     } else if (by_rows_) {
       tiff_.check(TIFFReadScanline(tiff_, stored, y, 0) == 1);
@@ -305,18 +315,29 @@ class TiffDecoder final : public Decoder {
     if (is_packed) unpack(packed, layout_.bits, shift_, shape[1] * shape[2], to);
   }
 
+  void check_ycbcr_block(std::int64_t x, std::int64_t y) {
+    for (int plane = 0; plane < (layout_.planar ? 3 : 1); ++plane) {
+      deflated_->start(index_of(x, y, plane));
+      deflated_->finish();
+    }
+    if (!tiled_ && y + block_rows_ >= rows()) allow_spare_rows(tiff_);
+  }
+
+  [[nodiscard]] Long index_of(std::int64_t x, std::int64_t y, std::int64_t plane) const {
+    return tiled_ ? TIFFComputeTile(tiff_, x, y, 0, plane) : TIFFComputeStrip(tiff_, y, plane);
+  }
+
   /// Fills `to` with the block whose corner is at `x` and `y`.
   void decode_block(std::int64_t x, std::int64_t y, std::int64_t plane, const MutableView& to) {
     const DType dtype = header_.dtype;
-    const Long index =
-        tiled_ ? TIFFComputeTile(tiff_, x, y, 0, plane) : TIFFComputeStrip(tiff_, y, plane);
+    const Long index = index_of(x, y, plane);
     if (is_missing(index)) {
       Tensor blank(dtype, {1});
       blank.set(0, header_.nodata.value_or(0));
       copy({blank.data(), dtype, to.shape, {0, 0, 0}}, to);
       return;
     }
-    if (!tiled_ && y + block_rows_ >= rows()) allow_spare_rows(tiff_);
+    if (deflated_ && is_ycbcr()) check_ycbcr_block(x, y);
     if (!tiled_ && to.is_dense() && to.shape[2] == block_shape()[2]) {
       read_block(index, y, to.shape[0], static_cast<std::byte*>(to.data));
       return;
@@ -371,6 +392,7 @@ class TiffDecoder final : public Decoder {
   unsigned shift_ = 0;
   std::uint64_t listed_ = 0;
   Tensor scratch_;
+  std::optional<DeflatedBlocks> deflated_;
 };
 
 bool is_tiff(std::string_view head) {
