@@ -148,6 +148,8 @@ std::vector<Match> find_inputs(const std::string& base, const std::string& patte
     }
   }
   if (matches.empty()) {
+    if (whole.ends_with(']') && io::format_by_extension(whole.substr(0, whole.rfind('['))))
+      fail("'", whole, "' matches no file; --frame picks a frame or a page");
     fail("'", whole, takes_folder ? "' holds no image or array" : "' matches no file",
          others.empty() ? "" : concat(", only ", describe(others)),
          pattern.find('\\') == Text::npos ? "" : "; / separates folders, not \\");

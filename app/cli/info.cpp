@@ -57,6 +57,8 @@ Json info_of(const std::string& path) {
   if (header.orientation.transposes()) std::swap(shape[0], shape[1]);
   const bool is_array = header.samples == io::Samples::array;
   const bool has_dpi = header.resolution && header.resolution->per_inch;
+  Json arrays;
+  for (const std::string& name : file.array_names()) arrays.push_back(files::as_utf8(name));
   return {{"file", files::as_utf8(path)},
           {"format", io::name_of(header.format)},
           {"shape", shape},
@@ -65,6 +67,7 @@ Json info_of(const std::string& path) {
           {"height", is_array ? Json() : Json(shape[0])},
           {"channels", is_array ? Json() : Json(channel_names(file))},
           {"frames", header.frames},
+          {"arrays", arrays},
           {"orientation", header.orientation.turns() ? header.orientation.tag : 1},
           {"profile", profile_of(header.color_space)},
           {"dpi", has_dpi ? Json{header.resolution->x, header.resolution->y} : Json()},
@@ -89,7 +92,13 @@ std::string info_line(const Json& info) {
   if (!info["width"].is_null())
     parts.push_back(concat(text("width"), "x", text("height"), " ", text("channels")));
   parts.push_back(concat(text("dtype"), " ", info["shape"].get<Shape>()));
-  if (info["frames"] != 1) parts.push_back(text("frames") + " frames");
+  if (!info["arrays"].is_null()) {
+    const auto names = info["arrays"].get<std::vector<std::string>>();
+    parts.back() += " in " + names[0];
+    if (names.size() > 1) parts.push_back(concat("of the arrays ", join(names, ", ")));
+  } else if (info["frames"] != 1) {
+    parts.push_back(text("frames") + " frames");
+  }
   if (info["orientation"] != 1)
     parts.push_back("turned upright from orientation " + text("orientation"));
   if (!info["profile"].is_null()) parts.push_back("profile " + text("profile"));

@@ -20,6 +20,8 @@ struct StoredHeader : Header {
   bool premultiplied = false;
   /// Of bands, how many of the first make an image.
   std::int64_t image_channels = 0;
+  /// Those of an archive, with any that is read by default in front.
+  std::vector<std::string> array_names;
 };
 
 struct DecodeOptions : Decoding {

@@ -126,6 +126,9 @@ const Header& InputFile::header() const { return state_->header; }
 const std::optional<InputFile::Draft>& InputFile::draft() const { return state_->draft; }
 DType InputFile::stored_dtype() const { return state_->decoder->header().dtype; }
 Samples InputFile::stored_samples() const { return state_->decoder->header().samples; }
+const std::vector<std::string>& InputFile::array_names() const {
+  return state_->decoder->header().array_names;
+}
 const std::vector<std::string>& InputFile::losses() const { return state_->losses; }
 
 void InputFile::shrink(Size least) {

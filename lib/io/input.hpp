@@ -23,6 +23,8 @@ class InputFile {
   /// The type that the file itself has, and its kind of samples.
   [[nodiscard]] DType stored_dtype() const;
   [[nodiscard]] Samples stored_samples() const;
+  /// Those of an archive.
+  [[nodiscard]] const std::vector<std::string>& array_names() const;
   /// What the native reader would not have done, for people: "keeps 8 of the 16 bits".
   [[nodiscard]] const std::vector<std::string>& losses() const;
 

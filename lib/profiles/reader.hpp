@@ -27,6 +27,8 @@ struct Decoding {
   bool ignores_maxval = false;
   /// The bits that a BMP or TGA pixel has to spare are alpha, whatever the header says.
   bool spare_bits_are_alpha = false;
+  /// An animation's frames are put together as Pillow does it, and not as viewers do.
+  bool animates_as_pillow = false;
   Backdrop backdrop = Backdrop::entry;
 };
 

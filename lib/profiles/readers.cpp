@@ -17,7 +17,8 @@ using Turning = Rules::Turning;
 /// Image.open
 Reader pillow() {
   return {"pillow",
-          {.turning = Turning::never,
+          {.decoding = {.animates_as_pillow = true},
+           .turning = Turning::never,
            .narrows_color = Narrowing::high_byte,
            .narrows_spread_gray = Narrowing::truncated,
            .keys = Keys::remembered,

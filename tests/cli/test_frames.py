@@ -62,6 +62,7 @@ def test_each_frame_is_pillows(halfpixel, name, mode, options):
             halfpixel("resize", name, "--frame", frame, "-o", "out.npy")
             ours = Image.fromarray(np.load("out.npy"))
             np.testing.assert_array_equal(as_seen(ours), as_seen(image))
+    assert "--frame picks" in halfpixel.refuses("info", name + "[2]")
     assert "4 frames" in halfpixel("info", name).stdout
     assert "only frames 0 to 3" in halfpixel.refuses("resize", name, "--frame", 4, "-o", "x.npy")
     Path(name).write_bytes(Path(name).read_bytes()[:-200])
@@ -75,6 +76,34 @@ def test_translucent_frames_of_a_png_are_blended(halfpixel):
     halfpixel("resize", "a.png", "--frame", 1, "-o", "out.npy")
     expected = np.int16(Image.alpha_composite(under, over))
     assert abs(np.load("out.npy") - expected).max() <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.gif", {"disposal": [3, 1, 1]}),
+        ("a.gif", {"disposal": [1, 2, 0, 0]}),
+        ("a.png", {"blend": 1, "default_image": True}),
+        ("a.png", {"blend": 1, "disposal": [0, 2, 1, 0]}),
+    ],
+)
+def test_pillows_reader_follows_pillow_where_viewers_do_not(halfpixel, name, options):
+    frames = moving_squares("RGB")
+    if name == "a.png":
+        noise = np.random.default_rng(1).integers(0, 256, (4, 9, 9, 4), dtype=np.uint8)
+        frames = list(map(Image.fromarray, noise))
+    disposals = options.pop("disposal") if name == "a.gif" else []
+    frames[0].save(name, save_all=True, append_images=frames[1:], duration=10, **options)
+    if disposals:  # Set afterwards, so that the later frames stay partial.
+        head, *parts = Path(name).read_bytes().split(b"\x21\xf9\x04")
+        for k, disposal in enumerate(disposals):
+            parts[k] = bytes([parts[k][0] & 3 | disposal << 2]) + parts[k][1:]
+        Path(name).write_bytes(b"\x21\xf9\x04".join([head, *parts]))
+    for frame in range(1, 4):
+        with Image.open(name) as image:
+            image.seek(frame)
+            halfpixel("resize", name, "--frame", frame, "--reader", "pillow", "-o", "out.npy")
+            np.testing.assert_array_equal(np.load("out.npy"), np.asarray(image))
 
 
 def test_pages_may_differ_and_a_still_image_has_frame_0(halfpixel):
@@ -101,6 +130,11 @@ def test_an_archive_gives_its_only_array_or_the_one_picked(halfpixel, save):
         halfpixel("resize", *words.split(), "-o", "out.npy")
         np.testing.assert_array_equal(np.load("out.npy"), expected)
     assert "arrays mask, depth; --frame" in halfpixel.refuses("resize", "two.npz", "-o", "x.npy")
+    assert "in mask, of the arrays mask, depth" in halfpixel("info", "two.npz").stdout
+    assert halfpixel.json("info", "inputs.npz")["files"][0]["arrays"] == [
+        "pixel_values",
+        "input_ids",
+    ]
     damaged = bytearray(Path("one.npz").read_bytes())
     damaged[9000] ^= 1
     Path("one.npz").write_bytes(damaged)

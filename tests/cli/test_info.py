@@ -29,6 +29,7 @@ def test_a_photo_is_described_as_resize_reads_it(halfpixel):
         "height": 30,
         "channels": "RGB",
         "frames": 1,
+        "arrays": None,
         "orientation": 6,
         "profile": name,
         "dpi": [300, 300],

@@ -47,7 +47,8 @@ Rgba color_in(const ColorMapObject* table, int index) {
 
 class GifDecoder final : public Decoder {
  public:
-  GifDecoder(Source& source, const DecodeOptions& options) : rest_(source.whole()) {
+  GifDecoder(Source& source, const DecodeOptions& options)
+      : rest_(source.whole()), as_pillow_(options.animates_as_pillow) {
     int error = 0;
     gif_.reset(DGifOpen(this, read_bytes, &error));
     if (!gif_) refuse(error);
@@ -144,19 +145,24 @@ class GifDecoder final : public Decoder {
   }
 
   [[nodiscard]] Canvas::Pixel pixel_of(int index) const {
-    Rgba color = color_in(color_table(), index);
+    const ColorMapObject* const table = color_table();
+    const bool takes_first = as_pillow_ && table != nullptr && index >= table->ColorCount;
+    Rgba color = color_in(table, takes_first ? 0 : index);
     if (index == control_.TransparentColor) color[3] = 0;
     const auto bytes = std::as_bytes(std::span(color)).first(header_.shape[2]);
     return {bytes.begin(), bytes.end()};
   }
 
-  void draw_frame(Canvas& canvas) {
+  void draw_frame(Canvas& canvas, bool is_first) {
     using Disposal = Canvas::Frame::Disposal;
     const GifImageDesc& frame = gif_->Image;
     const int transparent = control_.TransparentColor;
     Disposal disposal = Disposal::keep;
-    if (control_.DisposalMode == DISPOSE_BACKGROUND) disposal = Disposal::clear;
-    if (control_.DisposalMode == DISPOSE_PREVIOUS) disposal = Disposal::restore;
+    if (!as_pillow_ || control_.DisposalMode != DISPOSAL_UNSPECIFIED)
+      disposal_ = control_.DisposalMode;
+    if (disposal_ == DISPOSE_BACKGROUND) disposal = Disposal::clear;
+    const bool has_nothing_before = as_pillow_ && is_first && transparent == NO_TRANSPARENT_COLOR;
+    if (disposal_ == DISPOSE_PREVIOUS && !has_nothing_before) disposal = Disposal::restore;
     canvas.start(
         {{frame.Top, frame.Top + frame.Height},
          {frame.Left, frame.Left + frame.Width},
@@ -179,10 +185,10 @@ class GifDecoder final : public Decoder {
     const std::int64_t width = header_.shape[1];
     if (wanted_ > 0) {
       Canvas canvas(to, count, width, pixel_of(uncovered_));
-      draw_frame(canvas);
+      draw_frame(canvas, true);
       for (std::int64_t k = 0; k < wanted_; ++k) {
         find_frame();
-        draw_frame(canvas);
+        draw_frame(canvas, false);
       }
       return;
     }
@@ -193,6 +199,8 @@ class GifDecoder final : public Decoder {
   }
 
   std::string_view rest_;
+  bool as_pillow_;
+  int disposal_ = DISPOSAL_UNSPECIFIED;
   std::unique_ptr<GifFileType, Close> gif_;
   GraphicsControlBlock control_{};
   std::int64_t wanted_ = 0;

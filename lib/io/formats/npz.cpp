@@ -16,6 +16,9 @@ using Text = std::string_view;
 /// Beyond this, an archive needs the fields of Zip64.
 constexpr std::int64_t most_bytes = 0xFFFF0000;
 
+/// The rest of a model's inputs only describe this one.
+bool holds_pixels(const ZipEntry& entry) { return entry.name.starts_with(default_output_name); }
+
 std::vector<ZipEntry> arrays_in(Source& source) {
   std::vector<ZipEntry> entries = zip_entries(source);
   if (entries.empty()) fail("is a truncated zip archive, such as .npz");
@@ -26,10 +29,8 @@ std::vector<ZipEntry> arrays_in(Source& source) {
     refuse_tensor_file("a PyTorch file", "torch.load(FILE).detach().cpu().numpy()");
   std::erase_if(entries, std::not_fn(ends_in(".npy")));
   if (entries.empty()) fail("is a zip archive without arrays, so no .npz; unpack it first");
-  // The rest of a model's inputs only describe this one.
-  const auto pixels = std::ranges::find_if(
-      entries, [](const ZipEntry& entry) { return entry.name.starts_with(default_output_name); });
-  return pixels == entries.end() ? entries : std::vector{*pixels};
+  std::ranges::stable_partition(entries, holds_pixels);
+  return entries;
 }
 
 std::string description_of(const std::vector<ZipEntry>& arrays) {
@@ -48,18 +49,24 @@ class NpzDecoder final : public Decoder {
  public:
   NpzDecoder(Source& source, const DecodeOptions& options)
       : arrays_(arrays_in(source)),
-        entry_(arrays_[declare_frames(std::ssize(arrays_), description_of(arrays_), options)]),
+        entry_(arrays_[declare_frames(count(), description_of(arrays_), options)]),
         member_(source, entry_),
         bytes_([this](std::byte* to, std::int64_t count) { return member_.pull(to, count); },
                entry_.size, options.max_bytes),
         array_(Format::npy->open(bytes_, options)) {
     header_ = array_->header();
-    header_.frames = std::ssize(arrays_);
+    header_.frames = count();
+    for (const ZipEntry& array : arrays_)
+      header_.array_names.push_back(array.name.substr(0, array.name.size() - 4));
   }
 
  private:
-  void decode(std::int64_t /*first*/, std::int64_t count, std::byte* to) override {
-    array_->read_rows(count, to);
+  [[nodiscard]] std::int64_t count() const {
+    return holds_pixels(arrays_[0]) ? 1 : std::ssize(arrays_);
+  }
+
+  void decode(std::int64_t /*first*/, std::int64_t rows, std::byte* to) override {
+    array_->read_rows(rows, to);
   }
 
   std::vector<ZipEntry> arrays_;

@@ -235,7 +235,8 @@ std::unique_ptr<Decoder> open_png(Source& source, const DecodeOptions& options) 
   DecodeOptions in_color = options;
   in_color.makes_gray = false;
   const PngDecoder first(source, in_color);
-  return open_png_animation(source, first.header(), first.frames_through(frame));
+  return open_png_animation(source, first.header(), first.frames_through(frame),
+                            options.animates_as_pillow);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ struct PngFrame {
 
 /// The last of `frames`, drawn over those before it. `header` is that of the first.
 std::unique_ptr<Decoder> open_png_animation(Source& source, const StoredHeader& header,
-                                            std::vector<PngFrame> frames);
+                                            std::vector<PngFrame> frames, bool as_pillow);
 
 Encoded write_png(const Tensor& image, const WriteOptions& options);
 

@@ -36,14 +36,21 @@ Conversions to_blendable(const StoredHeader& header) {
 
 class PngAnimation final : public Decoder {
  public:
-  PngAnimation(Source& source, const StoredHeader& header, std::vector<PngFrame> frames)
-      : source_(source), frames_(std::move(frames)), blendable_(to_blendable(header)) {
+  PngAnimation(Source& source, const StoredHeader& header, std::vector<PngFrame> frames,
+               bool as_pillow)
+      : source_(source),
+        as_pillow_(as_pillow),
+        frames_(std::move(frames)),
+        blendable_(to_blendable(header)) {
     header_ = blendable_.header;
     block_rows_ = rows();
     clear_ = clear_pixel(header_);
     for (PngChunk chunk(source, png_signature.size()); chunk.name != "IDAT";
          chunk = PngChunk(source, chunk.end())) {
-      if (chunk.name == "IHDR") kind_ = chunk.read(source).substr(12);
+      if (chunk.name == "IHDR") {
+        size_ = chunk.read(source).substr(4, 8);
+        kind_ = chunk.read(source).substr(12);
+      }
       if (chunk.name == "PLTE") append_png_chunk(palette_, "PLTE", chunk.read(source).substr(4));
     }
   }
@@ -80,6 +87,15 @@ class PngAnimation final : public Decoder {
     const double opaque = range_of(dtype).highest;
     const double over = load_element(top, dtype, alpha);
     if (over == 0) return;
+    if (as_pillow_) {
+      // It mixes alpha like any other channel.
+      for (std::int64_t k = 0; k <= alpha; ++k) {
+        const double sum = (load_element(top, dtype, k) * over) +
+                           (load_element(pixel, dtype, k) * (opaque - over));
+        store_element(pixel, {dtype}, k, sum / opaque);
+      }
+      return;
+    }
     const double under = load_element(pixel, dtype, alpha) * (opaque - over) / opaque;
     for (std::int64_t k = 0; k < alpha; ++k) {
       const double sum =
@@ -98,14 +114,17 @@ class PngAnimation final : public Decoder {
   }
 
   void draw(const PngFrame& frame, Canvas& canvas) const {
-    const std::string control = PngChunkReader(source_, *frame.control).rest();
+    // A still image covers the canvas, and stays.
+    const std::string control = frame.control
+                                    ? PngChunkReader(source_, *frame.control).rest()
+                                    : concat(std::string(4, 0), size_, std::string(14, 0));
     Cursor at(control, std::endian::big);
     const std::int64_t width = at.seek(4).number(4);
     const std::int64_t height = at.number(4);
     const std::int64_t left = at.number(4);
     const std::int64_t top = at.number(4);
     const unsigned disposal = at.seek(24).number(1);
-    const bool blends = at.number(1) != 0;
+    const bool blends = at.number(1) != 0 && !(as_pillow_ && &frame == frames_.data());
     if (left + width > header_.shape[1] || top + height > rows() || disposal > 2)
       fail("damaged PNG: a frame's place or disposal is invalid");
     const Tensor samples = samples_of(frame, at.seek(4).take(8));
@@ -129,14 +148,16 @@ class PngAnimation final : public Decoder {
   void decode(std::int64_t /*first*/, std::int64_t count, std::byte* to) override {
     Canvas canvas(to, count, header_.shape[1], clear_);
     for (const PngFrame& frame : frames_) {
-      if (frame.control) draw(frame, canvas);
+      if (frame.control || as_pillow_) draw(frame, canvas);
     }
   }
 
   Source& source_;
+  bool as_pillow_;
   std::vector<PngFrame> frames_;
   Conversions blendable_;
   Canvas::Pixel clear_;
+  std::string size_;
   /// What every frame's file has: the end of the header chunk, and the palette's chunk.
   std::string kind_;
   std::string palette_;
@@ -145,8 +166,8 @@ class PngAnimation final : public Decoder {
 }  // namespace
 
 std::unique_ptr<Decoder> open_png_animation(Source& source, const StoredHeader& header,
-                                            std::vector<PngFrame> frames) {
-  return std::make_unique<PngAnimation>(source, header, std::move(frames));
+                                            std::vector<PngFrame> frames, bool as_pillow) {
+  return std::make_unique<PngAnimation>(source, header, std::move(frames), as_pillow);
 }
 
 }  // namespace halfpixel::io
