@@ -164,8 +164,8 @@ class Reader {
     Settings settings = io::about(place, [&] {
       try {
         return make_settings(text);
-      } catch (const StepError& error) {
-        fail(message_with_keys(error));
+      } catch (const Error& error) {
+        fail(message_for_keys(error, KeySyntax::json));
       }
     });
     const auto inputs =

@@ -40,7 +40,7 @@ RequestText Arguments::request_text() const {
     try {
       return plain_options(typed);
     } catch (const Misspelt& error) {
-      refuse_misspelt(*this, group, error);
+      refuse_with_settled(error.reason, command, {phrases});
     } catch (const Error& error) {
       if (groups.empty()) throw;
       blame(group, "steps", error);

@@ -8,10 +8,6 @@
 
 #include "cli/command.hpp"
 
-namespace halfpixel {
-class Misspelt;
-}
-
 namespace halfpixel::cli {
 
 using Words = std::vector<std::string>;
@@ -19,11 +15,14 @@ using Words = std::vector<std::string>;
 /// The words as a shell reads them back, with quotes only where they are needed.
 std::string command_line(std::span<const std::string> words);
 
+Words line_of(const std::string& command, const std::vector<Phrase>& phrases);
+
 /// Throws "REASON; write: halfpixel ... or: halfpixel ...". Each command starts with its name.
 [[noreturn]] void refuse_with(std::string_view reason, const std::vector<Words>& commands);
 
-/// With the options at fault replaced in the group that has them, counting from 0.
-[[noreturn]] void refuse_misspelt(const Arguments& arguments, std::size_t group,
-                                  const Misspelt& error);
+/// As `refuse_with`, but each command first becomes one for each meaning of its misspelt options,
+/// so that none needs a second correction.
+[[noreturn]] void refuse_with_settled(std::string reason, const std::string& command,
+                                      const std::vector<std::vector<Phrase>>& lines);
 
 }  // namespace halfpixel::cli

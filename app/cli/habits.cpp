@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/correction.hpp"
+#include "cli/order.hpp"
 #include "cli/parser.hpp"
 #include "core/text.hpp"
 #include "io/format.hpp"
@@ -14,6 +15,10 @@ namespace halfpixel::cli {
 namespace {
 
 using Text = std::string_view;
+using Lines = std::vector<std::vector<Phrase>>;
+
+constexpr const char* out_of_turn =
+    "ImageMagick runs flags as they are typed, and a group of ours has a fixed order";
 
 bool is_there(const std::string& name) {
   std::error_code ignored;
@@ -27,13 +32,6 @@ bool is_stray_value(const Phrase& phrase) {
   const std::string& word = phrase.words[0];
   return is_name(phrase) && word.find_first_of("0123456789") != Text::npos &&
          word.find_first_not_of("0123456789+-.,x%<>^!") == Text::npos && !is_there(word);
-}
-
-Words line_of(const std::string& command, const std::vector<Phrase>& phrases) {
-  Words words{command};
-  for (const Phrase& phrase : phrases)
-    words.insert(words.end(), phrase.words.begin(), phrase.words.end());
-  return words;
 }
 
 /// After "--", a flag would be a name.
@@ -51,9 +49,30 @@ Text joint_of(const Phrase& phrase) {
   return option->kind == Option::Kind::integers || option->kind == Option::Kind::numbers ? "," : "";
 }
 
+/// What vips means by the values after the files of `verb`.
+void place_loose_values(Text verb, Words values, std::vector<Phrase>& phrases) {
+  const auto height = std::ranges::find(phrases, "height", &Phrase::flag);
+  if (values.size() == 1 && height != phrases.end() && height->words.size() == 2) {
+    values.push_back(height->words[1]);
+    phrases.erase(height);
+    verb = "thumbnail";
+  }
+  const bool is_area = values.size() == 4;
+  const std::string value = is_area
+                                ? concat(values[2], "x", values[3], "+", values[0], "+", values[1])
+                                : join(values, "x");
+  std::string flag = value.find('x') != Text::npos ? "size" : "fit";
+  if (verb == "thumbnail") flag = "fit";
+  if (value.find_first_of(".%") != Text::npos || (value.size() == 1 && verb != "thumbnail"))
+    flag = "scale";
+  if (is_area || verb == "crop") flag = "crop";
+  if (verb == "pad") flag = "pad";
+  add_flag(phrases, flag, {"--" + flag, value});
+}
+
 /// Puts each value where it belongs: in `--fill 1 2 3` the flag gets only 1, and vips takes its
 /// factor or size after the files. Returns the first, or nothing if there is none.
-std::string place_stray_values(std::vector<Phrase>& phrases) {
+std::string place_stray_values(Text verb, std::vector<Phrase>& phrases) {
   std::string first;
   std::vector<Phrase> placed;
   Words loose;
@@ -71,13 +90,7 @@ std::string place_stray_values(std::vector<Phrase>& phrases) {
       loose.push_back(value);
     }
   }
-  if (!loose.empty()) {
-    const std::string value = join(loose, "x");
-    const bool is_factor = value.find_first_of(".%") != Text::npos || value.size() == 1;
-    const bool is_size = value.find('x') != Text::npos;
-    const std::string flag = is_factor ? "scale" : (is_size ? "size" : "fit");
-    add_flag(placed, flag, {"--" + flag, value});
-  }
+  if (!loose.empty()) place_loose_values(verb, loose, placed);
   phrases = std::move(placed);
   return first;
 }
@@ -97,14 +110,45 @@ std::string place_switch_values(std::vector<Phrase>& phrases) {
   return first;
 }
 
+/// ImageMagick and vips write a frame or a quality after a name, as in `a.gif[2]` and
+/// `b.jpg[Q=80]`.
+std::string place_brackets(std::vector<Phrase>& phrases) {
+  std::string first;
+  std::vector<Phrase> flags;
+  for (Phrase& phrase : phrases) {
+    std::string& word = phrase.words.back();
+    if ((!is_name(phrase) && phrase.flag != "output") || !word.ends_with(']')) continue;
+    const std::string name = word.substr(0, word.rfind('['));
+    if (name == word || !io::format_by_extension(name) || is_there(word)) continue;
+    const std::string inside = word.substr(name.size() + 1, word.size() - name.size() - 2);
+    // As a pattern, it may match a file.
+    if (std::ranges::any_of(inside, [&](char letter) { return is_there(name + letter); })) continue;
+    std::vector<Phrase> meant;
+    for (const Text option : split(inside, ',')) {
+      const std::string value(option.substr(option.find('=') + 1));
+      const bool is_number = !value.empty() && value.find_first_not_of("0123456789") == Text::npos;
+      if (option.starts_with("Q=")) meant.push_back({"quality", {"--quality", value}});
+      if (is_number && (option == value || option.starts_with("page=")))
+        meant.push_back({"frame", {"--frame", value}});
+    }
+    if (meant.empty()) continue;
+    if (first.empty()) first = word;
+    word = name;
+    for (const Phrase& flag : meant) {
+      if (std::ranges::count(flags, flag.words, &Phrase::words) == 0) flags.push_back(flag);
+    }
+  }
+  for (const Phrase& flag : flags) add_flag(phrases, flag.flag, flag.words);
+  return first;
+}
+
 /// The ways to name the output. The last name may be it, unless a pattern gave them all.
-std::vector<Words> with_output(const std::vector<Phrase>& phrases) {
-  if (std::ranges::count(phrases, "output", &Phrase::flag) != 0)
-    return {line_of("resize", phrases)};
+Lines with_output(Text verb, const std::vector<Phrase>& phrases) {
+  if (std::ranges::count(phrases, "output", &Phrase::flag) != 0) return {phrases};
   std::vector<Phrase> to_folder = phrases;
   add_flag(to_folder, "output", {"-o", "resized/"});
   const auto names = std::ranges::count_if(phrases, is_name);
-  if (names < 2) return {line_of("resize", to_folder)};
+  if (names < 2 || verb == "mogrify") return {to_folder};
 
   std::vector<Phrase> to_last = phrases;
   const auto last = std::find_if(to_last.rbegin(), to_last.rend(), is_name).base() - 1;
@@ -112,19 +156,43 @@ std::vector<Words> with_output(const std::vector<Phrase>& phrases) {
   to_last.erase(last);
   add_flag(to_last, "output", {"-o", output});
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(output, ignored)) return {line_of("resize", to_last)};
-  if (names > 2) return {line_of("resize", to_folder)};
-  return {line_of("resize", to_folder), line_of("resize", to_last)};
+  if (!std::filesystem::is_regular_file(output, ignored)) return {to_last};
+  if (names > 2) return {to_folder};
+  return {to_folder, to_last};
 }
 
-void refuse_resize_names(const Arguments& arguments) {
+/// Returns the first fault that it mended, or nothing.
+std::string mend(Text verb, std::span<const std::string> typed, std::vector<Phrase>& phrases) {
+  // Our crops leave no canvas behind.
+  const auto is_repage = [](const Phrase& phrase) {
+    return phrase.words[0] == "+repage" && !is_there(phrase.words[0]);
+  };
+  const Words strays{std::erase_if(phrases, is_repage) != 0 ? "+repage" : "",
+                     place_switch_values(phrases), place_stray_values(verb, phrases),
+                     place_brackets(phrases)};
+  const bool is_reordered = keep_typed_order(typed, phrases);
+  for (const std::string& stray : strays) {
+    if (!stray.empty()) return concat("'", stray, "' is no file");
+  }
+  return is_reordered ? out_of_turn : "";
+}
+
+void refuse_resize_habits(const Arguments& arguments) {
   std::vector<Phrase> phrases = arguments.phrases;
-  std::string stray = place_switch_values(phrases);
-  if (std::string number = place_stray_values(phrases); !number.empty()) stray = std::move(number);
+  std::string fault = mend("resize", arguments.words, phrases);
   if (std::ranges::none_of(phrases, is_name)) return;
-  if (!arguments.value("output"))
-    refuse_with("--output is required, so that no input is taken for it", with_output(phrases));
-  if (!stray.empty()) refuse_with(concat("'", stray, "' is no file"), with_output(phrases));
+  if (std::ranges::count(phrases, "output", &Phrase::flag) == 0)
+    fault = "--output is required, so that no input is taken for it";
+  if (!fault.empty()) refuse_with_settled(fault, "resize", with_output("resize", phrases));
+}
+
+/// For ImageMagick's own commands, whose -flip takes no value.
+Words without_idle_flags(std::span<const std::string> words) {
+  Words kept;
+  for (const std::string& word : words) {
+    if (word != "-strip" && word != "-quiet") kept.push_back(word == "-flip" ? "-vflip" : word);
+  }
+  return kept;
 }
 
 /// ImageMagick's compare takes two pictures.
@@ -163,16 +231,29 @@ void refuse_foreign_command(std::span<const std::string> words) {
   }
   const bool is_verb = is_one_of("convert,magick,mogrify,thumbnail,scale,preprocess,crop,pad");
   if (!is_verb && !first.starts_with('-') && !io::format_by_extension(first)) return;
-  std::vector<Phrase> phrases = phrases_of(resize_command(), words.subspan(is_verb ? 1 : 0));
-  place_stray_values(phrases);
+  const Words rest = is_one_of("convert,magick,mogrify")
+                         ? without_idle_flags(words.subspan(1))
+                         : Words(words.begin() + (is_verb ? 1 : 0), words.end());
+  std::vector<Phrase> phrases = phrases_of(resize_command(), rest);
+  mend(first, rest, phrases);
   if (std::ranges::none_of(phrases, is_name)) return;
   if (!is_verb && std::ranges::all_of(phrases, is_name) && phrases.size() == 1)
     refuse_with(reason, {line_of("info", phrases)});
-  refuse_with(reason, with_output(phrases));
+  refuse_with_settled(reason, "resize", with_output(first, phrases));
+}
+
+void refuse_typed_order(const Command& command, const Arguments& arguments) {
+  std::vector<Phrase> phrases = arguments.phrases;
+  if (std::ranges::count(command.flags, "then", &Flag::name) == 0 ||
+      !keep_typed_order(arguments.words, phrases)) {
+    return;
+  }
+  if (command.name == "resize") refuse_resize_habits(arguments);
+  refuse_with_settled(out_of_turn, command.name, {phrases});
 }
 
 void refuse_misplaced_names(const Arguments& arguments) {
-  if (arguments.command == "resize") refuse_resize_names(arguments);
+  if (arguments.command == "resize") refuse_resize_habits(arguments);
   if (arguments.command == "compare") refuse_second_picture(arguments);
   if (arguments.command != "identify") return;
   std::vector<Phrase> kept;

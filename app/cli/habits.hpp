@@ -13,6 +13,9 @@ namespace halfpixel::cli {
 /// For words that start with no command's name.
 void refuse_foreign_command(std::span<const std::string> words);
 
+/// For flags with one dash that would not run in the order typed.
+void refuse_typed_order(const Command& command, const Arguments& arguments);
+
 /// For the arguments that are no flag's: too few, too many, or values that lost their flag.
 void refuse_misplaced_names(const Arguments& arguments);
 

@@ -184,6 +184,7 @@ std::optional<Arguments> parse_arguments(const Command& command,
     std::cout << help_of(command);
     return std::nullopt;
   }
+  refuse_typed_order(command, arguments);
   // A misspelt flag explains a missing one better than the reverse, so it is reported first.
   add_flags(command, arguments);
   refuse_misplaced_names(arguments);

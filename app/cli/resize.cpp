@@ -1,3 +1,5 @@
+#include "cli/resize.hpp"
+
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "cli/run_files.hpp"
@@ -25,6 +27,8 @@ int run_resize(const Arguments& arguments) {
 }
 
 }  // namespace
+
+void check_resize_flags(const Arguments& arguments) { settings_of(arguments); }
 
 Command resize_command() {
   std::vector<Flag> flags = with_run_flags(

@@ -83,10 +83,8 @@ void define(nb::module_& module) {
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);
-    } catch (const StepError& error) {
-      raise_value_error(message_with_keys(error));
     } catch (const Error& error) {
-      raise_value_error(error.what());
+      raise_value_error(message_for_keys(error, KeySyntax::python));
     }
   });
   module.attr("version") = HALFPIXEL_VERSION;

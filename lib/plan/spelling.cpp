@@ -137,6 +137,36 @@ std::string alternatives(const std::vector<OptionValues>& choices) {
   return join(texts, " or ");
 }
 
+std::string key_spelling(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+/// Only whole words that name an option, since a path may have dashes too.
+std::string flags_as_keys(Text message) {
+  constexpr auto others = std::to_array<Text>(
+      {"preset", "preprocessor", "reader", "orient", "draft", "frame", "max-bytes", "threads"});
+  std::vector<std::string> words;
+  for (const Text word : split(message, ' ')) {
+    const Text flag = word.substr(0, word.find_last_not_of(":,;") + 1);
+    const Text name = flag.starts_with("--") ? flag.substr(flag.starts_with("--no-") ? 5 : 2) : "";
+    const bool is_option =
+        find_typed_option(name) != nullptr || std::ranges::count(others, name) != 0;
+    words.push_back(is_option ? key_spelling(std::string(word.substr(2))) : std::string(word));
+  }
+  return join(words, " ");
+}
+
+std::string entry_text(const std::string& name, const std::string& value, KeySyntax syntax) {
+  const Option* const option = find_typed_option(name);
+  const bool is_number = is_whole_number(value) || is_fraction(value);
+  std::string text = is_number || is_switch(name) ? value : concat('"', value, '"');
+  if (option != nullptr && option->kind == Option::Kind::integers) text = concat("[", value, "]");
+  if (syntax == KeySyntax::json) return concat('"', key_spelling(name), "\": ", text);
+  if (is_switch(name)) text = value == "true" ? "True" : "False";
+  return concat(key_spelling(name), "=", text);
+}
+
 class Respelling {
  public:
   explicit Respelling(const OptionValues& typed) {
@@ -155,6 +185,7 @@ class Respelling {
     refuse_lists();
     refuse_flags_beside_profile();
     refuse_foreign_mode();
+    refuse_both_flips();
     expand();
     join_sides();
     for (const char* name : {"size", "fit", "cover", "resize", "thumbnail"}) read_geometry(name);
@@ -259,7 +290,11 @@ class Respelling {
     }
     if (wrong.empty()) return;
     try {
-      like = Profile(like).text();
+      Profile profile(like);
+      // torch has no other Lanczos.
+      if (profile.framework().name == "torch" && profile.mode() == "lanczos")
+        profile.set("antialias", "true");
+      like = profile.text();
     } catch (const Error&) {
       return;
     }
@@ -280,6 +315,19 @@ class Respelling {
     if (lower_case(mode).find("inter_") == std::string::npos) return;
     refuse("mode", concat("'", mode, "' may be OpenCV's exact result, or our own filter"),
            {{{"like", "opencv:" + word}}, {{"mode", word}}});
+  }
+
+  [[nodiscard]] std::string value_or(const std::string& name, Text fallback) const {
+    return values_.contains(name) ? values_.at(name) : std::string(fallback);
+  }
+
+  void refuse_both_flips() const {
+    if (value_or("hflip", "") != "true" || value_or("vflip", "") != "true") return;
+    const std::int64_t turn =
+        about("rotate", [&] { return parse_integer(value_or("rotate", "0")); });
+    if (turn == 180) fail("--hflip and --vflip undo --rotate 180; leave all three out");
+    throw Misspelt("--hflip with --vflip is half a turn", {"hflip", "vflip", "rotate"},
+                   {{{"rotate", to_text(((turn % 360) + 540) % 360)}}});
   }
 
   void expand() {
@@ -373,17 +421,32 @@ class Respelling {
     if (!size.starts_with('x') && !size.ends_with('x')) put("keep-aspect", "fit", *take("size"));
   }
 
+  /// A crop also pads a side that is too short, so it suits any picture.
+  [[noreturn]] void refuse_extent(const std::string& size) const {
+    const auto is_it = [&](const char* name) {
+      const std::string other = value_or(name, "");
+      return other == size || concat(other, "x", other) == size;
+    };
+    OptionValues choice{{is_it("fit") ? "pad" : "crop", size}};
+    std::vector<std::string> wrong{"extent"};
+    const bool leaves_no_gap = is_it("cover") || is_it("size");
+    if (!values_.contains("fill") && !leaves_no_gap)
+      choice["fill"] = value_or("background", "white");
+    if (!values_.contains("color")) wrong.emplace_back("background");
+    throw Misspelt("--extent: ours crop and pad about the centre, and pad with --fill", wrong,
+                   {choice});
+  }
+
   void place() {
-    if (const auto size = take("extent")) {
-      std::vector<OptionValues> choices{{{"crop", *size}}, {{"pad", *size}}};
-      if (values_.contains("cover")) choices.pop_back();
-      if (values_.contains("fit")) choices.erase(choices.begin());
-      refuse("extent", "ours crop and pad about the centre, and pad with --fill", choices);
-    }
+    if (const auto size = take("extent")) refuse_extent(*size);
     const auto gravity = take("gravity");
     if (!gravity) return;
     const bool pads = values_.contains("pad") || values_.contains("pad-multiple");
     if (!pads && !values_.contains("crop")) fail("--gravity needs --crop or --pad");
+    // With a gravity, ImageMagick's offset counts from that place.
+    if (const auto crop = values_.find("crop");
+        crop != values_.end() && crop->second.ends_with("+0+0"))
+      crop->second.resize(crop->second.size() - 4);
     if (pads) put("gravity", "pad-at", *gravity);
     if (values_.contains("crop")) put("gravity", "crop-at", *gravity);
   }
@@ -439,6 +502,20 @@ Misspelt::Misspelt(std::string cause, std::vector<std::string> names,
       choices(std::move(meanings)) {}
 
 OptionValues plain_options(const OptionValues& typed) { return Respelling(typed).values(); }
+
+std::string message_for_keys(const Error& error, KeySyntax syntax) {
+  if (const auto* const in_step = dynamic_cast<const StepError*>(&error))
+    return message_with_keys(*in_step);
+  const auto* const misspelt = dynamic_cast<const Misspelt*>(&error);
+  if (misspelt == nullptr) return flags_as_keys(error.what());
+  std::vector<std::string> choices;
+  for (const OptionValues& choice : misspelt->choices) {
+    std::vector<std::string> entries;
+    for (const auto& [name, value] : choice) entries.push_back(entry_text(name, value, syntax));
+    choices.push_back(join(entries, ", "));
+  }
+  return concat(flags_as_keys(misspelt->reason), "; write ", join(choices, " or "));
+}
 
 std::vector<std::string> words_of(const OptionValues& values) {
   std::vector<std::string> words;

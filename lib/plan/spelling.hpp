@@ -1,6 +1,7 @@
 // What people type from habit, turned into the options of the table.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -50,6 +51,11 @@ class Misspelt : public Error {
 
 /// One group with only the table's options. Names that it does not know stay as they are.
 OptionValues plain_options(const OptionValues& typed);
+
+enum class KeySyntax : std::uint8_t { json, python };
+
+/// The message with a job's keys, or Python's keywords, in place of flags.
+std::string message_for_keys(const Error& error, KeySyntax syntax);
 
 /// Options as the program's arguments.
 std::vector<std::string> words_of(const OptionValues& values);

@@ -212,6 +212,28 @@ def corrections(halfpixel, *words):
         ("--scale 12x9", ["--fit 12x9", "--size 12x9"]),
         ("--crop 2,3,10,10", ["--crop 10x10+2+3", "--crop 8x7+2+3"]),
         ("-resize 9x9^ -extent 9x9", ["--resize '9x9^' --crop 9x9"]),
+        (
+            "-resize '16x16>' -background white -gravity center -extent 16x16",
+            ["--resize '16x16>' --fill white --pad 16x16 --gravity center"],
+        ),
+        ("-crop 16x16+0+0 -resize 50%", ["--crop 16x16+0+0 --then --resize 50%"]),
+        ("-resize '12x6!' -rotate 90", ["--resize '12x6!' --then --rotate 90"]),
+        ("-rotate 90 -flop", ["--rotate 90 --then --hflip"]),
+        ("-resize 50% -resize 200%", ["--resize 50% --then --resize 200%"]),
+        (
+            "-filter Point -gravity East -crop 16x16+0+0 -resize 50% -crop 4x4+0+0",
+            [
+                "--gravity East --crop 16x16+0+0 --then --mode Point --resize 50% "
+                "--gravity East --crop 4x4+0+0"
+            ],
+        ),
+        ("-crop 9x9+1+1 +repage", ["--crop 9x9+1+1"]),
+        ("--hflip --vflip", ["--rotate 180"]),
+        ("--hflip --vflip --rotate 270", ["--rotate 90"]),
+        (
+            "--like torch --mode Lanczos --size 9,9",
+            ["--like torch:lanczos,antialias=true --size 9x9"],
+        ),
         ("--mean 1, 2, 3", ["--mean 1,2,3"]),
         ("--antialias False", ["--antialias=false"]),
         ("--mode INTER_AREA", ["--like opencv:area", "--mode area"]),
@@ -242,6 +264,22 @@ def test_two_meanings_get_a_command_for_each(halfpixel, typed, offered):
         ("convert in.png -resize 50% out.jpg", ["resize in.png --resize 50% -o out.jpg"]),
         ("in.png -resize 50% out.jpg", ["resize in.png --resize 50% -o out.jpg"]),
         ("thumbnail in.png out.jpg 16", ["resize in.png --fit 16 -o out.jpg"]),
+        ("crop in.png out.png 1 2 9 8", ["resize in.png --crop 9x8+1+2 -o out.png"]),
+        ("thumbnail in.png out.jpg 16 --height 5", ["resize in.png --fit 16x5 -o out.jpg"]),
+        (
+            "resize in.png out.jpg[Q=80] 0.5",
+            ["resize in.png --scale 0.5 --quality 80 -o out.jpg"],
+        ),
+        ("resize in.png[0] -o out.jpg", ["resize in.png -o out.jpg --frame 0"]),
+        (
+            "resize in.png -resize 9x9 out.jpg",
+            ["resize in.png --fit 9x9 -o out.jpg", "resize in.png --size 9x9 -o out.jpg"],
+        ),
+        ("mogrify -resize 50% in.png b.png", ["resize --resize 50% in.png b.png -o resized/"]),
+        (
+            "convert in.png -strip -crop 9x9+0+0 +repage -flip out.png",
+            ["resize in.png --crop 9x9+0+0 --then --vflip -o out.png"],
+        ),
         ("identify in.png", ["info in.png"]),
         ("in.png", ["info in.png"]),
     ],
@@ -250,7 +288,33 @@ def test_the_order_of_other_programs_gets_ours(halfpixel, typed, offered):
     Path("b.png").write_bytes(contents("in.png"))
     assert corrections(halfpixel, *typed.split()) == ["halfpixel " + line for line in offered]
     assert sorted(os.listdir()) == ["b.png", "in.png"]
-    halfpixel(*offered[0].split())
+    for line in offered:
+        halfpixel(*line.split())
+
+
+def test_a_command_that_would_fail_is_not_offered(halfpixel):
+    message = halfpixel.refuses("convert", "in.png", "-sharpen", "out.png")
+    assert "unknown flag '-sharpen'" in message
+    assert "write:" not in message
+
+
+def test_only_flags_with_one_dash_have_an_order(halfpixel):
+    assert made(halfpixel, "--size 12x6 --rotate 90").shape == (6, 12, 3)
+    assert made(halfpixel, "-rotate 90 -resize '12x6!'").shape == (6, 12, 3)
+    assert made(halfpixel, "-resize 50% -rotate 90").shape == (15, 10, 3)
+
+
+def test_a_letterbox_has_its_background(halfpixel):
+    flags = "-resize 16x16> --color rgb -background red -gravity center -extent 16x16"
+    [command] = corrections(halfpixel, "resize", "in.png", "-o", "out.npy", *flags.split())
+    halfpixel(*shlex.split(command)[1:])
+    assert np.load("out.npy")[0, 0].tolist() == [255, 0, 0]
+
+
+def test_a_job_is_corrected_in_its_own_keys(halfpixel):
+    job = {"input": "in.png", "output": "job.npy", "thumbnail": 9}
+    Path("job.json").write_text(json.dumps({"jobs": [job]}))
+    assert 'write "enlarge": false, "fit": 9 or "fit": 9' in halfpixel.refuses("batch", "job.json")
 
 
 @pytest.mark.parametrize("name", ["it's $(touch x) a.png", "two\nlines.png", "caf\udce9.png"])

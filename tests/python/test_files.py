@@ -152,3 +152,21 @@ def test_an_error_names_the_first_input_at_fault(photos):
         resizer(os.fsdecode(b"\xe9"))
     with pytest.raises(ValueError, match="a list of inputs"):
         resizer.batch(str(photos[0]))
+
+
+def test_one_input_and_several_are_not_confused(tmp_path):
+    resizer, image, path = halfpixel.Resizer(size=4), noise(0, 9, 9), tmp_path / "a--size.png"
+    with pytest.raises(ValueError, match=r"a--size\.png"):
+        resizer(path)
+    Image.fromarray(image).save(path)
+    with pytest.raises(ValueError, match=r"pass \[x\] for one"):
+        resizer.batch(image)
+    assert_same(resizer.batch(image[None]), resizer.batch(np.array([str(path)])))
+    with pytest.raises(ValueError, match="batch takes a list"):
+        resizer([path, path])
+    with path.open() as text, pytest.raises(ValueError, match="'rb'"):
+        resizer(text)
+    with pytest.raises(ValueError, match=r"^inputs\[1\]: .* not NoneType"):
+        resizer.batch([path, None])
+    with pytest.raises(ValueError, match="no inputs, but out has shape"):
+        resizer.batch([], out=np.zeros((3, 4, 4, 3), np.uint8))

@@ -82,17 +82,17 @@ def test_out_may_be_strided_or_overlap_the_input():
     [
         (PHOTO, {"size": (20, 10)}, "give width and height"),
         (PHOTO, {"crop": [20, 10]}, "width first"),
-        (PHOTO, {"size": "5x5", "width": 5}, "either --size"),
+        (PHOTO, {"size": "5x5", "width": 5}, "either size"),
         (PHOTO, {"short_egde": 5}, "did you mean 'short_edge'"),
         (PHOTO, {"widht": 5}, "did you mean 'width'"),
         (PHOTO, {"orient": False}, "concern a file"),
         (PHOTO, {"width": 7.5}, "not a whole number"),
-        (PHOTO, {"max_bytes": "lots"}, "--max-bytes"),
+        (PHOTO, {"max_bytes": "lots"}, "^max_bytes"),
         ("cat.jpg", {}, "cat.jpg: cannot read"),
         (np.ma.masked_less(PHOTO, 9), {}, "mask would be lost"),
         (PHOTO, {"width": 0}, "at least 1"),
         (PHOTO, {"scale": 2, "mode": "cubbic"}, "cubic"),
-        (PHOTO, {"scale": 2, "threads": -1}, "--threads"),
+        (PHOTO, {"scale": 2, "threads": -1}, "^threads"),
         (PHOTO, {"out": np.zeros((4, 4), np.uint8)}, r"must be uint8 \(40, 50, 3\)"),
         (PHOTO, {"out": np.zeros(PHOTO.shape)}, "not float64"),
         (PHOTO, {"out": np.broadcast_to(PHOTO, PHOTO.shape)}, "writable"),
@@ -127,9 +127,9 @@ def test_resizer_is_picklable_and_shared_between_threads():
 
 
 def test_resizer_checks_its_options_at_once():
-    with pytest.raises(ValueError, match="--mode"):
+    with pytest.raises(ValueError, match=r"^mode"):
         halfpixel.Resizer(mode="best")
-    with pytest.raises(ValueError, match="either --fit, or --width"):
+    with pytest.raises(ValueError, match="either fit, or width"):
         halfpixel.Resizer(width=5, fit="3x3")
 
 

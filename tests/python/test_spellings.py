@@ -33,10 +33,10 @@ def test_a_spelling_gives_the_result_of_its_plain_form(typed, plain):
     [
         ({"size": (9, 9)}, "one number or text"),
         ({"dsize": np.array([9, 12])}, "give width and height"),
-        ({"size": 0.5}, "write --scale 0.5"),
-        ({"size": 9, "interpolation": 3}, "give a name"),
+        ({"size": 0.5}, "write scale=0.5"),
+        ({"size": 9, "interpolation": 3}, "^mode: .* give a name"),
         ({"size": 9, "mode": "area", "filter": "area"}, "either mode or filter"),
-        ({"size": 9, "like": "torch", "mode": "bicubic"}, "write --like torch:bicubic"),
+        ({"size": 9, "like": "torch", "mode": "bicubic"}, 'write like="torch:bicubic"'),
     ],
 )
 def test_two_meanings_are_refused(typed, message):

@@ -1,5 +1,6 @@
 """Sees what callers pass as NumPy arrays, without a copy wherever the library can read them."""
 
+import io
 import os
 from typing import Any
 
@@ -45,7 +46,14 @@ def _view(x: Any) -> Array:
             f"the image has mode {x.mode}; pass image.convert('RGB') for its colours, "
             "or numpy.asarray(image) for its values"
         )
-    return np.asarray(x)
+    if isinstance(x, io.TextIOBase):
+        raise ValueError("the file is open as text; open it with 'rb', or pass its path")
+    if isinstance(x, list | tuple) and any(is_file(one) or is_picture(one) for one in x):
+        raise ValueError("expected one input; Resizer.batch takes a list of files or images")
+    array = np.asarray(x)
+    if array.dtype == object:
+        raise ValueError(f"expected an array of numbers or an image, not {type(x).__name__}")
+    return array
 
 
 def readable(x: object) -> Array:

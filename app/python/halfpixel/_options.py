@@ -140,7 +140,7 @@ def byte_limit(max_bytes: int | str | None) -> int:
     try:
         return _core.byte_count(str(max_bytes))
     except ValueError as error:
-        raise ValueError(f"--max-bytes: {error}") from None
+        raise ValueError(f"max_bytes: {error}") from None
 
 
 def _refuse_keyword(keyword: str) -> NoReturn:

@@ -19,6 +19,18 @@ if TYPE_CHECKING:
 State = tuple[Flags, list[Flags], int, int, bool, Flags]
 
 
+def _check_several(inputs: Any) -> None:
+    """One input can often be iterated too, and its rows or lines would pass for inputs."""
+    if is_file(inputs) or is_picture(inputs) or hasattr(inputs, "read"):
+        raise ValueError("batch takes a list of inputs; for one, call the resizer itself")
+    holds_objects = getattr(getattr(inputs, "dtype", None), "kind", None) in ("O", "S", "T", "U")
+    if getattr(inputs, "ndim", 4) < 4 and not holds_objects:
+        raise ValueError(
+            f"an array of shape {tuple(inputs.shape)} may be one input or several; "
+            "pass [x] for one, or list(x) for each entry of its first axis"
+        )
+
+
 class Resizer:
     """A resize whose options are checked once. It can be pickled, and shared between threads."""
 
@@ -42,12 +54,13 @@ class Resizer:
         Results of one shape and type come in one array, or go into `out`: along their layout's N,
         or else along a new first axis. Otherwise, or with further outputs, they come as a list.
         """
-        if is_file(inputs):
-            raise ValueError("batch takes a list of inputs; for one, call the resizer itself")
+        _check_several(inputs)
         if out is not None and self._by_name:
             raise ValueError("out takes one array, and each input has several outputs")
         target = None if out is None else writable(out)
-        sources = [self._source(x, self._threads, f"inputs[{k}]") for k, x in enumerate(inputs)]
+        sources = [self._entry(x, f"inputs[{k}]") for k, x in enumerate(inputs)]
+        if not sources and target is not None and target.size != 0:
+            raise ValueError(f"there are no inputs, but out has shape {target.shape}")
         return _core.batch(sources, target, self._threads, self._max_bytes, self._by_name)
 
     def outputs(self, x: object, *, out: object = None) -> dict[str, Array]:
@@ -60,6 +73,12 @@ class Resizer:
         if is_picture(x) and self._pictures.converts_later(x):
             x = x.convert("RGB")
         return _core.mapping(self._source(x, self._threads), self._max_bytes)
+
+    def _entry(self, x: object, name: str) -> _core.Source:
+        try:
+            return self._source(x, self._threads, name)
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
 
     def _source(self, x: Any, threads: int, name: str = "the file's bytes") -> _core.Source:
         if type(x) is np.ndarray and not self._needs_a_file:  # A small resize takes a microsecond.
