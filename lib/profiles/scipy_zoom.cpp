@@ -139,10 +139,16 @@ bool starts_off(const Zoom& zoom, const ZoomAxis& axis) {
          axis.input <= 16;
 }
 
+/// Whether the Gaussian can join the taps that read, so that no sample is blurred and then skipped.
+/// It may follow a spline's prefilter if both go on beyond the ends in the same way.
+bool blurs_late(const Zoom& zoom, const ZoomAxis& axis) {
+  return zoom.order < 3 || (padding_of(zoom) == 0 && !starts_off(zoom, axis));
+}
+
 void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes) {
   const std::int64_t padding = padding_of(zoom);
   for (const ZoomAxis& axis : axes) {
-    if (axis.sigma > 0) {
+    if (axis.sigma > 0 && !blurs_late(zoom, axis)) {
       const Zoom unchanged{.mode = zoom.mode};
       const Taps every_sample = spline_taps(unchanged, {axis.axis, axis.input, axis.input});
       add_float_pass(recipe, zoom, axis.axis, blurred(zoom, axis, every_sample),
@@ -215,6 +221,10 @@ void add_zoom(Recipe& recipe, const Zoom& zoom) {
     });
   }
   if (axes.empty()) return;
+  // So that nothing between the passes is larger than both the input and the output.
+  if (zoom.order > 0 && is_float(dtype))
+    std::ranges::stable_partition(axes,
+                                  [](const ZoomAxis& axis) { return axis.output < axis.input; });
 
   if (zoom.order == 3) add_coefficients(recipe, zoom, axes);
   if (zoom.order > 0 && !is_float(dtype)) add_integer_sum(recipe, zoom, axes, store);
@@ -225,7 +235,8 @@ void add_zoom(Recipe& recipe, const Zoom& zoom) {
       const Taps taps = spline_taps(zoom, axis);
       // A spline's coefficients may lie beyond the type's range where the result does not.
       const bool stays_wide = zoom.order == 3 && &axis != &axes.back();
-      add_float_pass(recipe, zoom, axis.axis, zoom.order == 1 ? blurred(zoom, axis, taps) : taps,
+      add_float_pass(recipe, zoom, axis.axis,
+                     blurs_late(zoom, axis) ? blurred(zoom, axis, taps) : taps,
                      stays_wide ? DType::float64 : dtype);
     }
     const double step = step_of(zoom, axis);

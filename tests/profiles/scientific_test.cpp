@@ -73,4 +73,11 @@ TEST_CASE("each library has its own rule for a scaled length") {
   CHECK_THROWS_AS(resized(input, "scale=1e-300 like=matlab"), Error);
 }
 
+TEST_CASE("scikit-image's cubic shrinks a long, thin picture in little memory") {
+  const ByteLimit limit(32 << 20);
+  const Tensor result =
+      resized(flat(DType::uint8, {2, 20000}, 51), "size=224x224 like=skimage,order=3");
+  CHECK(largest_difference(result, flat(DType::float64, {224, 224}, 0.2)) < 1e-12);
+}
+
 }  // namespace halfpixel::test
