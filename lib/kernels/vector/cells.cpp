@@ -18,23 +18,45 @@ namespace halfpixel::HWY_NAMESPACE {
 namespace {
 
 /// Finding a term costs as much as adding several vectors of it, so each is added to a whole piece
-/// of a line, whose sums stay in the L1 cache.
+/// of a line, whose sums stay in the L1 cache. A few usual terms are found once for a whole line,
+/// and their sums never leave the registers.
 template <class Real>
 class Cells final : public RowCombiner {
  public:
-  Cells(const Joint& joint, CellTable<Real> table, ConverterPtr converter)
+  /// Without a converter, the sums must `stay_in_registers`, and the rows may hold bytes.
+  Cells(const Joint& joint, CellTable<Real> table, ConverterPtr converter, DType held)
       : table_(std::move(table)),
         converter_(std::move(converter)),
         arithmetic_(joint.arithmetic),
-        finisher_({.factor = arithmetic_.factor, .bias = arithmetic_.bias}, std::nullopt),
+        finisher_(converter_ ? Arithmetic{.factor = arithmetic_.factor, .bias = arithmetic_.bias}
+                             : arithmetic_,
+                  std::nullopt),
         mean_(joint.mean),
-        value_first_(joint.product == Joint::Product::value_first) {
+        value_first_(joint.product == Joint::Product::value_first),
+        held_(held) {
     for (const auto& part : joint.axes) most_terms_ *= part.taps.most_taps();
+  }
+
+  static bool stay_in_registers(const Joint& joint, const CellTable<Real>& table) {
+    const Arithmetic& arithmetic = joint.arithmetic;
+    if (!std::is_same_v<Real, float> || table.factors.size() != 2 || table.lines != 1) return false;
+    const Level first = table.axes[table.factors[0]].level;
+    const Level last = table.axes[table.factors[1]].level;
+    return (last == Level::column ||
+            (first == Level::column && joint.product == Joint::Product::weights_first)) &&
+           joint.axes[0].taps.most_taps() * joint.axes[1].taps.most_taps() <= most_usual_terms &&
+           std::ranges::all_of(table.terms,
+                               [](const Terms& terms) { return terms.presence < 0; }) &&
+           joint.mean == Joint::Mean::none && table.reversed_terms.empty() &&
+           has_float_kernel(arithmetic) && arithmetic.store.overflow == Overflow::saturate;
   }
 
   [[nodiscard]] std::string_view name() const override { return "cells"; }
 
   void run(const Tile& tile) const noexcept override {
+    if constexpr (std::is_same_v<Real, float>) {
+      if (!converter_) return run_in_registers(tile);
+    }
     alignas(64) Buffer sums;
     const std::int64_t size = size_of(arithmetic_.store.dtype);
     const std::int64_t length = table_.line_samples;
@@ -69,6 +91,7 @@ class Cells final : public RowCombiner {
   static constexpr hn::ScalableTag<Real> d{};
   static constexpr std::int64_t step = lanes / parts<Real>;
   static constexpr std::int64_t most_samples = 4096 / sizeof(Real);
+  static constexpr std::int64_t most_usual_terms = 16;
   static_assert(4 * step <= Table::padding);
   using Buffer = std::array<Real, most_samples + std::max(4 * step, Converter::fewest_samples)>;
 
@@ -94,14 +117,14 @@ class Cells final : public RowCombiner {
   /// The commonest terms have a row's weight and a column's. Several wait to be added in one pass.
   struct UsualTerms {
     struct Term {
-      const Real* values;
+      const void* values;
       const Real* column_weights;
       Real row_weight;
       /// Where values are multiplied first, the weight of an axis before the row's, or 1.
       Real plane_weight;
     };
 
-    std::array<Term, 16> terms;
+    std::array<Term, most_usual_terms> terms;
     std::size_t count = 0;
   };
 
@@ -148,34 +171,76 @@ class Cells final : public RowCombiner {
     });
   }
 
-  HWY_NOINLINE void add_usual(UsualTerms& usual, bool fuses, std::int64_t count, Real* sums) const {
-    const auto terms = std::span(usual.terms).first(std::exchange(usual.count, 0));
-    if (value_first_) {
-      fuses ? add_terms<true, true>(terms, count, sums)
-            : add_terms<true, false>(terms, count, sums);
-    } else {
-      fuses ? add_terms<false, true>(terms, count, sums)
-            : add_terms<false, false>(terms, count, sums);
-    }
+  static bool is_fusing(Sum form) { return form == Sum::fused || form == Sum::fused_from_second; }
+
+  HWY_NOINLINE void run_in_registers(const Tile& tile) const {
+    const bool rows_lead = table_.axes[0].level == Level::row;
+    const typename Table::Axis& rows = table_.axes[rows_lead ? 0 : 1];
+    const typename Table::Axis& columns = table_.axes[rows_lead ? 1 : 0];
+    const DType held = held_;
+    const std::int64_t column_bytes = table_.line_samples * size_of(held);
+    const DType dtype = arithmetic_.store.dtype;
+    const bool onto_value = value_first_;
+    const bool is_fused = is_fusing(arithmetic_.sum);
+    UsualTerms usual;
+    for_each_run<4 * lanes>(tile, size_of(dtype), [&](std::int64_t y) HALFPIXEL_LAMBDA {
+      std::size_t count = 0;
+      const std::int64_t end_row = table_.row_starts[y + 1];
+      for (std::int64_t base = table_.row_starts[y]; base < end_row; base += table_.period) {
+        for (const Terms& terms : table_.terms) {
+          const std::int64_t row = base + terms.row;
+          if (row >= end_row) continue;
+          usual.terms[count++] = {
+              tile.rows[table_.row_indices[row]] + (terms.column * column_bytes),
+              &columns.weights[columns.columns[terms.column]], rows.weights[row], 1};
+        }
+      }
+      return [&, terms = std::span(usual.terms).first(count)](std::int64_t at, std::byte* to)
+                 HALFPIXEL_LAMBDA {
+                   std::array<V, 4> four;
+                   for (int k = 0; k < 4; ++k) four[k] = hn::Set(d, minus_zero);
+                   switch (held) {
+                     case DType::uint8:
+                       add_terms<std::uint8_t, false>(terms, at, onto_value, is_fused, four);
+                       break;
+                     case DType::int8:
+                       add_terms<std::int8_t, false>(terms, at, onto_value, is_fused, four);
+                       break;
+                     default: add_terms<Real, false>(terms, at, onto_value, is_fused, four);
+                   }
+                   store_floats(finisher_.apply(four), dtype, to);
+                 };
+    });
   }
 
-  template <bool onto_value, bool fuses>
-  HWY_INLINE static void add_terms(std::span<const typename UsualTerms::Term> terms,
-                                   std::int64_t count, Real* sums) {
+  HWY_NOINLINE void add_usual(UsualTerms& usual, bool fuses, std::int64_t count, Real* sums) const {
+    const auto terms = std::span(usual.terms).first(std::exchange(usual.count, 0));
+    const bool onto_value = value_first_;
     for (std::int64_t at = 0; at < count; at += 4 * step) {
       std::array<V, 4> four;
       for (int k = 0; k < 4; ++k) four[k] = hn::LoadU(d, sums + at + (k * step));
+      add_terms<Real, true>(terms, at, onto_value, fuses, four);
+      for (int k = 0; k < 4; ++k) hn::StoreU(four[k], d, sums + at + (k * step));
+    }
+  }
+
+  template <class Element, bool has_planes>
+  HWY_INLINE static void add_terms(std::span<const typename UsualTerms::Term> terms,
+                                   std::int64_t at, bool value_first, bool is_fused,
+                                   std::array<V, 4>& four) {
+    const auto add = [&](bool onto_value, bool fuses) HALFPIXEL_LAMBDA {
       for (const auto& [values, column_weights, row_weight, plane_weight] : terms) {
         const V row = hn::Set(d, row_weight);
         for (int k = 0; k < 4; ++k) {
-          V value = hn::LoadU(d, values + at + (k * step));
-          if (onto_value) value = hn::Mul(value, hn::Set(d, plane_weight));
+          V value = load_reals<Real>(static_cast<const Element*>(values) + at + (k * step));
+          if (has_planes && onto_value) value = hn::Mul(value, hn::Set(d, plane_weight));
           four[k] = with_term(four[k], value, row, hn::LoadU(d, column_weights + at + (k * step)),
                               onto_value, fuses);
         }
       }
-      for (int k = 0; k < 4; ++k) hn::StoreU(four[k], d, sums + at + (k * step));
-    }
+    };
+    if (value_first) return is_fused ? add(true, true) : add(true, false);
+    is_fused ? add(false, true) : add(false, false);
   }
 
   HWY_INLINE static V with_term(V sum, V value, V first, V last, bool onto_value, bool fuses) {
@@ -241,7 +306,7 @@ class Cells final : public RowCombiner {
     const std::int64_t first_middle = table_.middle_starts[piece.line];
     const std::int64_t end_middle = table_.middle_starts[piece.line + 1];
     const bool groups = form == Sum::groups_of_four;
-    const bool fuses = form == Sum::fused || form == Sum::fused_from_second;
+    const bool fuses = is_fusing(form);
     alignas(64) Buffer spare;
     const V start = hn::Set(d, groups && most_terms_ < 4 ? 0 : minus_zero);
     fill(sums, piece.count, [&](std::int64_t) HALFPIXEL_LAMBDA { return start; });
@@ -332,10 +397,12 @@ class Cells final : public RowCombiner {
   Table table_;
   ConverterPtr converter_;
   Arithmetic arithmetic_;
-  /// It only scales: the converter rounds.
+  /// It only scales if a converter rounds.
   Finisher<Real> finisher_;
   Joint::Mean mean_;
   bool value_first_;
+  /// The type of the rows.
+  DType held_;
   std::int64_t most_terms_ = 1;
 };
 
@@ -344,9 +411,13 @@ RowCombinerPtr cells_in(const Joint& joint, const TensorType& input, std::vector
   if (!CellTable<Real>::takes(joint, input)) return nullptr;
   constexpr DType real = std::is_same_v<Real, float> ? DType::float32 : DType::float64;
   CellTable<Real> table(joint, input, spread);
-  if (input.dtype != real) spread.emplace_back(Convert{{real}});
-  ConverterPtr converter = halfpixel::make_converter({joint.arithmetic.store}, real);
-  return RowCombinerPtr(new Cells<Real>(joint, std::move(table), std::move(converter)));
+  const bool is_direct = Cells<Real>::stay_in_registers(joint, table);
+  const bool is_byte = input.dtype == DType::uint8 || input.dtype == DType::int8;
+  const DType held = is_direct && is_byte ? input.dtype : real;
+  if (input.dtype != held) spread.emplace_back(Convert{{real}});
+  ConverterPtr converter =
+      is_direct ? nullptr : halfpixel::make_converter({joint.arithmetic.store}, real);
+  return RowCombinerPtr(new Cells<Real>(joint, std::move(table), std::move(converter), held));
 }
 
 }  // namespace
