@@ -77,11 +77,10 @@ class CopiedRuns final : public LineKernel {
   }
 
   void run(const Batch& batch) const noexcept override {
-    const auto lines = filled_batch<lines_at_once>(batch);
-    for (const auto [from, to] : blocks_) {
-      for (const Line& line : lines) std::memcpy(line.output + to, line.input + from, block);
-    }
+    const bool is_full = std::ssize(batch.lines) == lines_at_once;
+    if (is_full) copy_blocks(filled_batch<lines_at_once>(batch));
     for (const Line& line : batch.lines) {
+      if (!is_full) copy_blocks(std::array{line});
       for (const Run run : picks_.copies)
         std::memcpy(line.output + run.to, line.input + run.from, run.bytes);
       for (const Run run : picks_.fills)
@@ -90,12 +89,19 @@ class CopiedRuns final : public LineKernel {
   }
 
  private:
-  static constexpr int lines_at_once = 2;
+  static constexpr int lines_at_once = block == 8 ? 4 : 2;
 
   struct Block {
     std::int64_t from;
     std::int64_t to;
   };
+
+  template <std::size_t count>
+  HWY_INLINE void copy_blocks(const std::array<Line, count> lines) const {
+    for (const auto [from, to] : blocks_) {
+      for (const Line& line : lines) std::memcpy(line.output + to, line.input + from, block);
+    }
+  }
 
   /// Its copies are those that no block makes.
   Picks picks_;
@@ -253,6 +259,8 @@ LineKernelPtr make_gather(const Gather& gather, const Rows& rows) {
   }
   Picks picks = list_picks(gather, rows.type, first_axis);
   if (auto kernel = ShuffledPicks::make(picks)) return kernel;
+  if (picks.output_bytes <= 8 * std::ssize(picks.copies))
+    return LineKernelPtr(new CopiedRuns<8>(std::move(picks)));
   if (picks.output_bytes <= 16 * std::ssize(picks.copies))
     return LineKernelPtr(new CopiedRuns<16>(std::move(picks)));
   return LineKernelPtr(new CopiedRuns<32>(std::move(picks)));
