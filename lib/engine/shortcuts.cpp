@@ -25,6 +25,18 @@ bool is_sparse(const Filter& filter, const TensorType& input) {
          length * size_of(input.dtype) > most_bytes_per_output * filter.taps.outputs();
 }
 
+/// Whether `wide_bilinear` does both passes, and reaches their taps where they lie.
+bool loads_corners(const Step& first, const Filter& across, const TensorType& input) {
+  const auto* const down = std::get_if<Filter>(&first);
+  const auto is_usual = [](const Filter& filter) {
+    return filter.taps.most_taps() <= 2 && filter.arithmetic == Arithmetic{};
+  };
+  const std::int64_t channels = split_at(input.shape, across.axis).inner;
+  return down != nullptr && down->axis + 1 == across.axis && input.dtype == DType::float32 &&
+         (channels == 3 || channels == 4) && is_usual(*down) && is_usual(across) &&
+         3 * down->taps.outputs() <= 2 * input.shape[down->axis];
+}
+
 /// The pixels that a filter reads. Its taps are renumbered to count among them.
 Gather pick_sources(Filter& filter) {
   Gather gather{filter.axis};
@@ -59,6 +71,7 @@ std::vector<Step> with_columns_picked(std::span<const Step> steps, const TensorT
     }
     if (position == 0 && loads_taps(*filter, split_at(input.shape, filter->axis), input.dtype))
       continue;
+    if (position == 1 && earliest == 0 && loads_corners(steps[0], *filter, input)) continue;
     std::vector<Step> result(steps.begin(), steps.end());
     Gather gather = pick_sources(std::get<Filter>(result[position]));
     result.emplace(result.begin() + static_cast<std::ptrdiff_t>(earliest), std::move(gather));

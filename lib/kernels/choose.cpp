@@ -161,9 +161,12 @@ RowCombinerPtr make_bilinear(const Filter& first, const Filter& second, const Ro
       !has_pairs(across) || !has_pairs(down)) {
     return nullptr;
   }
-  if (split_at(rows.type.shape, across.axis).inner >= least_vertical_samples)
-    return down_first ? nullptr : make_wide_bilinear(across, down, rows);
-  return make_shuffled_bilinear(across, down, rows, down_first);
+  if (split_at(rows.type.shape, across.axis).inner < least_vertical_samples) {
+    if (auto kernel = make_shuffled_bilinear(across, down, rows, down_first)) return kernel;
+    // Narrow pixels are loaded one by one only where few rows serve twice.
+    if (3 * down.taps.outputs() > 2 * rows.type.shape[down.axis]) return nullptr;
+  }
+  return make_wide_bilinear(across, down, rows, down_first);
 }
 
 RowCombinerPtr make_row_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input) {

@@ -41,7 +41,8 @@ LineKernelPtr make_transposed_float(const Filter& filter, const AxisSplit& split
 // For filters of one or two taps on the axis of the rows and the next.
 RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, const Rows& rows,
                                       bool down_first);
-RowCombinerPtr make_wide_bilinear(const Filter& across, const Filter& down, const Rows& rows);
+RowCombinerPtr make_wide_bilinear(const Filter& across, const Filter& down, const Rows& rows,
+                                  bool down_first);
 
 RowCombinerPtr make_fixed_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);
 RowCombinerPtr make_float_combiner(const Taps& taps, const Arithmetic& arithmetic, DType input);

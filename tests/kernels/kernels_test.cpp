@@ -247,6 +247,24 @@ TEST_CASE("two taps by two on wide pixels equal the reference") {
   });
 }
 
+TEST_CASE("two taps by two on doubles, or on pixels far apart, equal the reference") {
+  check_kernels({"wide_bilinear"}, 200, [](Random& random) {
+    const DType dtype = random.pick({float32, float64});
+    const Precision precision = dtype == float32 ? Precision::float32 : Precision::float64;
+    Recipe recipe({dtype,
+                   {random.integer(1, 2), random.integer(4, 40), random.integer(40, 200),
+                    random.pick({1, 2, 3, 3, 4, 5})}});
+    for (const int axis : dtype == float32 ? std::array{1, 2} : std::array{2, 1}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      recipe.add(Filter{axis,
+                        any_taps(random, length, (length / random.pick({1, 2, 3, 7, 300})) + 1, 1,
+                                 2, [&] { return random.real(-0.2, 0.9); }),
+                        {precision, Sum::fused, {dtype}}});
+    }
+    return recipe;
+  });
+}
+
 TEST_CASE("float passes with short binary weights equal the reference, exact or not") {
   check_kernels(
       {"shuffled_bilinear", "vertical_packed", "vertical_float"}, 300, [](Random& random) {
@@ -390,6 +408,27 @@ TEST_CASE("sums over several axes equal the reference") {
       // The weights of such a mean would be summed in reverse too, which no framework does.
       if (joint.mean == Joint::Mean::weights) joint.reversed_channels = 0;
     }
+    recipe.add(joint);
+    return recipe;
+  });
+}
+
+TEST_CASE("a few weighted terms of a plane, summed in registers, equal the reference") {
+  check_kernels({"cells"}, 150, [](Random& random) {
+    Recipe recipe({random.pick({uint8, uint8, int8, float32}), any_shape(random)});
+    Joint joint{.product = static_cast<Joint::Product>(random.integer(0, 1)),
+                .multiplies_last_first = random.integer(0, 1) == 0};
+    const int first = random.pick({1, 2});
+    for (const int axis : {first, 3 - first}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      const std::int64_t taps = random.pick({2, 2, 4});
+      joint.axes.push_back({axis, any_taps(random, length, any_length(random, length), taps, taps,
+                                           [&] { return random.real(-0.2, 0.7); })});
+    }
+    joint.arithmetic = {Precision::float32,
+                        random.pick({Sum::plain, Sum::fused, Sum::fused_from_second}),
+                        {recipe.input.dtype, any_rounding(random)}};
+    joint.arithmetic.bias = random.pick({0.0, 0.5});
     recipe.add(joint);
     return recipe;
   });

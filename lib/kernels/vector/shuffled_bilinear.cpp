@@ -180,14 +180,15 @@ RowCombinerPtr fixed_bilinear(const Filter& across, const Filter& down, const Ro
   return RowCombinerPtr(new FixedBilinear(std::move(*sums), across, down, *combination));
 }
 
-/// Fused float32 sums. Floats go down first, and 16-bit integers across first.
+/// Fused sums. Float32 goes down first; float64 and 16-bit integers go across first.
+template <class Real>
 class FloatBilinear final : public RowCombiner {
  public:
   FloatBilinear(ShuffledTaps across, const Filter& down, const Rows& rows)
       : across_(std::move(across)),
         down_(down.taps, down.arithmetic.sum),
         dtype_(rows.type.dtype),
-        loop_(dtype_ == DType::float32 ? loop_for<float>() : loop_for<std::int32_t>()) {
+        loop_(is_float(dtype_) ? loop_for<Real>() : loop_for<Integer>()) {
     if (std::ssize(down.taps.all()) < 2 * down.taps.outputs())
       zeros_.resize((rows.samples() * size_of(dtype_)) + read_slack);
   }
@@ -198,6 +199,7 @@ class FloatBilinear final : public RowCombiner {
 
  private:
   using Loop = void (FloatBilinear::*)(const Tile&) const;
+  using Integer = std::conditional_t<std::is_same_v<Real, float>, std::int32_t, Real>;
   /// Output rows.
   static constexpr int together = HWY_TARGET == HWY_AVX2 ? 2 : 4;
 
@@ -211,35 +213,44 @@ class FloatBilinear final : public RowCombiner {
   void sum(const Tile& tile) const {
     constexpr bool down_first = std::is_same_v<Word, float>;
     const bool is_signed = dtype_ == DType::int16;
+    const std::byte* const zeros = zeros_.data();
     for (std::int64_t y = tile.outputs.begin; y < tile.outputs.end; y += together) {
       std::array<const std::byte*, 2 * together> inputs;
-      std::array<float, 2 * together> weights;
+      std::array<Real, 2 * together> weights;
       std::array<std::byte*, together> outputs;
       for (int line = 0; line < 2 * together; ++line) {
         const std::int64_t output = std::min(y + (line / 2), tile.outputs.end - 1);
         const std::int32_t tap = down_.starts[output] + (line % 2);
         // Adding 0 * -0 changes no sum.
         const bool exists = tap < down_.starts[output + 1];
-        inputs[line] = exists ? tile.rows[down_.indices[tap]] : zeros_.data();
-        weights[line] = exists ? down_.weights[tap] : -0.0F;
+        inputs[line] = exists ? tile.rows[down_.indices[tap]] : zeros;
+        weights[line] = exists ? down_.weights[tap] : -Real{0};
         outputs[line / 2] = tile.result + ((output - tile.outputs.begin) * tile.result_stride);
       }
-      const auto down = [&](int row, Floats upper, Floats lower) HALFPIXEL_LAMBDA {
-        return hn::MulAdd(lower, hn::Set(df32, weights[(2 * row) + 1]),
-                          hn::Mul(upper, hn::Set(df32, weights[2 * row])));
+      const auto down = [&](int row, auto upper, auto lower) HALFPIXEL_LAMBDA {
+        const hn::DFromV<decltype(upper)> d;
+        return hn::MulAdd(lower, hn::Set(d, weights[(2 * row) + 1]),
+                          hn::Mul(upper, hn::Set(d, weights[2 * row])));
       };
       const auto load = [&](int line, const WindowOffsets& offsets) HALFPIXEL_LAMBDA {
-        if constexpr (!down_first) return load_span<span>(inputs[line], offsets);
-        auto upper = load_span<span>(inputs[2 * line], offsets);
-        auto lower = load_span<span>(inputs[(2 * line) + 1], offsets);
-        for (int k = 0; k < span; ++k)
-          upper[k] = as_words(down(line, hn::BitCast(df32, upper[k]), hn::BitCast(df32, lower[k])));
+        auto upper = load_span<span>(inputs[down_first ? 2 * line : line], offsets);
+        if constexpr (down_first) {
+          auto lower = load_span<span>(inputs[(2 * line) + 1], offsets);
+          for (int k = 0; k < span; ++k)
+            upper[k] =
+                as_words(down(line, hn::BitCast(df32, upper[k]), hn::BitCast(df32, lower[k])));
+        }
         return upper;
       };
       const auto store = [&](std::int64_t first, const auto& sums) HALFPIXEL_LAMBDA {
         for (int row = 0; row < together; ++row) {
           if constexpr (down_first) {
             store_words(as_words(sums[row]), outputs[row] + (first * 4));
+          } else if constexpr (std::is_same_v<Word, double>) {
+            // A sum of zeros may be -0, which would change the sign of a zero result.
+            const auto lower =
+                inputs[(2 * row) + 1] == zeros ? hn::Zero(df64) : sums[(2 * row) + 1];
+            store_words(as_words(down(row, sums[2 * row], lower)), outputs[row] + (first * 4));
           } else {
             const Floats sum = down(row, sums[2 * row], sums[(2 * row) + 1]);
             is_signed ? store_one<std::int16_t>(sum, outputs[row], first)
@@ -258,7 +269,7 @@ class FloatBilinear final : public RowCombiner {
   }
 
   ShuffledTaps across_;
-  FloatTable<float> down_;
+  FloatTable<Real> down_;
   DType dtype_;
   Loop loop_;
   /// Stands in for a second row.
@@ -266,11 +277,17 @@ class FloatBilinear final : public RowCombiner {
 };
 
 RowCombinerPtr float_bilinear(const Filter& across, const Filter& down, const Rows& rows) {
-  if (down.arithmetic != Arithmetic{.store = {rows.type.dtype}} ||
+  const bool is_double = rows.type.dtype == DType::float64;
+  const Precision precision = is_double ? Precision::float64 : Precision::float32;
+  if (down.arithmetic != Arithmetic{precision, Sum::fused, {rows.type.dtype}} ||
       across.arithmetic.sum != Sum::fused)
     return nullptr;
   auto taps = ShuffledTaps::deal(across, split_at(rows.type.shape, across.axis), rows.type.dtype);
-  return RowCombinerPtr(taps ? new FloatBilinear(std::move(*taps), down, rows) : nullptr);
+  if (!taps) return nullptr;
+  if constexpr (shuffles_doubles) {
+    if (is_double) return RowCombinerPtr(new FloatBilinear<double>(std::move(*taps), down, rows));
+  }
+  return RowCombinerPtr(new FloatBilinear<float>(std::move(*taps), down, rows));
 }
 
 /// Whether at most a quarter of the rows that outputs read were read by the output before.
@@ -292,8 +309,9 @@ RowCombinerPtr make_shuffled_bilinear(const Filter& across, const Filter& down, 
   if (down_first) return dtype == DType::float32 ? float_bilinear(across, down, rows) : nullptr;
   if (!seldom_shares_rows(down.taps)) return nullptr;
   if (across.arithmetic.precision == Precision::int32) return fixed_bilinear(across, down, rows);
-  return dtype == DType::uint16 || dtype == DType::int16 ? float_bilinear(across, down, rows)
-                                                         : nullptr;
+  return dtype == DType::uint16 || dtype == DType::int16 || dtype == DType::float64
+             ? float_bilinear(across, down, rows)
+             : nullptr;
 }
 
 }  // namespace halfpixel::HWY_NAMESPACE

@@ -1,4 +1,5 @@
 // Horizontal passes with short float32 sums, and the tables of their shuffles.
+#include <bit>
 #include <cmath>
 
 #include "kernels/factories.hpp"
@@ -19,14 +20,19 @@ namespace {
 constexpr std::int32_t absent = -1;
 
 /// Entries whose shuffles hold, for now, the byte of the line at which each lane's sample starts.
-ShuffledTaps list_taps(const FloatTable<float>& table, int taps, int channels, int element_bytes) {
+template <class Real>
+ShuffledTaps list_taps(const FloatTable<Real>& table, int taps, int channels, int element_bytes) {
+  const auto word_of = [](Real weight, int lane) {
+    return std::bit_cast<std::array<float, parts<Real>>>(weight)[lane % parts<Real>];
+  };
+  channels *= parts<Real>;
   const int samples = (static_cast<int>(table.starts.size()) - 1) * channels;
   const int vectors = (samples + lanes - 1) / lanes;
   ShuffledTaps tables{table.form, taps, samples};
   // A missing tap reads a zero, and adding 0 * -0 changes no sum, not even in its sign.
   ShuffledTaps::Entry missing;
   missing.shuffle.fill(absent);
-  missing.weights.fill(-0.0F);
+  for (int lane = 0; lane < lanes; ++lane) missing.weights[lane] = word_of(-Real{0}, lane);
   tables.entries.resize(vectors * taps, missing);
   for (int vector = 0; vector < vectors; ++vector) {
     const int first = std::min<int>(vector * lanes, samples - lanes);
@@ -36,7 +42,7 @@ ShuffledTaps list_taps(const FloatTable<float>& table, int taps, int channels, i
       ShuffledTaps::Entry* entry = &tables.entries[vector * taps];
       for (int tap = table.starts[x], end = table.starts[x + 1]; tap < end; ++tap, ++entry) {
         entry->shuffle[lane] = ((table.indices[tap] * channels) + channel) * element_bytes;
-        entry->weights[lane] = table.weights[tap];
+        entry->weights[lane] = word_of(table.weights[tap], lane);
       }
       if (++channel < channels) continue;
       channel = 0;
@@ -166,24 +172,33 @@ std::optional<ShuffledTaps> ShuffledTaps::deal(const Filter& filter, const AxisS
   const Arithmetic& arithmetic = filter.arithmetic;
   const std::int64_t samples = filter.taps.outputs() * split.inner;
   const bool is_float32 = input == DType::float32;
-  if ((!is_float32 && (!is_small_integer(input) || input == DType::int32)) ||
-      arithmetic != Arithmetic{Precision::float32,
+  const bool is_double = shuffles_doubles && input == DType::float64;
+  if ((!is_float32 && !is_double && (!is_small_integer(input) || input == DType::int32)) ||
+      arithmetic != Arithmetic{is_double ? Precision::float64 : Precision::float32,
                                arithmetic.sum,
-                               {DType::float32, arithmetic.store.rounding}} ||
+                               {is_double ? input : DType::float32, arithmetic.store.rounding}} ||
       !has_float_kernel(arithmetic) || arithmetic.sum == Sum::fused_remainder ||
       (arithmetic.sum == Sum::anchored && !is_float32) || filter.taps.most_taps() > most_taps ||
       samples < lanes || std::max(samples, split.length * split.inner) > longest_shuffled_line) {
     return std::nullopt;
   }
-  FloatTable<float> table(filter.taps, arithmetic.sum);
   const bool is_signed = input == DType::int8 || input == DType::int16;
-  if (is_signed && !scale_for_high_bytes(table, input)) return std::nullopt;
-  const int bytes = static_cast<int>(size_of(input));
+  const int bytes = std::min(static_cast<int>(size_of(input)), 4);
   const int taps = static_cast<int>(filter.taps.most_taps());
-  ShuffledTaps tables = list_taps(table, taps, static_cast<int>(split.inner), bytes);
+  const int channels = static_cast<int>(split.inner);
+  ShuffledTaps tables{};
+  if (is_double) {
+    tables = list_taps(FloatTable<double>(filter.taps, arithmetic.sum), taps, channels, bytes);
+  } else {
+    FloatTable<float> table(filter.taps, arithmetic.sum);
+    if (is_signed && !scale_for_high_bytes(table, input)) return std::nullopt;
+    tables = list_taps(table, taps, channels, bytes);
+  }
   // The fewest loads and shuffles first.
-  for (int span = 1; span <= (is_float32 && taps <= most_taps_from_three ? 3 : 2); ++span) {
+  for (int span = 1; span <= (bytes == 4 && taps <= most_taps_from_three ? 3 : 2); ++span) {
     for (int together = taps; together > 0; together = together == 1 ? 0 : (together + 1) / 2) {
+      // Doubles that need several loads are cheaper one by one.
+      if (is_double && together < taps) break;
       if (!place_loads(tables, {together, span}, bytes)) continue;
       make_shuffles(tables, bytes, is_signed);
       return tables;
@@ -193,12 +208,18 @@ std::optional<ShuffledTaps> ShuffledTaps::deal(const Filter& filter, const AxisS
 }
 
 LineKernelPtr make_shuffled_float(const Filter& filter, const AxisSplit& split, DType input) {
+  // Four doubles are loaded as cheaply as they are shuffled.
+  if (input == DType::float64 && split.inner >= 4) return nullptr;
   auto taps = ShuffledTaps::deal(filter, split, input);
   if (!taps) return nullptr;
+  const std::int64_t input_bytes = split.length * split.inner * size_of(input);
+  if constexpr (shuffles_doubles) {
+    if (input == DType::float64) return shuffled_float_kernel<double, false>(*taps, input_bytes);
+  }
   const auto make = input != DType::float32       ? shuffled_float_kernel<std::int32_t, false>
                     : taps->form == Sum::anchored ? shuffled_float_kernel<float, true>
                                                   : shuffled_float_kernel<float, false>;
-  return make(*taps, split.length * split.inner * size_of(input));
+  return make(*taps, input_bytes);
 }
 
 }  // namespace halfpixel::HWY_NAMESPACE
