@@ -124,7 +124,7 @@ class PngAnimation final : public Decoder {
     const std::int64_t left = at.number(4);
     const std::int64_t top = at.number(4);
     const unsigned disposal = at.seek(24).number(1);
-    const bool blends = at.number(1) != 0 && !(as_pillow_ && &frame == frames_.data());
+    const bool blends = at.number(1) != 0 && (!as_pillow_ || &frame != frames_.data());
     if (left + width > header_.shape[1] || top + height > rows() || disposal > 2)
       fail("damaged PNG: a frame's place or disposal is invalid");
     const Tensor samples = samples_of(frame, at.seek(4).take(8));
