@@ -97,6 +97,22 @@ def test_each_result_has_a_command_that_gives_it(halfpixel, flags):
     assert "resize((20, 16), " in rows_of(mode)["pillow:bilinear"]["code"]
 
 
+def test_each_frameworks_code_says_what_x_is(halfpixel):
+    np.save("in.npy", np.random.default_rng(1).random((12, 14, 3), np.float32))
+    [mode] = halfpixel.json("compare", "in.npy", "--size", "6x5", "--modes", "linear")["modes"]
+    codes = {row["profile"].split(":")[0]: row["code"] for row in mode["results"] if row["code"]}
+    assert all(code.count(" x is ") == 1 for code in codes.values())
+    for name, end in {
+        "torch": "# x is NCHW",
+        "torchvision": "# x is CHW",
+        "opencv": "# x is HWC",
+        "tf1": "# x is NHWC",
+        "matlab": "% x is HWC",
+        "armnn": "// x is NHWC",
+    }.items():
+        assert codes[name].endswith(end)
+
+
 def test_the_terminal_leads_with_the_finding_and_a_line_for_each_kind(halfpixel):
     short = halfpixel("compare", "in.png", "--size", "20x16").stdout.splitlines()
     assert "framework calls for linear give" in short[2]

@@ -45,6 +45,40 @@ double rescaling_of(const Recipe& recipe) {
   return !is_float(recipe.input.dtype) && is_float(recipe.output.dtype) ? factor : 1;
 }
 
+/// The axes of the `x` in a framework's code, which may not be those of the input.
+std::string layout_in_code(const Call& call) {
+  const Profile& profile = call.profile();
+  const std::string_view name = profile.framework().name;
+  const auto own = [&](char axis) {
+    return std::string(call.axis_of(axis) == no_axis ? 0 : 1, axis);
+  };
+  std::string space;
+  for (const CallAxis& axis : call.spatial()) space += call.layout[axis.axis];
+  if (name == "torch") return "NC" + space;
+  if (name == "torchvision" && profile.value("input") != "pil") return own('N') + "CHW";
+  if (name == "torchvision" || name == "pillow" || name == "opencv" || name == "matlab") {
+    return call.channels() == 1 ? "HW" : "HWC";
+  }
+  if (name == "tf") return own('N') + "HWC";
+  if (name == "tf1" || name == "tflite") return "NHWC";
+  if (name == "tvm" || name == "armnn" || name == "onednn") {
+    return call.layout.back() == 'C' ? "N" + space + "C" : "NC" + space;
+  }
+  return call.layout;
+}
+
+/// The framework's line, with a comment that says what `x` is.
+std::string commented_code(const Call& call) {
+  const std::string_view name = call.profile().framework().name;
+  std::string code = call.profile().framework().code(call);
+  if (code.find(" x is ") != std::string::npos) return code;
+  const bool is_c_like =
+      name == "armnn" || name == "onednn" || name == "directml" || name == "webnn";
+  const std::string_view mark = is_c_like ? "  // " : name == "matlab" ? "  % " : "  # ";
+  return concat(code, code.find(mark) == std::string::npos ? mark : "; ", "x is ",
+                layout_in_code(call));
+}
+
 void describe(Result& result, const SharedInput& subject) {
   const Request& request = result.contender.request;
   // In a group of their own, the steps before it do not take on its framework's conventions.
@@ -60,7 +94,7 @@ void describe(Result& result, const SharedInput& subject) {
   }
   if (request.like.empty()) return;
   const Call call = resolve(request, {subject.input.dtype, subject.input.shape});
-  if (const auto code = call.profile().framework().code) result.code = code(call);
+  if (call.profile().framework().code != nullptr) result.code = commented_code(call);
 }
 
 /// The recipe is not kept: with a long axis, the tables of them all would outweigh the input.
