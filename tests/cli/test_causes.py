@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pictures
+import pytest
 from pictures import centres, resample, to_bytes
+from PIL import Image, ImageFilter
 
 
 class Plot:
@@ -153,3 +155,16 @@ def test_planted_causes_are_named(halfpixel):
     # nothing in common with itself, so one kind of picture in five can be past naming.
     for plant, misses in Counter(miss[0] for miss in wrong).items():
         assert misses <= 0.25 * planted[plant], [miss for miss in wrong if miss[0] == plant]
+
+
+@pytest.mark.parametrize("quality", [50, 90])
+@pytest.mark.parametrize("blur", [0, 1])
+def test_compression_is_told_from_a_filter(halfpixel, quality, blur):
+    photo = Image.open(Path(__file__).parents[2] / "examples" / "landscape.jpg")
+    photo = photo.resize((160, 120), Image.Resampling.BILINEAR)
+    photo.save("a.png")
+    photo.filter(ImageFilter.GaussianBlur(blur)).save("b.jpg", quality=quality)
+    causes = halfpixel.json("diff", "a.png", "b.jpg", status=1)["causes"]
+    named = {cause["cause"]: cause["explanation"] for cause in causes}
+    assert set(named) == ({"other", "filter"} if blur else {"other"})
+    assert named["other"].startswith("B alone shows the 8x8 blocks")

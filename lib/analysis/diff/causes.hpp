@@ -42,8 +42,14 @@ LevelFit fit_levels(const Sides& sides);
 
 // softness.cpp
 
-/// `antialias` or `filter`, or `other` where one side has noise of its own.
-std::optional<Finding> find_softness(const Sides& sides);
+/// `antialias` or `filter`, or `other` where one side has noise of its own. Compression takes fine
+/// detail away too, so beside it only a blur of the coarse picture counts.
+std::optional<Finding> find_softness(const Sides& sides, bool is_compressed);
+
+// compression.cpp
+
+/// `other`, where one side alone has been through JPEG since it was resized.
+std::optional<Finding> find_compression(const Sides& sides);
 
 // local_causes.cpp
 

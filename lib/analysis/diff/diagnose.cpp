@@ -211,10 +211,16 @@ class Investigation {
 
   void explain_widespread(double size) {
     const auto border = find_loud_border(sides_, tolerances());
-    std::optional<Finding> rest = curve_ ? curve_ : find_softness(sides_);
+    const auto compression = find_compression(sides_);
+    std::optional<Finding> rest = curve_ ? curve_ : find_softness(sides_, compression.has_value());
     // Samples that were taken at other places hold other fine detail, which is the shift's doing.
-    if (!rest && sides_.motion.is_whole()) rest = unknown_finding(result_.findings.empty());
-    if (rest) add(*rest, size);
+    if (!rest && !compression && sides_.motion.is_whole()) {
+      rest = unknown_finding(result_.findings.empty());
+    }
+    // Neither can be undone, so they get equal shares.
+    const double each = rest && compression ? size / 2 : size;
+    if (rest) add(*rest, each);
+    if (compression) add(*compression, each);
     if (border) add(border->finding, in_spreads(border->size));
   }
 

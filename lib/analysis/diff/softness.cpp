@@ -132,15 +132,25 @@ struct Softness {
   const SideDetail& soft;
   /// Of their fine detail.
   double ratio = sharp.fine.curve() / soft.fine.curve();
+  /// The variance that rounding both sides adds to the difference of their greys. Nothing predicts
+  /// it, so in a smooth picture it would pass for aliasing. The figures below are without it.
+  double rounding;
+  double difference = std::max(sharp.fine.difference() - rounding, 0.1 * sharp.fine.difference());
+  /// The share of the difference that no small filter of the sharp side gives.
+  double unfiltered = std::max(sharp.fine.residual() - rounding, 0.0) / difference;
   /// The difference, and the part of it that is folded into the coarse picture, beside that detail.
-  double excess = sharp.fine.difference() / sharp.fine.curve();
-  double folded = std::min(sharp.coarse.residual(), soft.coarse.residual()) / sharp.fine.curve();
+  /// Smoothing leaves 7.5% of a white noise.
+  double excess = difference / sharp.fine.curve();
+  double folded = (std::min(sharp.coarse.residual(), soft.coarse.residual()) - (0.075 * rounding)) /
+                  sharp.fine.curve();
   /// The variance of the blur, as seen from either side. Unrelated detail drives them apart.
   double least_blur = 0;
   double most_blur = 0;
 
   Softness(const SideDetail& sharper, const SideDetail& softer, const Sides& sides)
-      : sharp(sharper), soft(softer) {
+      : sharp(sharper),
+        soft(softer),
+        rounding(std::pow(sides.quantum(), 2) / 6 / sides.channels()) {
     const auto mean = [&](const std::array<double, 3>& blurs) {
       const int axes = sides.spatial_axes();
       return (blurs[0] + blurs[1] + blurs[2]) / std::max(axes, 1);
@@ -160,45 +170,56 @@ struct Softness {
   [[nodiscard]] bool comes_with(const Motion& motion) const {
     if (motion.is_whole() || is_wide()) return false;
     // Two sides that both alias hold other fine detail at other places.
-    if (ratio < 1.3 || (ratio < 1.8 && sharp.unpredicted() > 0.55)) return true;
+    if (ratio < 1.3 || (ratio < 1.8 && unfiltered > 0.55)) return true;
     if (ratio < 2.5 && most_blur < 0.024) return true;
     // A linear one blurs by exactly this much, and the rest is predictable.
     for (int axis = 0; axis < 3; ++axis) {
       const double part = motion.offset[axis] - std::floor(motion.offset[axis]);
       if (std::abs(sharp.blurs()[axis] - (part * (1 - part))) > 0.035) return false;
     }
-    return sharp.unpredicted() < 0.15;
+    return unfiltered < 0.15;
   }
 
   /// The sharp side has a fine pattern that the other lacks, and the rest is hardly blurred.
   [[nodiscard]] bool folds_a_pattern() const {
-    return sharp.unpredicted() < 0.14 && soft.unpredicted() > 0.7 && folded < 2.5e-4 &&
-           most_blur < 0.22 && ratio > 1.9 && ratio < 3.5 && soft.roughness() > 2;
+    return unfiltered < 0.14 && soft.unpredicted() > 0.7 && folded < 2.5e-4 && most_blur < 0.22 &&
+           ratio > 1.9 && ratio < 3.5 && soft.roughness() > 2;
+  }
+
+  /// On a nearly flat picture, the sharp side has a grain that the other has averaged away. A
+  /// filter that took so much of it would blur the coarse picture too.
+  [[nodiscard]] bool averages_grain() const {
+    // The curves of both axes hold 12 times the variance of one side's rounding.
+    const bool is_nearly_flat = 6 * rounding > 0.2 * soft.fine.curve();
+    return is_nearly_flat && least_blur < 0.07 && sharp.unpredicted() > 0.3 && ratio > 1.3;
   }
 
   [[nodiscard]] bool is_antialiasing() const {
-    if (excess < 0.0065 || excess > 0.15 || ratio < 1.33) return false;
+    if (excess > 0.08) return false;
+    if (averages_grain()) return true;
+    if (excess < 0.0065 || ratio < 1.33) return false;
     // The smooth side of a resize still has fine detail, unlike one that was blurred afterwards.
-    if (soft.roughness() < 3.3) return folds_a_pattern();
+    if (soft.roughness() < 2.3) return folds_a_pattern();
     // In a fine texture, the folded detail outweighs the picture and passes for a wider blur.
     const bool is_texture = soft.roughness() > 7.4 && sharp.roughness() > soft.roughness();
-    if (is_texture && soft.unpredicted() > 0.6 && ratio > 3 && excess < 0.08 && least_blur < 0.44) {
+    if (is_texture && soft.unpredicted() > 0.6 && ratio > 3 && least_blur < 0.44) {
       return true;
     }
     // Widening a triangle adds a variance of 1/6 at most, and a cubic none. Where even the smooth
     // side is not predicted, it aliases too.
-    if (least_blur > 0.21 || most_blur > 0.5 || sharp.unpredicted() > 0.52) return false;
-    if (sharp.unpredicted() > 0.08 && folded > 2.5e-4) return true;
+    if (least_blur > 0.21 || most_blur > 0.5 || unfiltered > 0.52) return false;
+    if (unfiltered > 0.08 && folded > 2.5e-4) return true;
     // Halving, and a pattern that repeats, fold only into fine detail. Far more of that goes than
     // a blur of this width would take.
-    const double beyond_blur = sharp.unpredicted() > 0.007 ? 4.4 : 5.5;
-    return excess > 0.0078 && ratio > 1.45 && std::log(ratio) > beyond_blur * least_blur;
+    const double beyond_blur = unfiltered > 0.007 ? 4.4 : 5.5;
+    return unfiltered < 0.36 && excess > 0.0078 && ratio > 1.45 &&
+           std::log(ratio) > beyond_blur * least_blur;
   }
 };
 
 }  // namespace
 
-std::optional<Finding> find_softness(const Sides& sides) {
+std::optional<Finding> find_softness(const Sides& sides, bool is_compressed) {
   constexpr double fewest_points = 32;
   const auto [a, b] = details_of(sides.tiles(Sides::grey, 4));
   // In a picture that was enlarged many times, the finest detail is only rounding.
@@ -207,6 +228,7 @@ std::optional<Finding> find_softness(const Sides& sides) {
   const bool b_is_softer = is_widely_blurred ? from_a > 0 : b.fine.curve() < a.fine.curve();
   const Softness softness(b_is_softer ? a : b, b_is_softer ? b : a, sides);
   if (a.fine.points < fewest_points || !std::isfinite(softness.ratio)) return {};
+  if (is_compressed && softness.least_blur < 0.06) return {};
 
   const std::string_view softer = b_is_softer ? "B" : "A";
   const std::string_view sharper = b_is_softer ? "A" : "B";
@@ -240,10 +262,10 @@ std::optional<Finding> find_softness(const Sides& sides) {
     return Finding{Cause::filter, concat(softer, " is blurred, or ", sharper, " is sharpened."),
                    "Look for a blur, a sharpening, or a resize to a smaller size and back."};
   }
-  return Finding{Cause::filter,
-                 concat(softer, " is softer than ", sharper, ", as from another filter."),
-                 "Compare the filters: bilinear or bicubic, and the cubic's coefficient. When "
-                 "shrinking by less than half, antialiasing looks the same."};
+  return Finding{
+      Cause::filter, concat(softer, " is softer than ", sharper, ", as from another filter."),
+      "Compare the filters: bilinear or bicubic, and the cubic's coefficient. When "
+      "shrinking by less than half, or on a very smooth picture, antialiasing looks the same."};
 }
 
 }  // namespace halfpixel::causes
