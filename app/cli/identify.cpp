@@ -63,9 +63,12 @@ void print_undetermined(const std::vector<Undetermined>& questions) {
   Words command{"halfpixel", "probe"};
   for (auto question = questions.begin(); question != questions.end(); ++question) {
     const auto is_alike = [&](const Undetermined& other) { return other.what == question->what; };
-    if (std::none_of(questions.begin(), question, is_alike))
-      std::cout << "  " << question->what << "; it could also be\n      "
-                << command_line(question->alternatives.front()) << '\n';
+    if (std::none_of(questions.begin(), question, is_alike)) {
+      std::cout << "  " << question->what;
+      if (!question->alternatives.empty())
+        std::cout << "; it could also be\n      " << command_line(question->alternatives.front());
+      std::cout << '\n';
+    }
     const Shape& shape = question->shape;
     const bool is_rgb =
         shape.size() == 3 && shape[2] == 3 && question->size == concat(shape[1], "x", shape[0]);
@@ -93,9 +96,9 @@ void print_exact(const Identification& result) {
   if (!result.undetermined.empty()) {
     print_undetermined(result.undetermined);
   } else if (result.split) {
-    std::cout << "\nResizing noise from " << result.split->from_size << " to " << result.split->size
-              << " would split the tie; 'halfpixel probe --shape "
-              << join(result.split->from_shape, ",") << "' writes such inputs.\n";
+    std::cout
+        << "\nTake the first. Its method parts from some of the others at other sizes, as from "
+        << result.split->from_size << " to " << result.split->size << ".\n";
   }
 }
 

@@ -328,8 +328,23 @@ double blob_factor(const Rule& rule, Sides from) {
                   static_cast<float>(box.height / from.height));
 }
 
-Sides blob_crop(const Rule& rule, Sides from) {
-  return from.each([&](double side) { return rint(side * blob_factor(rule, from)); });
+double short_factor(const Rule& rule, Sides from) { return rule.number("edge") / from.shorter(); }
+
+double long_factor(const Rule& rule, Sides from) {
+  const double factor = rule.number("edge") / from.longer();
+  return rule.toggle("enlarge") ? factor : std::min(factor, 1.0);
+}
+
+double faster_rcnn(const Rule& rule, Sides from) {
+  const double factor = short_factor(rule, from);
+  const double longest = rule.number("max_edge");
+  return rint(factor * from.longer()) > longest ? longest / from.longer() : factor;
+}
+
+/// The lengths that OpenCV makes of a factor.
+template <auto factor>
+Sides scaled_by(const Rule& rule, Sides from) {
+  return from.each([&](double side) { return rint(side * factor(rule, from)); });
 }
 
 Sides letterbox(const Rule& rule, Sides from) {
@@ -415,9 +430,10 @@ struct Entry {
 constexpr auto rules = std::to_array<Entry>({
     {"aria", "edge,min_edge", aria},
     {"at_least", "size", at_least},
-    {"blob_crop", "size", blob_crop, blob_factor},
+    {"blob_crop", "size", scaled_by<blob_factor>, blob_factor},
     {"donut", "size", donut},
     {"dpt", "size,step=1,keep_aspect=false", dpt},
+    {"faster_rcnn", "edge,max_edge", scaled_by<faster_rcnn>, faster_rcnn},
     {"fit_floor", "size,enlarge=true", fit_floor},
     {"floor_multiple", "multiple", floor_multiple},
     {"gemma4", "multiple,max_pixels", gemma4},
@@ -430,6 +446,7 @@ constexpr auto rules = std::to_array<Entry>({
     {"kimi", "multiple,max_patches,max_edge", kimi},
     {"letterbox", "size,enlarge=true", letterbox},
     {"letterbox_stride", "size,multiple", letterbox_stride},
+    {"long_factor", "edge,enlarge=true", scaled_by<long_factor>, long_factor},
     {"nemotron", "multiple,merge,min_patches,max_patches", nemotron},
     {"ovis2_5", "multiple,min_pixels,max_pixels", ovis2_5},
     {"paddleocr_vl", "multiple,min_pixels,max_pixels", paddleocr_vl},
@@ -440,6 +457,7 @@ constexpr auto rules = std::to_array<Entry>({
     {"pp_ocr_rec", "size,max_edge", pp_ocr_rec},
     {"qwen2_vl", "multiple,min_pixels,max_pixels", qwen2_vl},
     {"sam", "edge", sam},
+    {"short_factor", "edge", scaled_by<short_factor>, short_factor},
     {"siglip2", "multiple,max_patches", siglip2},
     {"swin2sr", "multiple", swin2sr},
     {"textnet", "edge,multiple", textnet},

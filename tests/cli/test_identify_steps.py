@@ -184,13 +184,59 @@ def test_names_the_reader(halfpixel, flags):
     assert best["options"]["reader"] == flags.split()[-1]
 
 
-def test_a_volume_by_its_spacing(halfpixel):
+@pytest.mark.parametrize("factors", [(2.5, 0.8, 0.8), (2.5 / 1.5, 0.8 / 1.5, 0.8 / 1.5)])
+def test_a_volume_by_its_spacing(halfpixel, factors):
     Path("in").mkdir()
-    for seed, shape in enumerate([(9, 31, 37), (12, 40, 28), (7, 44, 52)]):
+    for seed, shape in enumerate([(9, 31, 37), (13, 40, 28), (7, 44, 52)]):
         np.save(f"in/{seed}.npy", np.random.default_rng(seed).random(shape, np.float32))
-    flags = ["--like", "scipy,order=1,version=1.18", "--scale", "2.5,0.8,0.8", "--layout", "DHW"]
+    scale = ",".join(map(str, factors))
+    flags = ["--like", "scipy,order=1,version=1.18", "--scale", scale, "--layout", "DHW"]
     halfpixel("resize", *Path("in").iterdir(), "-o", "out/", *flags)
-    assert halfpixel.json("identify", "in", "out")["matches"][0]["args"] == flags
+    answer = halfpixel.json("identify", "in", "out")
+    assert answer["matches"][0]["args"] == flags
+
+    # Lengths only bound the factors: a rival gives the same pairs, and parts where it is said to.
+    question = next(one for one in answer["undetermined"] if one["what"] == "the exact factor")
+    np.save("further.npy", np.zeros(question["shape"], np.float32))
+    for folder, args in (("ours/", flags), ("rival/", question["alternatives"][0])):
+        halfpixel("resize", "further.npy", *Path("in").iterdir(), "-o", folder, *args)
+    for path in Path("out").iterdir():
+        np.testing.assert_array_equal(np.load(Path("rival", path.name)), np.load(path))
+    assert np.load("ours/further.npy").shape != np.load("rival/further.npy").shape
+
+
+def write_scaled_pairs(halfpixel, like, factor_for, sizes):
+    write_pairs(lambda x: x, sizes)
+    for size in sizes:
+        flags = "--like", like, "--scale", str(factor_for(*size)), "--overwrite"
+        halfpixel("resize", f"in/{size[0]}.bmp", "-o", f"out/{size[0]}.npy", *flags)
+
+
+@pytest.mark.parametrize(
+    ("rule", "factor_for"),
+    [
+        ("short_factor,edge=128", lambda *size: 128 / min(size)),
+        ("long_factor,edge=128", lambda *size: 128 / max(size)),
+        ("faster_rcnn,edge=128,max_edge=224", lambda *size: min(128 / min(size), 224 / max(size))),
+    ],
+)
+def test_a_side_that_is_passed_on_as_a_factor(halfpixel, rule, factor_for):
+    write_scaled_pairs(halfpixel, "opencv:linear", factor_for, SIZES)
+    assert halfpixel.json("identify", "in", "out")["matches"][0]["args"][3].startswith(rule)
+
+
+@pytest.mark.parametrize("factor", [128 / 150, 0.7234])
+def test_one_size_does_not_settle_a_factor(halfpixel, factor):
+    write_scaled_pairs(halfpixel, "opencv:linear", lambda *_: factor, SIZES[:1])
+    assert halfpixel.json("identify", "in", "out")["undetermined"]
+    assert "do not settle" in halfpixel("identify", "in", "out").stdout
+
+
+def test_a_rule_leads_a_size_before_a_crop(halfpixel):
+    write_pairs(lambda x: x.resize((384, 256)).crop((92, 28, 292, 228)), [(300, 200)])
+    answer = halfpixel.json("identify", "in", "out")
+    assert answer["matches"][0]["args"][2:4] == ["--short-edge", "256"]
+    assert any("384x256" in args for one in answer["undetermined"] for args in one["alternatives"])
 
 
 def test_fewer_frameworks_lose_no_match(halfpixel):

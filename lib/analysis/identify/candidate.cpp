@@ -186,9 +186,19 @@ std::optional<Candidate> Candidate::with(const Method* other) const {
 void Candidate::offer_with(const Method* other, std::vector<Candidate>& offers) const {
   const std::optional<Candidate> candidate = with(other);
   if (!candidate) return;
-  if (candidate->factors() != nullptr && candidate->framing->last_resize()->rules.rounding &&
-      takes_factors(*other))
-    offers.emplace_back(*candidate).hands_factor = true;
+  if (candidate->factors() != nullptr && takes_factors(*other)) {
+    // Each rounding has factors of its own for a volume, and the framework's is worth a digit more.
+    const bool tries_others = !scene->is_picture() && other->is_usual;
+    for (const Framing& one : fit->framings) {
+      const bool is_near = tries_others && one.oddness <= candidate->framing->oddness + 3.5;
+      if (&one != candidate->framing && !is_near) continue;
+      Candidate handed = *candidate;
+      handed.framing = &one;
+      handed.hands_factor = true;
+      if (handed.factors() != nullptr && one.last_resize()->rules.rounding)
+        offers.push_back(handed);
+    }
+  }
   offers.push_back(*candidate);
 }
 

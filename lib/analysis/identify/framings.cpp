@@ -28,10 +28,19 @@ bool go_together(const step::Resize& resize, const step::Any& window) {
   return !covers || !std::get<step::Pad>(window).area;
 }
 
+bool is_oblong(const step::Resize& resize) {
+  const auto* given = std::get_if<GivenSize>(&resize.geometry);
+  return given != nullptr && given->size.width != given->size.height &&
+         std::min(given->size.width, given->size.height) > 0;
+}
+
 Framing joined(Framing first, const Framing& second) {
   const step::Resize* resize = first.last_resize();
-  if (resize != nullptr && !second.steps.empty() && !go_together(*resize, second.steps.front()))
-    first.oddness += 2.5;
+  if (resize != nullptr && !second.steps.empty()) {
+    if (!go_together(*resize, second.steps.front())) first.oddness += 2.5;
+    // A crop or a pad mostly follows a rule that keeps the aspect ratio.
+    if (is_oblong(*resize)) first.oddness += 1;
+  }
   first.steps.insert(first.steps.end(), second.steps.begin(), second.steps.end());
   first.oddness += second.oddness;
   return first;
@@ -242,6 +251,16 @@ const step::Resize* Framing::last_resize() const {
     if (const auto* resize = std::get_if<step::Resize>(&any)) last = resize;
   }
   return last;
+}
+
+Framing Framing::resized_by(const step::Resize& other) const {
+  Framing result = *this;
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    if (std::holds_alternative<step::Resize>(steps[k]) &&
+        &std::get<step::Resize>(steps[k]) == last_resize())
+      result.steps[k] = other;
+  }
+  return result;
 }
 
 std::vector<Fit> fit_framings(std::span<const Sighting> sightings, bool has_region) {

@@ -28,6 +28,8 @@ struct Framing {
 
   /// Null if there is none.
   [[nodiscard]] const step::Resize* last_resize() const;
+  /// The same, with another last resize.
+  [[nodiscard]] Framing resized_by(const step::Resize& other) const;
 };
 
 /// Framings that place every pair alike, so that no pixel can tell them apart.

@@ -68,11 +68,16 @@ bool is_at_home(const Attempt& tie) {
 auto order_of(const Attempt& tie) {
   const Method* method = tie.candidate.method;
   const std::ptrdiff_t scene = tie.candidate.scene->rank;
-  if (method == nullptr) return std::tuple(false, scene, false, false, std::ptrdiff_t{-1}, 0);
+  if (method == nullptr)
+    return std::tuple(false, scene, false, false, false, std::ptrdiff_t{-1}, 0);
   const bool is_off_a_level = !is_float(tie.dtype) && tie.residual.largest > 1e-4;
+  // Those who resample a volume seldom round its lengths themselves.
+  const bool needs_rounding = !tie.candidate.scene->is_picture() && !tie.candidate.hands_factor &&
+                              tie.candidate.factors() != nullptr &&
+                              tie.candidate.framing->last_resize()->rules.rounding;
   const auto rank = std::ranges::find(frameworks(), method->framework) - frameworks().begin();
-  return std::tuple(is_off_a_level, scene, !is_at_home(tie), !method->is_usual, rank,
-                    method->changes);
+  return std::tuple(is_off_a_level, scene, !is_at_home(tie), !method->is_usual, needs_rounding,
+                    rank, method->changes);
 }
 
 Identification ties_of(Search& search) {

@@ -1,9 +1,11 @@
 // The proposers that vary where the output lies, and how its grey is made.
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 
 #include "analysis/identify/search.hpp"
+#include "core/text.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -26,6 +28,54 @@ void add_in(const Fit* fit, Candidate candidate, std::vector<Candidate>& candida
 }
 
 bool has_one_resize(const Candidate& candidate) { return candidate.first_method == nullptr; }
+
+/// The rule that gives a framework the factor for a resize's edge, in place of the lengths.
+std::optional<SizeRule> as_factor(const step::Resize& resize) {
+  if (resize.rules.set_a_size()) return std::nullopt;
+  const auto* edge = std::get_if<ShortEdge>(&resize.geometry);
+  const auto* bounds = std::get_if<Bounds>(&resize.geometry);
+  if (edge != nullptr && resize.rules.enlarges) {
+    const auto& [length, limit, rule] = *edge;
+    return SizeRule(limit ? concat("faster_rcnn,edge=", length, ",max_edge=", *limit)
+                          : concat("short_factor,edge=", length));
+  }
+  if (bounds == nullptr || bounds->covers || bounds->size.width != bounds->size.height)
+    return std::nullopt;
+  return SizeRule(concat("long_factor,edge=", bounds->size.width,
+                         resize.rules.enlarges ? "" : ",enlarge=false"));
+}
+
+/// A fit's framings with such rules, apart where they give a pair different factors.
+std::vector<Fit> with_edge_factors(const Fit& fit, std::span<const Sighting> sightings) {
+  std::map<std::vector<double>, std::vector<Framing>> groups;
+  for (const Framing& framing : fit.framings) {
+    const step::Resize* resize = framing.last_resize();
+    try {
+      const auto rule = resize != nullptr ? as_factor(*resize) : std::nullopt;
+      if (!rule) continue;
+      std::vector<double> factors;
+      for (const Sighting& sighting : sightings) {
+        const Size from = placed(sighting.start, framing.steps).value().resized_from.value();
+        factors.push_back(rule->factor(from).value());
+      }
+      groups[factors].push_back(framing.resized_by({Ruled{*rule}}));
+    } catch (const Error&) {
+      // A length is beyond what rules take.
+      continue;
+    }
+  }
+  std::vector<Fit> fits;
+  for (auto& [factors, framings] : groups) {
+    if (std::ranges::count(factors, factors.front()) == std::ssize(factors)) {
+      Framing fixed = framings.front().resized_by({Factors{{factors.front()}}});
+      fixed.oddness += 2;
+      framings.push_back(std::move(fixed));
+      std::ranges::stable_sort(framings, {}, &Framing::oddness);
+    }
+    fits.push_back({.framings = framings, .distance = fit.distance, .is_whole = fit.is_whole});
+  }
+  return fits;
+}
 
 }  // namespace
 
@@ -101,6 +151,27 @@ Search::Candidates Search::other_grays(const Reading& reading) {
   // Rounding in another order may have hidden the method.
   plan(queue_.rank(), [this, &reading] { plan_methods(leader(&reading).value(), usual_); });
   return candidates;
+}
+
+void Search::plan_edge_factors(const Reading& reading) {
+  std::optional<Candidate> base = leader(&reading);
+  if (!base || !base->scene->is_picture()) return;
+  const Scene& scene = *base->scene;
+  std::vector<Fit> fits;
+  for (const Fit& fit : *scene.fits) {
+    if (&fit == base->fit || &fit - scene.fits->data() < 8)
+      std::ranges::move(with_edge_factors(fit, scene.sightings), std::back_inserter(fits));
+  }
+  std::ranges::stable_sort(fits, {}, &Fit::cost);
+  fits.resize(std::min<std::size_t>(fits.size(), 4));
+  Methods methods;
+  std::ranges::copy_if(usual_, std::back_inserter(methods), [](const Method* method) {
+    return method->framework->name == "opencv" || method->framework->name == "torch";
+  });
+  for (Fit& fit : fits) {
+    base->fit = &further_fits_.emplace_back(std::move(fit));
+    plan_methods(*base, methods);
+  }
 }
 
 void Search::plan_two_resizes() {

@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t search_work = 2'000'000'000;
 constexpr std::int64_t tie_work = 700'000'000;
 
-/// The ranks of proposers. Each reading has its own up to `grays`.
+/// The ranks of proposers. Each reading has its own up to `edge_factors`.
 enum class Turn : std::uint8_t {
   names,
   sketches,
@@ -24,6 +24,7 @@ enum class Turn : std::uint8_t {
   usual_methods_again,
   neighbours_again,
   grays,
+  edge_factors,
   readers,
   kin,
   factors,
@@ -109,6 +110,7 @@ void Search::add_reading(Reading given, double rank, double step) {
     queue_.add(at(turn) + step, [this, &reading] { return neighbours(reading); });
   }
   queue_.add(at(Turn::grays), [this, &reading] { return other_grays(reading); });
+  plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
 }
 
 void Search::add_reader(const std::string& name, double rank) {

@@ -21,12 +21,20 @@ constexpr Roundings every_rounding{{{SizeRounding::half_up, 0.2},
                                     {SizeRounding::half_even, 0.25},
                                     {SizeRounding::ceil, 1.8}}};
 
+/// Those that volumes are resampled to, and that give factors no short decimal.
+constexpr std::array spacings{1.5, 3.0};
+
 double oddness_of_factor(double factor) {
   const double whole = factor < 1 ? 1 / factor : factor;
   if (whole == 2 || whole == 4) return 2;
   if (std::abs(whole - std::rint(whole)) < 1e-9) return whole <= 8 ? 3 : 6;
   for (int digits = 1; digits < 6; ++digits) {
     if (significant(factor, digits) == factor) return 1 + (3 * digits);
+    for (const double spacing : spacings) {
+      if (digits <= 2 &&
+          std::abs((significant(factor * spacing, digits) / spacing) - factor) < 1e-12)
+        return 2.5 + (3 * digits);
+    }
   }
   return 20;
 }
@@ -270,7 +278,7 @@ std::optional<double> plainest_factor(std::span<const std::pair<Shape, Shape>> s
   const double middle = (lowest + highest) / 2;
   // One spacing over another.
   std::set<double> factors = factors_near(middle);
-  for (const double spacing : {1.5, 3.0}) {
+  for (const double spacing : spacings) {
     for (const int digits : {1, 2}) factors.insert(significant(middle * spacing, digits) / spacing);
   }
   std::erase_if(factors, [&](double factor) {

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/measure/fingerprint.hpp"
 #include "analysis/measure/noise.hpp"
 #include "analysis/measure/sweep.hpp"
+#include "analysis/measure/wording.hpp"
 #include "halfpixel/options.hpp"
 #include "pipeline/pipeline.hpp"
 #include "plan/resolve.hpp"
@@ -34,6 +36,14 @@ std::vector<Shape> further_shapes(const Scene& scene) {
       for (const int axis : scene.resized_axes)
         shape[axis] = drawn(0.7 * static_cast<double>(lead[axis]),
                             (1.3 * static_cast<double>(lead[axis])) + 8);
+    }
+    // A long axis narrows its factor.
+    for (std::size_t k = 0; k < 36; ++k) {
+      const int axis = scene.resized_axes[k % scene.resized_axes.size()];
+      const auto length = static_cast<double>(lead[axis]);
+      Shape shape = shapes[k];
+      shape[axis] = drawn(2 * length, 4 * length);
+      shapes.push_back(std::move(shape));
     }
     return shapes;
   }
@@ -64,7 +74,12 @@ std::vector<Shape> further_shapes(const Scene& scene) {
 /// Equal for steps that give an input the same geometry. Nothing if they refuse it.
 std::optional<std::uint64_t> geometry_at(std::span<const step::Any> steps, const Scene& scene,
                                          const Shape& input) {
-  if (scene.is_picture()) {
+  const auto lists_factors = [](const step::Any& any) {
+    const auto* resize = std::get_if<step::Resize>(&any);
+    const auto* listed = resize != nullptr ? std::get_if<Factors>(&resize->geometry) : nullptr;
+    return listed != nullptr && listed->factors.size() > 1;
+  };
+  if (scene.is_picture() && std::ranges::none_of(steps, lists_factors)) {
     const auto end = placed(scene.start_of(input), steps);
     return end ? std::optional(end->signature()) : std::nullopt;
   }
@@ -109,6 +124,12 @@ struct Rival {
   std::vector<bool> parts;
 };
 
+Undetermined question_at(std::string_view what, const Shape& shape, const Scene& scene) {
+  Shape lengths;
+  for (const int axis : scene.resized_axes) lengths.insert(lengths.begin(), shape[axis]);
+  return {std::string(what), shape, join(lengths, "x")};
+}
+
 /// Takes the shape that settles the most rivals, until none is left that any shape settles.
 void add_questions(std::string_view what, std::vector<Rival> rivals, std::span<const Shape> shapes,
                    const Scene& scene, std::vector<Undetermined>& questions) {
@@ -119,10 +140,7 @@ void add_questions(std::string_view what, std::vector<Rival> rivals, std::span<c
     };
     const auto best = std::ranges::max_element(shapes, {}, settled_by);
     if (settled_by(*best) == 0) return;
-    Shape lengths;
-    for (const int axis : scene.resized_axes) lengths.insert(lengths.begin(), (*best)[axis]);
-    Undetermined& question =
-        questions.emplace_back(Undetermined{std::string(what), *best, join(lengths, "x")});
+    Undetermined& question = questions.emplace_back(question_at(what, *best, scene));
     std::erase_if(rivals, [&](const Rival& rival) {
       const bool parts = rival.parts[best - shapes.begin()];
       if (parts) question.alternatives.push_back(words_of(rival.request, *scene.reading));
@@ -165,6 +183,66 @@ void add_framings(const Request& first, const Candidate& tie, std::span<const Sh
   }
   for (auto& [what, rivals] : kinds)
     add_questions(what, std::move(rivals), shapes, scene, questions);
+}
+
+bool is_whole_ratio(double factor) {
+  const double whole = std::max(factor, 1 / factor);
+  return std::abs(whole - std::rint(whole)) < 1e-9;
+}
+
+/// With one `factor` of the last resize replaced, on each axis that has it.
+Framing nudged(const Candidate& tie, double factor, double other) {
+  step::Resize resize = *tie.framing->last_resize();
+  std::vector<double>& factors = std::get<Factors>(resize.geometry).factors;
+  for (const int axis : factors.size() == 1 ? std::vector{0} : tie.scene->resized_axes) {
+    if (factors.at(axis) == factor) factors[axis] = other;
+  }
+  return tie.framing->resized_by(resize);
+}
+
+/// Lengths only bound a factor. Its rivals lie far out among those that give every pair the same
+/// recipe.
+void add_factors(const Candidate& tie, std::span<const Shape> shapes,
+                 std::vector<Undetermined>& questions) {
+  const Scene& scene = *tie.scene;
+  const auto fingerprint_on = [&](const Candidate& candidate, const Shape& shape) {
+    const auto recipe = try_recipe(candidate.trial_request(), {scene.lead().input.dtype, shape});
+    return recipe ? fingerprint(*recipe) : 0;
+  };
+  std::map<Shape, std::uint64_t> ours;
+  for (const Example& example : scene.reading->examples) ours[example.input.shape];
+  for (auto& [shape, hash] : ours) hash = fingerprint_on(tie, shape);
+
+  const std::vector<double>& listed = tie.factors()->factors;
+  std::set<double> factors;
+  for (const int axis : scene.resized_axes) factors.insert(listed.at(listed.size() > 1 ? axis : 0));
+  std::vector<Rival> rivals;
+  for (const double factor : factors) {
+    // A half or a double that is known to a percent is meant.
+    const int finest = is_whole_ratio(factor) ? 6 : 14;
+    for (const int sign : {-1, 1}) {
+      for (int power = 2; power <= finest; ++power) {
+        const double change = 1 + std::ldexp(sign, -power);
+        const Framing framing = nudged(tie, factor, significant(factor * change, 6));
+        Candidate other = tie;
+        other.framing = &framing;
+        const auto agrees = [&](const auto& one) {
+          return fingerprint_on(other, one.first) == one.second;
+        };
+        if (!std::ranges::all_of(ours, agrees)) continue;
+        Rival& rival = rivals.emplace_back(Rival{other.request()});
+        for (const Shape& shape : shapes) {
+          rival.parts.push_back(geometry_at(framing.steps, scene, shape) !=
+                                geometry_at(tie.framing->steps, scene, shape));
+        }
+        break;
+      }
+    }
+  }
+  add_questions("the exact factor", std::move(rivals), shapes, scene, questions);
+  // It may have been computed from that one size, in any way.
+  if (ours.size() == 1 && questions.empty() && !std::ranges::all_of(factors, is_whole_ratio))
+    questions.push_back(question_at("whether the factor follows the size", shapes.front(), scene));
 }
 
 bool weigh_otherwise(const Recipe& ours, const Recipe& theirs, const Scene& scene) {
@@ -229,6 +307,7 @@ std::vector<Undetermined> undetermined_by(const Request& first, std::span<const 
   if (!tie.scene->given.box.empty() || tie.scene->resized_axes.empty()) return questions;
   const std::vector<Shape> shapes = further_shapes(*tie.scene);
   add_framings(first, tie, shapes, questions);
+  if (tie.factors() != nullptr) add_factors(tie, shapes, questions);
   if (tie.method != nullptr) add_methods(ties, shapes, questions);
   return questions;
 }
