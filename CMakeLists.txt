@@ -34,10 +34,13 @@ add_compile_options(
   $<$<CONFIG:Release>:-O2>
   $<$<BOOL:${HALFPIXEL_WERROR}>:-Werror>)
 
-# For the targets that handle words rather than pixels. It saves a third of their time to compile.
+# For the targets that resize nothing themselves. GCC then takes a third less time, and diff,
+# compare and identify about 5% more.
 function(optimise_lightly)
+  set(flags -O1 -fstrict-aliasing -fipa-sra -ftree-vectorize -fvect-cost-model=very-cheap)
   foreach(target ${ARGN})
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE
+      "$<$<AND:$<CONFIG:Release>,$<CXX_COMPILER_ID:GNU>>:${flags}>")
   endforeach()
 endfunction()
 
