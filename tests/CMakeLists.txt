@@ -74,6 +74,10 @@ if(HALFPIXEL_APP)
     add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${file}
       ${pytest_filter} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT HALFPIXEL=$<TARGET_FILE:halfpixel_program>)
+    if(pytest_filter)
+      # pytest's status for a file whose tests are all lengthy.
+      set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5)
+    endif()
   endforeach()
 endif()
 

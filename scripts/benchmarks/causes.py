@@ -1,8 +1,8 @@
 """Plants one to three causes with the real libraries, and counts how often `diff` names just those.
 
 A case is right if the causes are exactly the planted ones, `rounding` aside, and an even shift is
-measured to 0.1 pixel. The detectors were tuned on the default photos, so a fair test names others with
-`--photos`, and another `--seed`.
+measured to 0.1 pixel. The detectors were tuned on the default photos, so a fair test names others
+with `--photos`, and another `--seed`.
 """
 
 from __future__ import annotations

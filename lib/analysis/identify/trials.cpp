@@ -22,8 +22,8 @@ View as_view(const std::vector<double>& values) {
   return {values.data(), DType::float64, {std::ssize(values)}};
 }
 
-/// scikit-image blurs every sample before it picks some, so its table grows with the square of a
-/// length.
+/// With some edges scikit-image blurs every sample before it picks some, so its table grows with
+/// the square of a length.
 bool takes_long_to_plan(const Candidate& candidate) {
   const auto blurs = [](const Method* method) {
     return method != nullptr && method->framework != nullptr &&
