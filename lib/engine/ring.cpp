@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "core/limits.hpp"
@@ -33,8 +34,8 @@ void rank_rows(RingPlan& plan, const Taps& taps) {
   for (Span& rows : plan.ranks)
     rows.end = end = std::max<std::int64_t>(end, rank_of[rows.end - 1] + 1);
   std::int64_t begin = end;
-  for (auto rows = plan.ranks.rbegin(); rows != plan.ranks.rend(); ++rows)
-    rows->begin = begin = std::min<std::int64_t>(begin, rank_of[rows->begin]);
+  for (Span& rows : std::views::reverse(plan.ranks))
+    rows.begin = begin = std::min<std::int64_t>(begin, rank_of[rows.begin]);
 }
 
 /// The most rows that so many neighbouring outputs read.

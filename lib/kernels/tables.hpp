@@ -53,6 +53,7 @@ class PackedWeights {
 /// An integer sum with rising, distinct indices, and at least one tap for each output: `taps`
 /// themselves where they are, or else `spare`.
 const Taps& in_rising_order(const Taps& taps, Taps& spare);
+const Taps& in_rising_order(Taps&& taps, Taps& spare) = delete;
 
 /// One row of a gather's output that holds nothing but its fill values.
 /// With a value for each channel, the channel axis must lie in the row.
