@@ -1,4 +1,5 @@
 // jax.image.resize, as XLA compiles it for the CPU, without 64-bit mode.
+#include <algorithm>
 #include <cmath>
 
 #include "profiles/call.hpp"
@@ -69,7 +70,11 @@ Recipe jax_recipe(const Call& call) {
   if (call.input.dtype == DType::int64) add_cast(recipe, {DType::int32, {}, Overflow::wrap});
   const bool is_nearest = call.profile().mode() == "nearest";
   const Store store{call.input.dtype == DType::float16 ? DType::float16 : DType::float32};
-  for (const CallAxis& axis : call.axes) {
+  // The einsum, too, takes the cheap order. Enlarging first could need many times the memory.
+  std::vector<CallAxis> axes = call.axes;
+  std::ranges::stable_partition(axes,
+                                [](const CallAxis& axis) { return axis.output < axis.input; });
+  for (const CallAxis& axis : axes) {
     if (axis.output == axis.input) continue;
     if (axis.output == 0) call.refuse("leaves nothing of an axis of length ", axis.input);
     recipe.maps[axis.axis] =
