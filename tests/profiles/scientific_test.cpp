@@ -83,7 +83,7 @@ TEST_CASE("scikit-image's cubic shrinks a long, thin picture in little memory") 
 TEST_CASE("JAX's resize shrinks a long, thin picture in little memory") {
   const ByteLimit limit(16 << 20);
   const Tensor result =
-      resized(flat(DType::uint8, {2, 40000, 3}, 51), "size=224x224 like=jax:linear");
+      resized(flat(DType::uint8, {2, 40000, 3}, 51), "layout=HWC size=224x224 like=jax");
   CHECK(largest_difference(result, flat(DType::float32, {224, 224, 3}, 51)) < 1e-4);
 }
 
