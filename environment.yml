@@ -19,6 +19,7 @@ dependencies:
   - libwebp-base
   - giflib
   - libmd
+  - libprotobuf
   - libopencv>=5
   - python
   - nanobind

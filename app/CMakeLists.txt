@@ -8,7 +8,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$|/(manual|python)/[^/]*$")
 add_library(halfpixel_app STATIC ${sources})
 target_include_directories(halfpixel_app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(halfpixel_app PUBLIC
-  halfpixel_io halfpixel_models nlohmann_json::nlohmann_json
+  halfpixel_onnx halfpixel_io halfpixel_models nlohmann_json::nlohmann_json
   PkgConfig::SHA2 ${CMAKE_DL_LIBS})
 include(report/templates.cmake)
 embed_templates(halfpixel_app)

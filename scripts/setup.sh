@@ -8,6 +8,7 @@ build_packages=(
   g++ cmake ninja-build pkg-config libhwy-dev nlohmann-json3-dev
   libjpeg-dev libpng-dev libtiff-dev libwebp-dev libgif-dev libmd-dev zlib1g-dev
   libdeflate-dev libisal-dev libopencv-core-dev libopencv-imgproc-dev
+  libprotobuf-dev protobuf-compiler
 )
 
 # Installs those of the named Debian or Ubuntu packages that are missing.

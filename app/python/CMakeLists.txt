@@ -17,7 +17,7 @@ foreach(library nanobind-static nanobind-static-abi3)
 endforeach()
 target_include_directories(_core PRIVATE ..)
 target_compile_definitions(_core PRIVATE HALFPIXEL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(_core PRIVATE halfpixel_io nlohmann_json::nlohmann_json)
+target_link_libraries(_core PRIVATE halfpixel_onnx halfpixel_io nlohmann_json::nlohmann_json)
 # Keeps the library's symbols from clashing with another wheel's.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 # Highway and the codecs are found again at run time, even in a conda environment or a private prefix.

@@ -8,6 +8,7 @@
 #include "io/about.hpp"
 #include "io/descriptor.hpp"
 #include "io/files.hpp"
+#include "io/write_pieces.hpp"
 
 namespace halfpixel::io {
 namespace {
@@ -18,10 +19,9 @@ bool same_inode(const struct stat& first, const struct stat& second) {
   return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-void write_all(const Descriptor& file, const Encoded& bytes) {
+void write_all(const Descriptor& file, std::span<const std::string_view> pieces) {
   if (!file.is_open()) fail_with_errno("cannot write");
-  file.write(bytes.head);
-  file.write(bytes.tail);
+  for (const std::string_view piece : pieces) file.write(piece);
 }
 
 /// An output's temporary file always has the same name, so that the next run takes over one that
@@ -47,7 +47,7 @@ Descriptor open_temporary(const std::string& path) {
   }
 }
 
-void replace(const std::string& path, const Encoded& bytes) {
+void replace(const std::string& path, std::span<const std::string_view> bytes) {
   struct stat old{};
   const bool is_link = ::lstat(path.c_str(), &old) == 0 && S_ISLNK(old.st_mode);
   if (is_link && ::stat(path.c_str(), &old) != 0) old = {};
@@ -84,7 +84,7 @@ void make_folder_of(const std::string& path) {
   if (error) fail("cannot make its folder: ", error.message());
 }
 
-void write_bytes(const std::string& path, const Encoded& bytes) {
+void write_pieces(const std::string& path, std::span<const std::string_view> bytes) {
   about(output_name(path), [&] {
     if (path != "-") {
       replace(path, bytes);
@@ -93,6 +93,10 @@ void write_bytes(const std::string& path, const Encoded& bytes) {
     std::fflush(stdout);
     write_all(Descriptor(::dup(STDOUT_FILENO)), bytes);
   });
+}
+
+void write_bytes(const std::string& path, const Encoded& bytes) {
+  write_pieces(path, std::array{std::string_view(bytes.head), bytes.tail});
 }
 
 void write_text(const std::string& path, std::string_view text) {
