@@ -1,0 +1,162 @@
+#include "onnx/graph/listing.hpp"
+
+#include <map>
+#include <tuple>
+#include <unordered_map>
+
+#include "core/element.hpp"
+#include "core/text.hpp"
+#include "onnx/graph/lowering.hpp"
+#include "onnx/graph/node.hpp"
+
+namespace halfpixel::graph {
+namespace {
+
+std::shared_ptr<const Tensor> tensor_of(const Expr& x) {
+  auto tensor = std::make_shared<Tensor>(x.dtype(), known_shape(x));
+  for (std::int64_t at = 0; at < tensor->size(); ++at)
+    store_element(tensor->data(), {x.dtype()}, at, x.node().values[at]);
+  return tensor;
+}
+
+class Lister {
+ public:
+  Lister(const Target& target, std::string_view prefix) : target_(target), prefix_(prefix) {}
+
+  std::vector<Operation> list(std::span<const Output> outputs) && {
+    for (const auto& [name, value] : outputs) {
+      std::size_t id = add(value);
+      if (!items_[id].name.empty() || is_constant(items_[id].expr)) id = add_copy(id);
+      items_[id].name = name;
+      items_[id].scope = 0;
+    }
+    place();
+    return operations_in(0);
+  }
+
+ private:
+  /// A node that differs from all others. Its operands come before it.
+  struct Item {
+    Expr expr;
+    std::vector<std::size_t> operands;
+    std::string name;
+    /// The innermost graph that holds all its uses.
+    std::optional<std::size_t> scope;
+    /// Of an If. That of its other side follows.
+    std::size_t then_scope = 0;
+  };
+
+  struct Scope {
+    std::size_t parent = 0;
+    std::vector<std::size_t> last_first;
+  };
+
+  std::size_t add(const Expr& x) {
+    const Node& node = x.node();
+    if (const auto seen = ids_.find(&node); seen != ids_.end()) return seen->second;
+    visited_.push_back(x);
+    const std::optional<Expr> replacement = lowered(x, target_);
+    return ids_[&node] = replacement ? add(*replacement) : add_unless_equal(x);
+  }
+
+  std::size_t add_unless_equal(const Expr& x) {
+    const Node& node = x.node();
+    std::vector<std::size_t> operands;
+    for (const Expr& operand : node.inputs) operands.push_back(add(operand));
+    std::string contents = node.name;
+    contents.append(reinterpret_cast<const char*>(node.values.data()),
+                    node.values.size() * sizeof(double));
+    const Shape shape = is_constant(x) ? known_shape(x) : Shape{};
+    auto& alike = alike_[{node.op, node.dtype, operands, shape, std::move(contents)}];
+    for (const std::size_t id : alike) {
+      if (items_[id].expr.node().attributes == node.attributes) return id;
+    }
+    alike.push_back(items_.size());
+    items_.push_back({x, std::move(operands), node.name});
+    return alike.back();
+  }
+
+  std::size_t add_copy(std::size_t id) {
+    const Expr x = items_[id].expr;
+    items_.push_back({operation("Identity", {x}, {}, x.dtype(), x.lengths()), {id}});
+    return items_.size() - 1;
+  }
+
+  void place() {
+    for (std::size_t id = items_.size(); id-- > 0;) {
+      Item& item = items_[id];
+      const std::string& op = item.expr.node().op;
+      if (op == "Input" || op == "Omitted") continue;
+      if (item.name.empty()) item.name = halfpixel::concat(prefix_, op, "_", id);
+      const std::size_t own = item.scope.value();
+      scopes_[own].last_first.push_back(id);
+      if (op == "If") {
+        item.then_scope = scopes_.size();
+        scopes_.insert(scopes_.end(), 2, {own});
+      }
+      for (std::size_t k = 0; k < item.operands.size(); ++k)
+        use(items_[item.operands[k]], op == "If" && k > 0 ? item.then_scope + k - 1 : own);
+    }
+  }
+
+  void use(Item& item, std::size_t scope) {
+    // A scope's number is greater than its parent's.
+    for (std::size_t other = item.scope.value_or(scope); other != scope;) {
+      std::size_t& inner = other > scope ? other : scope;
+      inner = scopes_[inner].parent;
+    }
+    item.scope = scope;
+  }
+
+  [[nodiscard]] Branch branch_of(const Item& result, std::size_t scope) const {
+    Branch branch{operations_in(scope), result.name, result.expr.dtype(), result.expr.rank()};
+    if (result.scope != scope) {
+      branch.output = halfpixel::concat(prefix_, "Branch_", scope);
+      branch.operations.push_back({"Identity", {result.name}, branch.output});
+    }
+    return branch;
+  }
+
+  [[nodiscard]] std::vector<Operation> operations_in(std::size_t scope) const {
+    std::vector<Operation> operations;
+    for (const std::size_t id : scopes_[scope].last_first) {
+      const Item& item = items_[id];
+      const Node& node = item.expr.node();
+      Operation operation{node.op, {}, item.name, node.attributes, node.dtype};
+      if (is_constant(item.expr)) operation.value = tensor_of(item.expr);
+      for (std::size_t k = 0; k < item.operands.size(); ++k) {
+        const Item& operand = items_[item.operands[k]];
+        if (node.op == "If" && k > 0) {
+          operation.branches.push_back(branch_of(operand, item.then_scope + k - 1));
+        } else {
+          operation.inputs.push_back(operand.name);
+        }
+      }
+      operations.push_back(std::move(operation));
+    }
+    std::ranges::reverse(operations);
+    return operations;
+  }
+
+  using Likeness = std::tuple<std::string, DType, std::vector<std::size_t>, Shape, std::string>;
+
+  const Target& target_;
+  std::string_view prefix_;
+  std::vector<Item> items_;
+  std::vector<Scope> scopes_{1};
+  std::unordered_map<const Node*, std::size_t> ids_;
+  /// Keeps the addresses in `ids_` from being used again.
+  std::vector<Expr> visited_;
+  std::map<Likeness, std::vector<std::size_t>> alike_;
+};
+
+}  // namespace
+
+std::vector<Operation> list_operations(std::span<const Output> outputs, const Target& target,
+                                       std::string_view prefix) {
+  if (target.opset < oldest_opset)
+    fail("an exact graph needs opset ", oldest_opset, " or later, not ", target.opset);
+  return Lister(target, prefix).list(outputs);
+}
+
+}  // namespace halfpixel::graph
