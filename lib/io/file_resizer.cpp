@@ -68,6 +68,11 @@ FileResizer::Outline FileResizer::outline(const File& file) const {
   });
 }
 
+Route FileResizer::route(const File& file, bool as_stored) const {
+  return with_file(file, *asked_,
+                   [&](const io::FileResize& opened) { return opened.route(as_stored); });
+}
+
 std::vector<Tensor> FileResizer::each(const std::vector<File>& files, int threads) const {
   std::vector<Tensor> results(files.size());
   io::for_each_input(files.size(), threads,

@@ -7,6 +7,7 @@
 #include "io/reader.hpp"
 #include "io/write.hpp"
 #include "plan/layout.hpp"
+#include "plan/mapping.hpp"
 #include "plan/reading.hpp"
 #include "profiles/native.hpp"
 
@@ -75,17 +76,6 @@ std::optional<Size> thumbnail_draft(const step::Resize& resize) {
   return Size{widened(box.width), widened(box.height)};
 }
 
-Mapping::Axes compose(Mapping::Axes first, const Mapping::Axes& second) {
-  if (second.swaps_xy) std::swap(first.x, first.y);
-  const auto chain = [](Affine a, Affine b) { return Affine{a.scale * b.scale, b(a.offset)}; };
-  return {chain(first.x, second.x), chain(first.y, second.y), chain(first.z, second.z),
-          first.swaps_xy != second.swaps_xy};
-}
-
-Mapping compose(const Mapping& first, const Mapping& second) {
-  return {compose(first.forward, second.forward), compose(second.inverse, first.inverse)};
-}
-
 bool can_be(double value, DType dtype) {
   if (is_float(dtype)) return true;
   const auto [lowest, highest] = range_of(dtype);
@@ -131,7 +121,8 @@ class Planning {
             depends_on_content,
             std::move(output),
             mapping_,
-            std::move(notes_)};
+            std::move(notes_),
+            first ? request_ : Request{}};
   }
 
  private:

@@ -37,6 +37,8 @@ struct FilePlan {
   Mapping mapping;
   /// What the user should know of the choices made.
   std::vector<std::string> notes;
+  /// What `rest` was planned from.
+  Request rest_request;
 };
 
 bool follows_a_profile(const Pipeline& pipeline);

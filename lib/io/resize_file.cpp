@@ -43,6 +43,18 @@ TensorType FileResize::input() const {
   return type;
 }
 
+Route FileResize::route(bool as_stored) const {
+  const TensorType type = input();
+  Request request = file_.draft() ? asked_.request : plan_.request;
+  if (file_.draft()) request.image = true;
+  Route route(request, type.shape, type.dtype);
+  if (plan_.rest && !file_.draft()) {
+    const TensorType& halfway = plan_.rest->recipe().input;
+    route = route.then({plan_.rest_request, halfway.shape, halfway.dtype});
+  }
+  return as_stored ? route.from_stored(file_.turn().tag) : route;
+}
+
 bool FileResize::could_write(const Header& written) const {
   const Header& output = plan_.output;
   if (written.format != output.format) return false;

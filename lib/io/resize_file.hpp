@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "halfpixel/route.hpp"
 #include "io/policy.hpp"
 
 namespace halfpixel::io {
@@ -15,6 +16,8 @@ class FileResize {
   [[nodiscard]] const FilePlan& plan() const { return plan_; }
   /// What `read` gives, but with the whole image's shape where that is a draft.
   [[nodiscard]] TensorType input() const;
+  /// From the picture as the reader turns it, or else from its pixels as they are stored.
+  [[nodiscard]] Route route(bool as_stored) const;
 
   /// Whether a file is of the format, size, channels and type that this one would write. Its
   /// header is as the native reader gives it, without turning.

@@ -1,4 +1,4 @@
-#include "halfpixel/mapping.hpp"
+#include "plan/mapping.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -33,14 +33,27 @@ int set_axis(const Recipe& recipe, char letter, int from_end, Affine& forward, A
   return origin;
 }
 
+Mapping::Axes compose(Mapping::Axes first, const Mapping::Axes& second) {
+  if (second.swaps_xy) std::swap(first.x, first.y);
+  const auto chain = [](Affine a, Affine b) { return Affine{a.scale * b.scale, b(a.offset)}; };
+  return {chain(first.x, second.x), chain(first.y, second.y), chain(first.z, second.z),
+          first.swaps_xy != second.swaps_xy};
+}
+
 }  // namespace
 
-Mapping Plan::mapping() const {
+Mapping compose(const Mapping& first, const Mapping& second) {
+  return {compose(first.forward, second.forward), compose(second.inverse, first.inverse)};
+}
+
+Mapping Plan::mapping() const { return mapping_of(recipe()); }
+
+Mapping mapping_of(const Recipe& recipe) {
   Mapping result;
   auto& [forward, inverse] = result;
-  const int x = set_axis(recipe(), 'W', 1, forward.x, inverse.x);
-  const int y = set_axis(recipe(), 'H', 2, forward.y, inverse.y);
-  set_axis(recipe(), 'D', 3, forward.z, inverse.z);
+  const int x = set_axis(recipe, 'W', 1, forward.x, inverse.x);
+  const int y = set_axis(recipe, 'H', 2, forward.y, inverse.y);
+  set_axis(recipe, 'D', 3, forward.z, inverse.z);
   // In every layout the height comes before the width.
   forward.swaps_xy = inverse.swaps_xy = x != no_axis && y != no_axis && x < y;
   if (inverse.swaps_xy) std::swap(inverse.x, inverse.y);

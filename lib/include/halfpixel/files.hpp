@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "halfpixel/plan.hpp"
+#include "halfpixel/route.hpp"
 
 namespace halfpixel {
 
@@ -63,6 +64,8 @@ class FileResizer {
     std::vector<NamedTensor> further_outputs;
   };
   [[nodiscard]] Outline outline(const File& file) const;
+  /// From the picture as the reader turns it, or else from its pixels as they are stored.
+  [[nodiscard]] Route route(const File& file, bool as_stored = false) const;
 
   /// Several files side by side, each into a tensor of its own.
   [[nodiscard]] std::vector<Tensor> each(const std::vector<File>& files, int threads = 0) const;

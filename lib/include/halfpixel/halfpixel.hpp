@@ -5,4 +5,5 @@
 #include "halfpixel/options.hpp"
 #include "halfpixel/plan.hpp"
 #include "halfpixel/request.hpp"
+#include "halfpixel/route.hpp"
 #include "halfpixel/tensor.hpp"
