@@ -80,6 +80,13 @@ void add_step(Value& value, const step::Normalize& normalize) {
   }
   if (recipe.missing) recipe.missing = marker_in(DType::float32, *recipe.missing);
   if (recipe.missing) step.missing = static_cast<float>(*recipe.missing);
+  // A divisor that float32 cannot hold is still exact as a factor, if that holds its reciprocal.
+  const double divisor = normalize.divide.value_or(1);
+  const double factor = static_cast<float>(1 / divisor);
+  if (step.divisor != divisor && 1 / factor == divisor && !recipe.missing) {
+    recipe.add(Convert{{DType::float32}, factor});
+    step.divisor = 1;
+  }
   recipe.add(std::move(step));
 
   // --divide states the range, as in --divide 4095 for 12-bit data.
