@@ -36,6 +36,12 @@ Input::Opened::Opened(const Input& input) : input_(input) {
   });
 }
 
+Route Input::Opened::route(bool as_stored) const {
+  if (file_) return file_->route(as_stored);
+  const View array = input_.array_->view();
+  return {*input_.request_, array.shape, array.dtype};
+}
+
 void Input::Opened::run(const MutableView& output, int threads) {
   input_.named([&] {
     file_ ? file_->run(output, threads) : plan_->run(input_.array_->view(), output, threads);

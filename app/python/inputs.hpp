@@ -26,6 +26,7 @@ class Input {
     [[nodiscard]] Mapping mapping() const {
       return file_ ? file_->plan().mapping : plan_->mapping();
     }
+    [[nodiscard]] Route route(bool as_stored) const;
     void run(const MutableView& output, int threads);
 
    private:

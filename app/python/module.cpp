@@ -16,6 +16,7 @@
 #include "plan/spelling.hpp"
 #include "python/analysis.hpp"
 #include "python/pictures.hpp"
+#include "python/routes.hpp"
 #include "python/running.hpp"
 
 namespace halfpixel::python {
@@ -106,6 +107,7 @@ void define(nb::module_& module) {
   module.def("instruction_set", instruction_set);
   define_analysis(module);
   define_pictures(module);
+  define_routes(module);
   define_running(module);
 }
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+#include "io/input.hpp"
 #include "plan/reading.hpp"
 
 namespace halfpixel::python {
@@ -57,9 +59,22 @@ std::pair<Request, Request> split_at_conversion(const Request& request) {
   return {head, tail};
 }
 
+/// A file's format, height and width; whether it holds inks; and whether it is plain 8-bit RGB.
+nb::tuple header_of(const nb::bytes& contents, std::string_view reader) {
+  const io::InputFile file(File::in_memory({contents.c_str(), contents.size()}),
+                           {.reader = std::string(reader), .form = io::Form::for_color});
+  const io::Header& header = file.header();
+  if (header.samples == io::Samples::array) fail("the file holds an array, and no picture");
+  const bool is_rgb = file.stored_samples() == io::Samples::levels &&
+                      file.stored_dtype() == DType::uint8 && io::channels_of(header.shape) == 3;
+  return nb::make_tuple(name_of(header.format), header.shape[0], header.shape[1],
+                        file.stored_samples() == io::Samples::inks, is_rgb);
+}
+
 }  // namespace
 
 void define_pictures(nb::module_& module) {
+  module.def("header", header_of);
   module.def("picture_needs", needs_of);
   module.def("split_at_conversion", split_at_conversion);
   module.def("for_bands", for_bands);

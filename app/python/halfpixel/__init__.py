@@ -5,10 +5,12 @@ from ._core import instruction_set
 from ._core import version as __version__
 from ._options import Options, Step
 from ._resize import Resizer, resize
+from ._route import Route
 
 __all__ = [
     "Options",
     "Resizer",
+    "Route",
     "Step",
     "__version__",
     "diff",

@@ -77,6 +77,11 @@ class Pictures:
             return _core.for_bands(self._request), np.asarray(image)
         return self._request, readable(image)
 
+    def orientation(self, image: Any) -> int:
+        """The EXIF orientation that the reader applies."""
+        tag = image.getexif().get(_ORIENTATION) if self._reader == "transformers" else 1
+        return int(tag) if tag in range(1, 9) else 1
+
     def converts_later(self, image: Any) -> bool:
         """Whether Pillow would resize its indices or inks, and only then make them colours."""
         needs = self._needs

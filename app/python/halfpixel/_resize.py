@@ -10,6 +10,7 @@ from . import _core
 from ._arrays import Array, is_file, is_picture, readable, writable
 from ._options import Flags, Options, byte_limit, flags_of, take_file_flags
 from ._pictures import READERS, Pictures
+from ._route import Route
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -70,9 +71,24 @@ class Resizer:
 
     def mapping(self, x: Any) -> dict[str, dict[str, dict[str, Any]]]:
         """Where coordinates in `x` go: `mapping["forward"]["x"]` has a `scale` and an `offset`."""
+        return _core.mapping(self._whole_source(x), self._max_bytes)
+
+    def route(self, x: object, *, stored: bool = False) -> Route:
+        """Takes masks, boxes and points from `x` to its result, and back. It decodes no file.
+
+        Where the reader turns `x` upright, the route starts from the upright picture; or, with
+        `stored`, from the pixels as they are stored.
+        """
+        route = _core.route(self._whole_source(x), stored, self._max_bytes)
+        if stored and is_picture(x):
+            route = route.from_stored(self._pictures.orientation(x))
+        return Route(route, self._threads, self._max_bytes)
+
+    def _whole_source(self, x: Any) -> _core.Source:
+        """One that has every step still before it."""
         if is_picture(x) and self._pictures.converts_later(x):
             x = x.convert("RGB")
-        return _core.mapping(self._source(x, self._threads), self._max_bytes)
+        return self._source(x, self._threads)
 
     def _entry(self, x: object, name: str) -> _core.Source:
         try:
@@ -98,6 +114,17 @@ class Resizer:
     def _run(self, x: object, out: object, threads: int, by_name: bool) -> Any:
         target = None if out is None else writable(out)
         return _core.run(self._source(x, threads), target, threads, self._max_bytes, by_name)
+
+    def _has_flag(self, *names: str) -> bool:
+        return any(name in group for group in (self._flags, *self._steps) for name in names)
+
+    def _with_flags(self, flags: Flags) -> Resizer:
+        """A copy that has these flags in place of its own of those names."""
+        own, steps, *rest = self._state
+        steps = [{name: group[name] for name in group.keys() - flags.keys()} for group in steps]
+        copy = Resizer.__new__(Resizer)
+        copy.__setstate__((own | flags, steps, *rest))  # type: ignore[arg-type]
+        return copy
 
     def __getstate__(self) -> State:
         return self._state
