@@ -20,6 +20,7 @@ struct StepData {
 void run_reference(const Gather& step, const StepData& data);
 void run_reference(const Filter& step, const StepData& data);
 void run_reference(const Joint& step, const StepData& data);
+void run_reference(const Pool& step, const StepData& data);
 void run_reference(const Convert& step, const StepData& data);
 void run_reference(const Alpha& step, const StepData& data);
 void run_reference(const Blend& step, const StepData& data);

@@ -8,6 +8,7 @@
 #include "core/overloaded.hpp"
 #include "core/text.hpp"
 #include "pipeline/options.hpp"
+#include "pipeline/spacing.hpp"
 
 namespace halfpixel {
 namespace {
@@ -128,6 +129,7 @@ Geometry geometry_of(const Request& group) {
   }
   if (!group.scale.empty()) return Factors{group.scale, group.axes};
   if (!group.axes.empty()) fail("--axes needs --shape or --scale");
+  if (!group.spacing.empty()) return spacing_of(group);
   if (group.size) {
     const auto [width, height] = *group.size;
     if (width != 0 || height == 0) check_length("--size", width);
@@ -182,6 +184,7 @@ void write_geometry(const Geometry& geometry, const SizeRules& rules, Request& g
             group.scale = listed.factors;
             group.axes = listed.axes;
           },
+          [&](const Spacing& spacing) { group.spacing = spacing.sizes; },
           [&](const GivenSize& given) { group.size = given.size; },
           [&](const ShortEdge& edge) {
             group.short_edge = edge.length;

@@ -37,6 +37,12 @@ struct Factors {
   bool operator==(const Factors&) const = default;
 };
 
+/// The output's voxel size; see spacing.hpp.
+struct Spacing {
+  std::vector<double> sizes;
+  bool operator==(const Spacing&) const = default;
+};
+
 // The rest set a width and a height, which `size_for` gives.
 
 /// A zero keeps the aspect ratio.
@@ -70,7 +76,7 @@ struct Ruled {
 };
 
 using Geometry =
-    std::variant<SameSize, ListedLengths, Factors, GivenSize, ShortEdge, Bounds, Ruled>;
+    std::variant<SameSize, ListedLengths, Factors, GivenSize, ShortEdge, Bounds, Ruled, Spacing>;
 
 /// What follows a geometry: no enlarging, then multiples, then the budget for the area.
 struct SizeRules {

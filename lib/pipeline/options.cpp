@@ -17,7 +17,7 @@ using Text = std::string_view;
 
 constexpr auto mode_names =
     std::to_array<Text>({"cubic", "nearest", "linear", "area", "box", "hamming", "mitchell",
-                         "gaussian", "lanczos3", "lanczos5"});
+                         "gaussian", "lanczos3", "lanczos5", "max", "min", "majority"});
 constexpr auto coord_names = std::to_array<Text>(
     {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric",
      "tf_half_pixel_for_nn", "tf_crop_and_resize"});
@@ -35,8 +35,8 @@ constexpr auto anchor_names =
                          "bottom", "bottom-right"});
 constexpr auto pad_mode_names = std::to_array<Text>({"constant", "clamp", "reflect", "mirror"});
 constexpr auto layout_names =
-    std::to_array<Text>({"HW", "CHW", "HWC", "NCW", "DHW", "NCHW", "NHWC", "NCDHW", "NDHWC", "THW",
-                         "TCHW", "THWC", "CTHW", "NTCHW", "NTHWC", "NCTHW"});
+    std::to_array<Text>({"HW", "CHW", "HWC", "NCW", "DHW", "NCHW", "NHWC", "CDHW", "NCDHW", "NDHWC",
+                         "THW", "TCHW", "THWC", "CTHW", "NTCHW", "NTHWC", "NCTHW"});
 
 /// WxH, or one number for a square. With `may_omit_one`, a missing side is zero.
 template <bool may_omit_one = false>
@@ -253,6 +253,8 @@ constexpr auto options = std::to_array<Option>({
     option<&R::shape, parse_shape>("shape", geometry, integers, "N,N...", "Lengths in axis order, for every axis or for --axes"),
     option<&R::scale, parse_list<parse_factor>>("scale", geometry, numbers, "F[,F...]", "One factor for all spatial axes, such as 0.5 or 50%, or a list as for --shape"),
     option<&R::axes, parse_list<parse_axis>>("axes", geometry, integers, "A,A...", "The axes that --shape or --scale lists"),
+    option<&R::spacing, parse_values>("spacing", geometry, numbers, "X,Y,Z", "The output's voxel size, in the file's units; or one number for every axis"),
+    option<&R::from_spacing, parse_values>("from-spacing", geometry, numbers, "X,Y,Z", "The input's voxel size, where no file states it"),
     option<&R::short_edge, parse_length>("short-edge", geometry, integer, "N", "Length of the shorter side, by torchvision's rule"),
     option<&R::max_edge, parse_length>("max-edge", geometry, integer, "M", "With --short-edge, a limit on the longer side"),
     choice<&R::max_edge_rule, max_edge_rule_names>("max-edge-rule", geometry, "RULE", "Whose rounding --max-edge follows"),

@@ -15,7 +15,7 @@ using OptionNames = std::span<const std::string_view>;
 
 /// Each of these sets the geometry, so a group has at most one.
 inline constexpr auto geometry_options = std::to_array<std::string_view>(
-    {"size", "shape", "scale", "short-edge", "fit", "cover", "size-rule"});
+    {"size", "shape", "scale", "spacing", "short-edge", "fit", "cover", "size-rule"});
 
 /// These cannot go with a profile.
 inline constexpr auto native_options = std::to_array<std::string_view>(

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "pipeline/options.hpp"
+#include "pipeline/spacing.hpp"
 
 namespace halfpixel {
 namespace {
@@ -13,7 +14,7 @@ using Text = std::string_view;
 constexpr std::size_t most_groups = 64;
 
 /// What may stand beside a list: for the input, before the list, for each group, and after it.
-constexpr auto for_input = std::to_array<Text>({"layout", "nodata"});
+constexpr auto for_input = std::to_array<Text>({"layout", "nodata", "from-spacing"});
 constexpr auto before_list = std::to_array<Text>({"color", "background", "cast"});
 constexpr auto for_each_group = std::to_array<Text>({"fill", "size-rounding", "enlarge"});
 constexpr auto after_list = std::to_array<Text>({"divide", "mean", "std", "clamp", "dtype", "depth",
@@ -109,6 +110,12 @@ class Lowering {
     if (group.nodata && input.nodata && group.nodata != input.nodata)
       fail("--nodata describes the input, and an earlier step gives another");
     if (group.nodata) input.nodata = group.nodata;
+    if (!group.from_spacing.empty()) {
+      check_spacing("--from-spacing", group.from_spacing);
+      if (!input.spacing.empty() && input.spacing != group.from_spacing)
+        fail("--from-spacing describes the input, and an earlier step gives another");
+      input.spacing = group.from_spacing;
+    }
     if (group.layout.empty()) return;
 
     const std::string layout = parse_layout(group.layout);
@@ -177,6 +184,7 @@ Request request_of(const Pipeline& pipeline) {
   Request request = groups.size() == 1 ? groups[0] : Request{.steps = std::move(groups)};
   request.layout = input.layout;
   request.nodata = input.nodata;
+  request.from_spacing = input.spacing;
   request.image = input.image;
   request.bands = input.bands;
   request.labels = input.labels;

@@ -21,6 +21,8 @@ struct Pipeline {
     bool image = false;
     bool bands = false;
     bool labels = false;
+    /// As `Request::from_spacing`.
+    std::vector<double> spacing;
     bool operator==(const Input&) const = default;
   };
 

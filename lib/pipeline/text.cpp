@@ -61,9 +61,9 @@ void drop_overruled(OptionValues& base, const RequestText& given) {
   };
   for (const auto& [name, value] : given.own) base.erase(name);
   replace(geometry_options, geometry_options);
-  replace(Names{"size", "shape", "scale", "fit", "cover", "size-rule"},
+  replace(Names{"size", "shape", "scale", "spacing", "fit", "cover", "size-rule"},
           Names{"max-edge", "max-edge-rule"});
-  replace(Names{"size", "short-edge", "fit", "cover", "size-rule"}, Names{"axes"});
+  replace(Names{"size", "spacing", "short-edge", "fit", "cover", "size-rule"}, Names{"axes"});
   replace(Names{"crop", "crop-rule"}, Names{"crop", "crop-rule"});
   replace(Names{"pad", "pad-rule"}, Names{"pad", "pad-rule"});
   replace(Names{"like"}, native_options);
@@ -72,7 +72,8 @@ void drop_overruled(OptionValues& base, const RequestText& given) {
   std::erase_if(base, [](const auto& entry) {
     const Option* const option = find_option(entry.first);
     return option != nullptr && option->group == Option::Group::geometry &&
-           option->name != "layout" && option->name != "size-rounding" && option->name != "enlarge";
+           option->name != "layout" && option->name != "from-spacing" &&
+           option->name != "size-rounding" && option->name != "enlarge";
   });
 }
 

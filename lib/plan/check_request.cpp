@@ -45,6 +45,15 @@ TensorType imagined(std::string_view layout, const InputKind& kind, Size size) {
   return type;
 }
 
+/// A file may state any, so it is taken to be near the one that is asked for.
+double imagined_spacing(const Pipeline& pipeline) {
+  for (const step::Resize* resize : pipeline.all<step::Resize>()) {
+    if (const auto* spacing = std::get_if<Spacing>(&resize->geometry))
+      return std::ranges::min(spacing->sizes);
+  }
+  return 1;
+}
+
 /// Empty where the first `count` steps can run.
 std::string refusal_of(Pipeline pipeline, std::size_t count, const TensorType& input) {
   pipeline.steps.resize(count);
@@ -78,6 +87,7 @@ void check_request(const Request& request) {
   const auto trial = [&](std::size_t kind, std::size_t size) {
     Pipeline pipeline = given;
     if (pipeline.input.layout.empty()) pipeline.input.layout = kinds.at(kind).layout;
+    if (pipeline.input.spacing.empty()) pipeline.input.spacing = {imagined_spacing(given)};
     TensorType input = imagined(pipeline.input.layout, kinds.at(kind), imagined_sizes.at(size));
     return std::pair(std::move(pipeline), std::move(input));
   };

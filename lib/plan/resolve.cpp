@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/overloaded.hpp"
+#include "pipeline/spacing.hpp"
 #include "plan/layout.hpp"
 #include "recipe/nodata.hpp"
 
@@ -32,6 +33,20 @@ bool needs_layout(const step::Any& any, std::size_t rank) {
                         [](const auto&) { return true; },
                     },
                     any);
+}
+
+bool has_three_sizes(const Pipeline& pipeline) {
+  return pipeline.input.spacing.size() == 3 ||
+         std::ranges::any_of(pipeline.all<step::Resize>(), [](const step::Resize* resize) {
+           const auto* const spacing = std::get_if<Spacing>(&resize->geometry);
+           return spacing != nullptr && spacing->sizes.size() == 3;
+         });
+}
+
+/// The last three axes are the volume's. Empty for a shape that cannot be one.
+std::string_view volume_layout(const Shape& shape) {
+  constexpr std::string_view fullest = "NCDHW";
+  return shape.size() < 3 || shape.size() > 5 ? "" : fullest.substr(5 - shape.size());
 }
 
 class Resolver {
@@ -86,6 +101,35 @@ class Resolver {
       } else if (axis.output == 0) {
         fail("--scale ", factor, " leaves nothing of the length ", extent);
       }
+    }
+  }
+
+  /// A framework that takes factors is given the ratio of the two sizes.
+  void set(const Spacing& asked) {
+    if (asked.sizes.size() > std::max<std::size_t>(spatial_axes().size(), 1))
+      fail("--spacing has ", asked.sizes.size(), " sizes, but the layout is ", call_.layout);
+    const std::vector<double> sizes = spacing_by_axis(asked.sizes, call_.layout);
+    measure_region();
+    call_.by_scale =
+        !call_.like || (!rules_.rounding && call_.resize.box.empty() && call_.resize.roi.empty());
+    for (CallAxis& axis : call_.axes) {
+      const double size = sizes[axis.axis];
+      if (size == 0) continue;
+      const double from = call_.spacing.empty() ? 0 : call_.spacing[axis.axis];
+      if (from == 0) {
+        fail("--spacing needs the input's voxel size, which is not known along ",
+             call_.layout[axis.axis], "; give it with --from-spacing X,Y,Z");
+      }
+      // Files hold sizes in float32, so 0.8 there is not quite 0.8.
+      const bool is_same = call_.like ? size == from : std::abs((size / from) - 1) < 0x1p-23;
+      const double factor = is_same ? 1 : from / size;
+      const double extent = extents_[axis.axis];
+      if (!(factor * extent <= longest_axis))
+        fail("--spacing ", size, " makes an axis longer than ", longest_axis);
+      axis.named = true;
+      axis.spacing = is_same ? 0 : size;
+      axis.output = std::max<std::int64_t>(scaled_length(extent, factor, rules_.rounding), 1);
+      if (call_.by_scale) axis.scale = factor * (extent / static_cast<double>(axis.input));
     }
   }
 
@@ -241,7 +285,8 @@ Subject subject_of(const Pipeline& pipeline, const TensorType& input) {
   Subject subject{input, {}, said.image, said.bands, said.labels};
   if (said.nodata) subject.missing = marker_in(input.dtype, said.nodata->value);
   const auto needs_it = [&](const step::Any& any) { return needs_layout(any, shape.size()); };
-  if (said.layout.empty() && !said.image && std::ranges::none_of(pipeline.steps, needs_it))
+  if (said.layout.empty() && !said.image && said.spacing.empty() &&
+      std::ranges::none_of(pipeline.steps, needs_it))
     return subject;
   Conventions conventions;
   for (const step::Resize* resize : pipeline.all<step::Resize>()) {
@@ -249,7 +294,10 @@ Subject subject_of(const Pipeline& pipeline, const TensorType& input) {
     conventions = profile_of(*resize)->conventions();
     break;
   }
-  subject.layout = layout_of(shape, said.layout, said.image, conventions.layouts);
+  const bool is_volume = said.layout.empty() && !said.image && has_three_sizes(pipeline);
+  subject.layout = layout_of(shape, is_volume ? volume_layout(shape) : said.layout, said.image,
+                             conventions.layouts);
+  if (!said.spacing.empty()) subject.spacing = spacing_by_axis(said.spacing, subject.layout);
   return subject;
 }
 

@@ -8,15 +8,22 @@ Value::Value(Subject subject)
     : recipe(std::move(subject.input)),
       image(subject.image),
       bands(subject.bands),
-      labels(subject.labels) {
+      labels(subject.labels),
+      input_spacing(std::move(subject.spacing)) {
   recipe.layout = recipe.output_layout = subject.layout;
   recipe.missing = subject.missing;
   reset_range();
 }
 
 Subject Value::subject() const {
-  return {recipe.output, recipe.output_layout,         image,
-          bands,         labels && !is_float(dtype()), recipe.missing};
+  Subject subject{recipe.output, recipe.output_layout,         image,
+                  bands,         labels && !is_float(dtype()), recipe.missing};
+  if (input_spacing.empty()) return subject;
+  for (const int origin : recipe.origins) {
+    subject.spacing.push_back(
+        origin == no_axis ? 0 : input_spacing[origin] * std::abs(recipe.maps[origin].step));
+  }
+  return subject;
 }
 
 void Value::reset_range() {

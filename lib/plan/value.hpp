@@ -36,6 +36,8 @@ struct Value {
   bool image;
   bool bands;
   bool labels;
+  /// For each axis of the recipe's input, as in `Subject`.
+  std::vector<double> input_spacing;
   Range range = Range::of_type;
   /// Black over white: not 0 for signed integers.
   double black_share = 0;

@@ -23,8 +23,10 @@ struct CallAxis {
   double scale = 1;
   /// The geometry mentions this axis, even if it keeps its length.
   bool named = false;
+  /// The voxel size that `--spacing` asks for, if it is not the input's. Otherwise 0.
+  double spacing = 0;
 
-  [[nodiscard]] bool changes() const { return output != input || scale != 1; }
+  [[nodiscard]] bool changes() const { return output != input || scale != 1 || spacing != 0; }
 };
 
 /// The axes of a call that only resizes height and width.
@@ -52,6 +54,8 @@ struct Subject {
   bool bands = false;
   bool labels = false;
   std::optional<double> missing;
+  /// The voxel size along each axis, or 0. Empty if none is known.
+  std::vector<double> spacing;
 
   [[nodiscard]] int axis_of(char letter) const { return axis_in(layout, letter); }
   [[nodiscard]] bool is_spatial(int axis) const;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/strided.hpp"
+#include "profiles/native_pools.hpp"
 #include "profiles/native_taps.hpp"
 #include "recipe/build.hpp"
 #include "recipe/separable.hpp"
@@ -88,6 +89,8 @@ class NativeBuilder {
     }
     if (mode_ == Mode::nearest) {
       for (const CallAxis& axis : moving) pick(axis);
+    } else if (is_pooling(mode_)) {
+      if (!moving.empty()) recipe_.add(native_pool(mode_, call_, moving, coordinates_));
     } else {
       interpolate(moving);
     }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "halfpixel/options.hpp"
+
 namespace halfpixel {
 namespace {
 
@@ -66,6 +68,24 @@ Coordinates transform(const step::Native& method, const CallAxis& axis, const Re
   }
 }
 
+/// The outputs lie exactly `step` apart, whatever their number.
+Coordinates spaced(Coord coord, const CallAxis& axis, double extent, double step) {
+  Coordinates coordinates{step, 0, 1, step};
+  switch (coord) {
+    case Coord::half_pixel:
+    case Coord::half_pixel_symmetric:
+    case Coord::pytorch_half_pixel:
+      coordinates.rise = std::copysign(step, extent);
+      coordinates.base =
+          (extent - 1 - (coordinates.rise * static_cast<double>(axis.output - 1))) / 2;
+      return coordinates;
+    case Coord::asymmetric: return coordinates;
+    default:
+      fail("--coord ", name_of(coord), " cannot go with --spacing, which centres the output; ",
+           "--coord asymmetric keeps the first voxel's centre");
+  }
+}
+
 Coordinates crop_and_resize(const CallAxis& axis, const Region& region) {
   const auto last = static_cast<double>(axis.input - 1);
   const auto outputs = static_cast<double>(axis.output);
@@ -106,7 +126,11 @@ std::vector<Coordinates> native_coordinates(const Call& call) {
     }
 
     Coordinates& coordinates = result[axis.axis];
-    if (method.coord == Coord::tf_crop_and_resize) {
+    if (axis.spacing != 0 && !method.offsets) {
+      coordinates = spaced(method.coord.value_or(Coord::half_pixel), axis, region.extent,
+                           axis.spacing / call.spacing[axis.axis]);
+      coordinates.base += region.first;
+    } else if (method.coord == Coord::tf_crop_and_resize) {
       coordinates = crop_and_resize(axis, region);
     } else {
       coordinates = transform(method, axis, region, call.by_scale);
@@ -116,7 +140,8 @@ std::vector<Coordinates> native_coordinates(const Call& call) {
         std::max({std::abs(coordinates.at(0)), std::abs(coordinates.at(axis.output)),
                   static_cast<double>(axis.input)});
     if (!(reach < 0x1p40)) fail("the samples of axis ", axis.axis, " lie too far outside it");
-    if (!whole || method.offsets || method.coord == Coord::half_pixel_symmetric) {
+    if (!whole || axis.spacing != 0 || method.offsets ||
+        method.coord == Coord::half_pixel_symmetric) {
       coordinates.slack = 8 * std::numeric_limits<double>::epsilon() * reach;
     }
   }

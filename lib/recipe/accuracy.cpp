@@ -11,7 +11,8 @@ namespace {
 bool only_picks_samples(const Recipe& recipe) {
   return std::ranges::all_of(recipe.steps, [](const Step& step) {
     const auto* convert = std::get_if<Convert>(&step);
-    return std::holds_alternative<Gather>(step) || (convert != nullptr && convert->factor == 1);
+    return std::holds_alternative<Gather>(step) || std::holds_alternative<Pool>(step) ||
+           (convert != nullptr && convert->factor == 1);
   });
 }
 

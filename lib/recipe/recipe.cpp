@@ -19,27 +19,27 @@ bool reads_inside(const Taps& taps, std::int64_t length) {
 
 bool reads_inside(const Step& step, const Shape& shape) {
   return std::visit(Overloaded{
-                        [&](const Gather& gather) {
-                          return std::ranges::all_of(gather.indices, [&](std::int32_t index) {
-                            return index >= Gather::outside && index < shape.at(gather.axis);
-                          });
-                        },
-                        [&](const Filter& filter) {
-                          const std::int64_t length = shape.at(filter.axis);
-                          return reads_inside(filter.taps, length) &&
-                                 (!filter.tail || reads_inside(filter.tail->taps, length));
-                        },
-                        [&](const Joint& joint) {
-                          return std::ranges::all_of(joint.axes, [&](const Joint::Axis& axis) {
-                            return reads_inside(axis.taps, shape.at(axis.axis));
-                          });
-                        },
-                        [&](const Reshape& reshape) {
-                          return element_count(reshape.shape) == element_count(shape);
-                        },
-                        [](const auto&) { return true; },
-                    },
-                    step);
+      [&](const Gather& gather) {
+        return std::ranges::all_of(gather.indices, [&](std::int32_t index) {
+          return index >= Gather::outside && index < shape.at(gather.axis);
+        });
+      },
+      [&](const Filter& filter) {
+        const std::int64_t length = shape.at(filter.axis);
+        return reads_inside(filter.taps, length) &&
+               (!filter.tail || reads_inside(filter.tail->taps, length));
+      },
+      [&]<class Kind>(const Kind& kind)
+        requires requires { kind.axes; }
+      {
+        return std::ranges::all_of(kind.axes, [&](const Joint::Axis & axis) {
+          return reads_inside(axis.taps, shape.at(axis.axis));
+        });
+      },
+      [&](const Reshape& reshape) { return element_count(reshape.shape) == element_count(shape); },
+      [](const auto&) { return true; },
+      },
+      step);
 }
 
 /// Adds a step that is known to fit.

@@ -1,5 +1,6 @@
 #include "recipe/steps.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <stdexcept>
 
@@ -36,6 +37,9 @@ TensorType type_after(const Step& step, TensorType input) {
           [&](const Joint& joint) {
             for (const auto& [axis, taps] : joint.axes) input.shape[axis] = taps.outputs();
             input.dtype = joint.arithmetic.store.dtype;
+          },
+          [&](const Pool& pool) {
+            for (const auto& [axis, taps] : pool.axes) input.shape[axis] = taps.outputs();
           },
           [&](const Convert& convert) { input.dtype = convert.store.dtype; },
           [](const Alpha&) {},
@@ -90,11 +94,12 @@ void renumber_axes(Step& step, std::span<const int> axes) {
       [&](auto& kind) {
         if constexpr (requires { kind.axis; }) move(kind.axis);
         if constexpr (requires { kind.channel_axis; }) renumber(kind.channel_axis);
+        if constexpr (requires { kind.axes; }) {
+          for (Joint::Axis& part : kind.axes) move(part.axis);
+        }
+        if constexpr (requires { kind.apart; }) std::ranges::for_each(kind.apart, move);
       },
       step);
-  if (auto* const joint = std::get_if<Joint>(&step)) {
-    for (Joint::Axis& part : joint->axes) move(part.axis);
-  }
   if (auto* const filter = std::get_if<Filter>(&step); filter != nullptr && filter->tail) {
     renumber(filter->tail->width_axis);
     renumber(filter->tail->channel_axis);

@@ -78,6 +78,26 @@ struct Joint {
   int channel_axis = no_axis;
 };
 
+/// Gives one of the samples that an output's taps read, on several axes at once. -0 counts as 0,
+/// and all NaNs as one value.
+struct Pool {
+  enum class Rule : std::uint8_t {
+    largest,   ///< NaN wins.
+    smallest,  ///< NaN wins here too.
+    /// The value whose weights, each (w0 * w1) * w2, have the largest sum, added up as in `Joint`.
+    /// Of several: the one at the centre if it is among them, or else the smallest, with NaN last.
+    commonest,
+  };
+
+  Rule rule = Rule::largest;
+  /// In rising order. Every weight is above 0.
+  std::vector<Joint::Axis> axes;
+  /// For each of those, the sample at the centre of each output.
+  std::vector<std::vector<std::int32_t>> centres;
+  /// Samples of this value count only where there is no other. It may be NaN.
+  std::optional<double> missing;
+};
+
 /// Multiplies in double, clamps and changes the type.
 struct Convert {
   Store store;
@@ -152,13 +172,22 @@ struct Reshape {
   Shape shape;
 };
 
-/// Turns samples into the float64 coefficients of the cubic B-spline through them.
+/// Turns samples into the float64 coefficients of the B-spline through them.
 struct SplinePrefilter {
   /// How the samples go on beyond the ends.
-  enum class Boundary : std::uint8_t { mirror, reflect, periodic, reflect_in_place };
+  enum class Boundary : std::uint8_t {
+    mirror,
+    reflect,
+    periodic,
+    reflect_in_place,
+    mirror_nearby,  ///< As `mirror`, from only the samples that weigh more than 1e-10.
+  };
 
   int axis = 0;
   Boundary boundary = Boundary::mirror;
+  /// Each gives a recursion forward and one backward. The largest in magnitude is first.
+  /// By default the cubic's: the square root of 3, less 2, correctly rounded.
+  std::vector<double> poles{-0.26794919243112270647};
 };
 
 /// Changes nothing, but keeps the samples at this point for a later `Clip`.
@@ -168,6 +197,8 @@ struct Keep {};
 struct Clip {
   /// Widens those bounds if it lies within the range of the samples that are clamped.
   std::optional<double> fill;
+  /// Each position along these axes, which keep their lengths, has bounds of its own.
+  std::vector<int> apart;
 };
 
 struct Recipe;
@@ -187,8 +218,9 @@ struct Stack {
   TensorType output;
 };
 
-using Step = std::variant<Gather, Filter, Joint, Convert, Alpha, Blend, Normalize, WeighValid,
-                          DivideValid, Rearrange, Reshape, SplinePrefilter, Keep, Clip, Stack>;
+using Step =
+    std::variant<Gather, Filter, Joint, Convert, Alpha, Blend, Normalize, WeighValid, DivideValid,
+                 Rearrange, Reshape, SplinePrefilter, Keep, Clip, Stack, Pool>;
 
 inline bool is_view(const Step& step) {
   return std::holds_alternative<Rearrange>(step) || std::holds_alternative<Reshape>(step);

@@ -23,6 +23,8 @@ class Step(TypedDict, total=False):
     shape: Sequence[int] | None
     scale: Numbers | str | None
     axes: Sequence[int] | None
+    spacing: Numbers | None
+    from_spacing: Numbers | None
     short_edge: int | None
     max_edge: int | None
     max_edge_rule: str | None

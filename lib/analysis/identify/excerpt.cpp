@@ -80,6 +80,22 @@ Joint narrowed(Joint joint, Picks& needed) {
   return joint;
 }
 
+Pool narrowed(Pool pool, Picks& needed) {
+  for (std::size_t k = 0; k < pool.axes.size(); ++k) {
+    auto& [axis, taps] = pool.axes[k];
+    Taps rows = rows_of(taps, needed[axis]);
+    Indices centres;
+    for (const std::int32_t output : needed[axis]) centres.push_back(pool.centres[k][output]);
+    Indices sources = sources_of(rows);
+    sources.insert(sources.end(), centres.begin(), centres.end());
+    needed[axis] = distinct(std::move(sources));
+    taps = renumbered(std::move(rows), needed[axis]);
+    for (std::int32_t& centre : centres) centre = position_in(needed[axis], centre);
+    pool.centres[k] = std::move(centres);
+  }
+  return pool;
+}
+
 /// A prefilter runs over the neighbourhoods of the needed outputs, laid end to end, where they are
 /// too far from the seams to feel them. This step then picks those outputs.
 Gather after_narrowing(const SplinePrefilter& prefilter, std::int64_t length, Picks& needed) {
@@ -206,6 +222,7 @@ Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, co
             [&](const Gather& step) { backwards.emplace_back(narrowed(step, needed)); },
             [&](const Filter& step) { backwards.emplace_back(narrowed(step, needed)); },
             [&](const Joint& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const Pool& step) { backwards.emplace_back(narrowed(step, needed)); },
             [&](const SplinePrefilter& step) {
               backwards.emplace_back(after_narrowing(step, types[k].shape[step.axis], needed));
               backwards.emplace_back(step);

@@ -103,6 +103,7 @@ std::optional<Size> size_after(const step::Resize& resize, Extent from) {
   const auto by_geometry = Overloaded{
       [&](const SameSize&) { return Size{std::llround(from.width), std::llround(from.height)}; },
       [](const ListedLengths&) { return Size{}; },
+      [](const Spacing&) { return Size{}; },
       [&](const Factors& listed) {
         return Size{scaled_length(from.width, listed.factors.back(), rounding),
                     scaled_length(from.height, listed.factors.front(), rounding)};

@@ -98,8 +98,8 @@ class Hasher {
     add(shape);
   }
   void add(const SplinePrefilter& prefilter) {
-    const auto& [axis, boundary] = prefilter;
-    add_all(axis, boundary);
+    const auto& [axis, boundary, poles] = prefilter;
+    add_all(axis, boundary, poles);
   }
   void add(const Stack& stack) {
     const auto& [canvas, pieces, output] = stack;
@@ -108,8 +108,12 @@ class Hasher {
   }
   void add(const Keep& /*keep*/) {}
   void add(const Clip& clip) {
-    const auto& [fill] = clip;
-    add(fill);
+    const auto& [fill, apart] = clip;
+    add_all(fill, apart);
+  }
+  void add(const Pool& pool) {
+    const auto& [rule, axes, centres, missing] = pool;
+    add_all(rule, axes, centres, missing);
   }
 
   std::uint64_t hash_ = 0;

@@ -201,6 +201,10 @@ std::vector<Method> native_methods() {
   std::vector<Method> all;
   for (const Mode mode : values_of<Mode>("mode", 0)) {
     std::vector<Method> methods{{.native = {mode}, .family = family_of(mode)}};
+    if (is_pooling(mode)) {
+      all.push_back(methods[0]);
+      continue;
+    }
     vary(methods, &Native::coord, values_of<Coord>("coord", 1));
     if (mode == Mode::nearest) {
       vary(methods, &Native::nearest, values_of<Nearest>("nearest", 1));

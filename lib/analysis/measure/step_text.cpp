@@ -43,6 +43,17 @@ std::string convert_text(const Convert& convert) {
   return concat(text, "stored as ", store_text(convert.store));
 }
 
+std::string cell_text(const std::vector<Joint::Axis>& axes, const std::string& layout,
+                      std::string_view what) {
+  std::vector<std::string> names;
+  std::vector<std::int64_t> counts;
+  for (const auto& [axis, taps] : axes) {
+    names.push_back(axis_name(layout, axis));
+    counts.push_back(taps.most_taps());
+  }
+  return concat(join(names, " and "), ": ", what, "up to ", join(counts, " x "));
+}
+
 }  // namespace
 
 std::string axis_name(const std::string& layout, int axis) {
@@ -62,15 +73,15 @@ std::string step_text(const Step& step, const std::string& layout) {
                           filter.tail ? sum_text(filter.tail->arithmetic) : "");
           },
           [&](const Joint& joint) {
-            std::vector<std::string> names;
-            std::vector<std::int64_t> counts;
-            for (const auto& [axis, taps] : joint.axes) {
-              names.push_back(axis_name(layout, axis));
-              counts.push_back(taps.most_taps());
-            }
-            return concat(join(names, " and "), ": ",
-                          joint.mean == Joint::Mean::none ? "" : "the mean of ", "up to ",
-                          join(counts, " x "), " taps, ", sum_text(joint.arithmetic));
+            return concat(cell_text(joint.axes, layout,
+                                    joint.mean == Joint::Mean::none ? "" : "the mean of "),
+                          " taps, ", sum_text(joint.arithmetic));
+          },
+          [&](const Pool& pool) {
+            constexpr std::array rules{"the largest of ", "the smallest of ", "the commonest of "};
+            return concat(
+                cell_text(pool.axes, layout, rules.at(static_cast<std::size_t>(pool.rule))),
+                " samples");
           },
           [](const Convert& convert) { return convert_text(convert); },
           [](const Alpha& alpha) {
@@ -82,7 +93,7 @@ std::string step_text(const Step& step, const std::string& layout) {
           [](const Normalize&) { return to_text("each value normalised in float32"); },
           [&](const SplinePrefilter& prefilter) {
             return concat(axis_name(layout, prefilter.axis),
-                          ": samples turned into cubic B-spline coefficients, in float64");
+                          ": samples turned into B-spline coefficients, in float64");
           },
           [](const WeighValid& weigh) {
             return concat("samples of ", weigh.missing, " given no weight, in ", weigh.dtype);

@@ -185,6 +185,15 @@ Taps axis_weights(const Recipe& recipe, int input_axis, const Indices& outputs) 
                      if (part == joint.axes.end()) return;
                      taps = through_table(taps, part->taps, joint.mean != Joint::Mean::none);
                    },
+                   // Any sample of a cell may be the one, so each counts by its share.
+                   [&](const Pool& pool) {
+                     const auto part = std::ranges::find(pool.axes, axis, &Joint::Axis::axis);
+                     if (part == pool.axes.end()) return;
+                     Taps shares = part->taps;
+                     for (std::int64_t i = 0; i < shares.outputs(); ++i)
+                       normalize<double>(shares[i]);
+                     taps = through_table(taps, shares, false);
+                   },
                    [&](const SplinePrefilter& prefilter) {
                      if (prefilter.axis != axis) return;
                      TensorType type = recipe.input;

@@ -77,7 +77,13 @@ enum class Mode : std::uint8_t {
   gaussian,
   lanczos3,
   lanczos5,
+  max,
+  min,
+  majority,
 };
+
+/// Whether the mode gives one of the samples in each output's cell.
+constexpr bool is_pooling(Mode mode) { return mode >= Mode::max; }
 
 enum class Coord : std::uint8_t {
   half_pixel,
@@ -126,7 +132,7 @@ enum class Flip : std::uint8_t { horizontal, vertical };
 /// What to compute: one group of steps in a fixed order, or a list of groups in `steps`. Each
 /// member is the flag of the same name; docs/resize.md and docs/preprocessing.md describe them.
 struct Request {
-  // Geometry: at most one of size, shape, scale, short_edge, fit and cover.
+  // Geometry: at most one of size, shape, scale, spacing, short_edge, fit and cover.
   std::optional<Size> size;
   Shape shape;
   std::vector<double> scale;
@@ -145,6 +151,9 @@ struct Request {
   std::string layout;
   std::vector<double> roi;
   std::vector<double> box;
+  /// The voxel size of the output, and that of the input: X, Y and Z, for the axes W, H and D.
+  std::vector<double> spacing;
+  std::vector<double> from_spacing;
 
   // Method: a profile, or the native settings.
   std::string like;
