@@ -4,20 +4,35 @@ namespace halfpixel {
 
 std::span<const Framework* const> frameworks() {
   static const std::vector<const Framework*> all{
-      &pillow_framework(),      &opencv_framework(),
+      &pillow_framework(),
+      &opencv_framework(),
 
-      &torch_framework(),       &torchvision_framework(),
+      &torch_framework(),
+      &torchvision_framework(),
 
-      &tf_framework(),          &tf1_framework(),         &tflite_framework(),
+      &tf_framework(),
+      &tf1_framework(),
+      &tflite_framework(),
 
-      &onnxruntime_framework(), &onnx_framework(),        &openvino_framework(),
+      &onnxruntime_framework(),
+      &onnx_framework(),
+      &openvino_framework(),
 
-      &jax_framework(),         &skimage_framework(),     &scipy_framework(),
+      &jax_framework(),
+      &skimage_framework(),
+      &scipy_framework(),
       &matlab_framework(),
 
-      &tvm_framework(),         &onednn_framework(),      &armnn_framework(),
+      &tvm_framework(),
+      &onednn_framework(),
+      &armnn_framework(),
 
-      &webgl_framework(),       &webnn_framework(),       &directml_framework(),
+      &webgl_framework(),
+      &webnn_framework(),
+      &directml_framework(),
+
+      &openvino_onnx_framework(),
+      &opencv_dnn_framework(),
   };
   return all;
 }

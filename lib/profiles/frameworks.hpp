@@ -32,4 +32,7 @@ const Framework& webgl_framework();
 const Framework& webnn_framework();
 const Framework& directml_framework();
 
+const Framework& openvino_onnx_framework();
+const Framework& opencv_dnn_framework();
+
 }  // namespace halfpixel

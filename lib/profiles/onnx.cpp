@@ -11,6 +11,7 @@
 namespace halfpixel {
 namespace {
 
+constexpr int reference_opset = 19;
 /// Up to this many taps, float32 sums stay far inside the accuracy promise.
 constexpr std::int64_t longest_float32_sum = 64;
 
@@ -148,8 +149,7 @@ Gather picks_of(const OnnxAxis& axis, std::span<const double> coordinates, const
 /// In the order of their passes: that of the `axes` attribute, if the node has one.
 std::vector<OnnxAxis> listed_axes(const Call& call) {
   std::vector<OnnxAxis> all = onnx_axes<double>(call);
-  std::vector<int> order = call.listed_axes;
-  if (call.bounds) order = {call.axis_of('H'), call.axis_of('W')};
+  const std::vector<int> order = axes_attribute(call, reference_opset);
   if (order.empty()) return all;
   std::vector<OnnxAxis> listed;
   listed.reserve(order.size());
@@ -208,7 +208,7 @@ Recipe onnx_recipe(const Call& call) {
 }
 
 std::string onnx_code(const Call& call) {
-  return concat("y = onnx.reference.ReferenceEvaluator(", onnx_model_code(call, 19),
+  return concat("y = onnx.reference.ReferenceEvaluator(", onnx_model_code(call, reference_opset),
                 ").run(None, {\"x\": x})[0]");
 }
 

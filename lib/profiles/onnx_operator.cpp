@@ -10,6 +10,7 @@
 namespace halfpixel {
 namespace {
 
+constexpr int first_opset = 7;
 constexpr std::string_view coordinate_attribute = "coordinate_transformation_mode";
 
 template <class Enum>
@@ -30,16 +31,21 @@ std::string_view element_name(DType dtype) {
   return dtype == DType::float64 ? "double" : name_of(dtype);
 }
 
+const std::vector<Key>& attribute_keys() {
+  static const std::vector<Key> keys = resize_keys({});
+  return keys;
+}
+
 /// Those that differ from their defaults.
 std::vector<std::string> attributes_of(const Call& call) {
   const Profile& profile = call.profile();
   std::vector<std::string> attributes{concat("mode=\"", profile.mode(), "\"")};
-  for (const Key& key : profile.framework().keys) {
+  for (const Key& key : attribute_keys()) {
     std::string value = profile.value(key.name);
     if (key.name == "extrapolation_value" && coord_of(profile) == Coord::tf_crop_and_resize) {
       value = to_text(extrapolation_value(call));
     }
-    if (value == key.fallback || key.name == "version" || key.name == "opset") continue;
+    if (value == key.fallback) continue;
     if (key.kind == Key::Kind::choice) value = concat('"', value, '"');
     if (key.kind == Key::Kind::number) value = float_literal(parse_number(value));
     attributes.push_back(concat(key.name, "=", value));
@@ -75,6 +81,32 @@ std::vector<Key> resize_keys(std::initializer_list<Key> others) {
   };
   keys.insert(keys.end(), others);
   return keys;
+}
+
+Key opset_key() { return {"opset", Key::Kind::number, "19", {"19", "10"}}; }
+
+int opset_of(const Profile& profile) { return static_cast<int>(profile.number("opset")); }
+
+void check_opset(const Call& call) {
+  const Profile& profile = call.profile();
+  const double opset = profile.number("opset");
+  if (opset < first_opset || opset > 100 || opset != std::floor(opset)) {
+    call.refuse("has no opset ", opset, "; it runs those from ", first_opset, " on");
+  }
+  for (const Key& key : attribute_keys()) {
+    const int since = key.name == "antialias" ? 18 : 11;
+    if (opset < since && profile.value(key.name) != key.fallback) {
+      call.refuse("has no ", key.name, " before opset ", since);
+    }
+  }
+  if (opset < 11 && !call.by_scale) call.refuse("has no sizes before opset 11; give --scale");
+  if (opset < 18 && call.bounds) {
+    call.refuse("has no keep_aspect_ratio_policy (--fit, --cover) before opset 18");
+  }
+  const auto shrinks = [](const CallAxis& axis) { return static_cast<float>(axis.scale) < 1; };
+  if (opset < 10 && std::ranges::any_of(call.axes, shrinks)) {
+    call.refuse("cannot shrink before opset 10: Upsample's scales are at least 1");
+  }
 }
 
 Coord coord_of(const Profile& profile) { return named<Coord>(profile.value(coordinate_attribute)); }
@@ -148,6 +180,11 @@ std::vector<std::int32_t> outputs_inside(const OnnxAxis& axis,
   return outputs;
 }
 
+std::vector<int> axes_attribute(const Call& call, int opset) {
+  if (opset < 18) return {};
+  return call.bounds ? std::vector{call.axis_of('H'), call.axis_of('W')} : call.listed_axes;
+}
+
 std::vector<int> channels_first_order(const Call& call) {
   std::vector<int> order{call.axis_of('N'), call.axis_of('C')};
   for (const CallAxis& axis : call.axes) {
@@ -178,18 +215,18 @@ std::string onnx_model_code(const Call& call, int opset, std::vector<int> order)
   auto bounds = call.bounds;
   if (opset < 18) bounds.reset();
   const std::vector<OnnxAxis> axes = onnx_axes<double>(call);
+  const std::vector<int> named = axes_attribute(call, opset);
 
   Shape shape;
-  std::vector<std::size_t> listed;
+  for (const int source : order) shape.push_back(source == no_axis ? 1 : axes[source].input);
+  std::vector<std::ptrdiff_t> listed;
   std::vector<std::string> geometry;
   std::vector<std::string> starts;
   std::vector<std::string> ends;
-  for (const int source : order) {
+  for (const int source : named.empty() ? order : named) {
     const OnnxAxis axis = source == no_axis ? OnnxAxis{} : axes[source];
     const CallAxis given = source == no_axis ? CallAxis{} : call.axes[source];
-    shape.push_back(axis.input);
-    if (bounds && !given.named) continue;
-    listed.push_back(shape.size() - 1);
+    listed.push_back(std::ranges::find(order, source) - order.begin());
     if (bounds) {
       geometry.push_back(
           to_text(source == call.axis_of('H') ? bounds->size.height : bounds->size.width));
@@ -201,9 +238,10 @@ std::string onnx_model_code(const Call& call, int opset, std::vector<int> order)
   }
 
   std::vector<std::string> attributes = attributes_of(call);
+  if (!named.empty()) attributes.push_back(concat("axes=[", join(listed, ","), "]"));
   if (bounds) {
-    attributes.push_back(concat("axes=[", join(listed, ","), "], keep_aspect_ratio_policy=\"",
-                                bounds->covers ? "not_smaller" : "not_larger", '"'));
+    attributes.push_back(
+        concat("keep_aspect_ratio_policy=\"", bounds->covers ? "not_smaller" : "not_larger", '"'));
   }
   std::vector<std::string> constants;
   std::string inputs = "x";

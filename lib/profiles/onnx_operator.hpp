@@ -25,6 +25,11 @@ Key coordinate_key(std::initializer_list<Coord> choices);
 Key nearest_mode_key();
 /// Resize's attributes, followed by `others`.
 std::vector<Key> resize_keys(std::initializer_list<Key> others);
+Key opset_key();
+
+int opset_of(const Profile& profile);
+/// Refuses what a node of the profile's opset cannot say.
+void check_opset(const Call& call);
 
 Coord coord_of(const Profile& profile);
 Nearest nearest_of(const Profile& profile);
@@ -67,6 +72,8 @@ float extrapolation_value(const Call& call);
 /// The outputs of an axis, with `Gather::outside` for those whose coordinates leave the input.
 std::vector<std::int32_t> outputs_inside(const OnnxAxis& axis, std::span<const double> coordinates);
 
+/// The call's axes that the node's `axes` lists. Empty where it has none.
+std::vector<int> axes_attribute(const Call& call, int opset);
 /// The call's axes as NCHW or NCDHW, where `no_axis` is a new one of length 1.
 std::vector<int> channels_first_order(const Call& call);
 

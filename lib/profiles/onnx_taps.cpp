@@ -6,7 +6,6 @@
 #include "recipe/filters.hpp"
 
 namespace halfpixel {
-namespace {
 
 float windowed_cubic(float x, float a) {
   x = std::abs(x);
@@ -14,12 +13,15 @@ float windowed_cubic(float x, float a) {
   return x < 2 ? (((x - 5) * x + 8) * x - 4) * a : 0;
 }
 
-/// Beyond this, an output is extrapolated whatever its taps, and its index might not fit.
 float within_reach(double coordinate, std::int64_t length) {
   return static_cast<float>(std::clamp<double>(coordinate, -1, static_cast<double>(length)));
 }
 
-}  // namespace
+std::int64_t index_near_tie(double coordinate, std::int64_t length, Nearest rule, float tolerance) {
+  const double x = within_reach(coordinate, length);
+  const double tie = std::floor(x) + 0.5;
+  return nearest_index(std::abs(x - tie) <= tolerance ? tie : x, rule);
+}
 
 Taps clamped_linear_taps(std::span<const double> coordinates, std::int64_t length) {
   Taps taps;

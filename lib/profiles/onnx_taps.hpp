@@ -5,6 +5,14 @@
 
 namespace halfpixel {
 
+/// Keys' cubic, bracketed as antialiasing windows have it.
+float windowed_cubic(float x, float a);
+/// Beyond this, an output is extrapolated whatever its taps, and its index might not fit.
+float within_reach(double coordinate, std::int64_t length);
+
+/// The nearest index, not yet clamped, where what is within `tolerance` of a tie is one.
+std::int64_t index_near_tie(double coordinate, std::int64_t length, Nearest rule, float tolerance);
+
 /// Two taps for each coordinate, which is first clamped to the axis. Weights are float32.
 Taps clamped_linear_taps(std::span<const double> coordinates, std::int64_t length);
 /// Linear taps for `outputs` exact coordinates on a line, which are first clamped to the axis.

@@ -11,7 +11,6 @@
 namespace halfpixel {
 namespace {
 
-constexpr int first_opset = 7;
 constexpr int antialias_bits = 22;
 constexpr int channels_last_bits = 10;
 
@@ -20,27 +19,11 @@ struct Sampled : OnnxAxis {
   std::vector<double> coordinates;
 };
 
-int opset_of(const Profile& profile) { return static_cast<int>(profile.number("opset")); }
-
 bool is_old_release(const Profile& profile) { return profile.value("version") == "1.24"; }
 
 void check_attributes(const Call& call) {
   const Profile& profile = call.profile();
-  const double opset = profile.number("opset");
-  if (opset < first_opset || opset > 100 || opset != std::floor(opset)) {
-    call.refuse("has no opset ", opset, "; it runs those from ", first_opset, " on");
-  }
-  for (const Key& key : profile.framework().keys) {
-    if (key.name == "version" || key.name == "opset") continue;
-    const int since = key.name == "antialias" ? 18 : 11;
-    if (opset < since && profile.value(key.name) != key.fallback) {
-      call.refuse("has no ", key.name, " before opset ", since);
-    }
-  }
-  if (opset < 11 && !call.by_scale) call.refuse("has no sizes before opset 11; give --scale");
-  if (opset < 18 && call.bounds) {
-    call.refuse("has no keep_aspect_ratio_policy (--fit, --cover) before opset 18");
-  }
+  check_opset(call);
   const bool antialias = profile.toggle("antialias");
   if (antialias && profile.mode() == "nearest") call.refuse("antialiases only linear and cubic");
   if (profile.toggle("exclude_outside") && profile.mode() != "cubic" && !antialias) {
@@ -58,9 +41,6 @@ void check_attributes(const Call& call) {
 std::vector<OnnxAxis> axes_of(const Call& call) {
   std::vector<OnnxAxis> axes = onnx_axes<float>(call);
   for (OnnxAxis& axis : axes) {
-    if (opset_of(call.profile()) < 10 && axis.scale < 1) {
-      call.refuse("cannot shrink before opset 10: Upsample's scales are at least 1");
-    }
     if (call.by_scale) {
       const float length = static_cast<float>(axis.scale) * static_cast<float>(axis.input);
       axis.output = static_cast<std::int64_t>(length);
@@ -129,9 +109,7 @@ void add_picks(Recipe& recipe, const Profile& profile, const Sampled& axis) {
   if (opset_of(profile) < 11) rule = axis.scale < 1 ? Nearest::ceil : Nearest::floor;
   const float tie_tolerance = is_old_release(profile) ? 0 : 1e-6F;
   add_nearest(recipe, axis.axis, axis.output, [&](std::int64_t i) {
-    const double x = std::clamp<double>(axis.coordinates[i], -1, static_cast<double>(axis.input));
-    const double tie = std::floor(x) + 0.5;
-    return nearest_index(std::abs(x - tie) <= tie_tolerance ? tie : x, rule);
+    return index_near_tie(axis.coordinates[i], axis.input, rule, tie_tolerance);
   });
 }
 
@@ -260,8 +238,7 @@ const Framework& onnxruntime_framework() {
       .title = "ONNX Runtime 1.32",
       .default_mode = "nearest",
       .modes = {{"nearest", Family::nearest}, {"linear", Family::linear}, {"cubic", Family::cubic}},
-      .keys = resize_keys({{"opset", Key::Kind::number, "19", {"19", "10"}},
-                           {"version", Key::Kind::choice, "1.32", {"1.24", "1.32"}}}),
+      .keys = resize_keys({opset_key(), {"version", Key::Kind::choice, "1.32", {"1.24", "1.32"}}}),
       .recipe = onnxruntime_recipe,
       .code = onnxruntime_code,
       .takes_roi = true,

@@ -20,15 +20,6 @@ void add_output(Taps& taps, const Axis& axis, double below,
   taps.close_output();
 }
 
-template <class Real>
-std::array<Real, 4> cubic_weights(Real t) {
-  constexpr Real a = -0.75;
-  const Real before = cubic_far(t + 1, a);
-  const Real left = cubic_near(t, a);
-  const Real right = cubic_near(1 - t, a);
-  return {before, left, right, 1 - before - left - right};
-}
-
 /// One sine and cosine serve all eight taps, each turned a further 225 degrees.
 std::array<float, 8> lanczos_weights(float t) {
   constexpr double r = std::numbers::sqrt2 / 2;

@@ -1,7 +1,10 @@
 // Where cv::resize samples, and with which weights.
 #pragma once
 
+#include <array>
+
 #include "profiles/call.hpp"
+#include "recipe/filters.hpp"
 
 namespace halfpixel::opencv {
 
@@ -18,6 +21,15 @@ struct Axis {
 
 /// `area` is what INTER_AREA does when either axis grows.
 enum class Kernel : std::uint8_t { linear, area, cubic, lanczos4 };
+
+/// The last weight is what the others leave of 1.
+template <class Real>
+std::array<Real, 4> cubic_weights(Real t, Real a = -0.75) {
+  const Real before = cubic_far(t + 1, a);
+  const Real left = cubic_near(t, a);
+  const Real right = cubic_near(1 - t, a);
+  return {before, left, right, 1 - before - left - right};
+}
 
 /// float32 coordinates and weights. Beyond the outer centres, a horizontal linear pass takes the
 /// edge sample alone, while a vertical one blends it with itself.

@@ -1,5 +1,6 @@
 """ONNX's Resize operator, for the recorders that run it: random cases, and a model of each."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,11 @@ COORDINATE_MODES = (
     "tf_crop_and_resize",
 )
 NEAREST_MODES = ("round_prefer_floor", "round_prefer_ceil", "floor", "ceil")
+ATTRIBUTES = (
+    *("coordinate_transformation_mode", "nearest_mode", "cubic_coeff_a"),
+    *("exclude_outside", "antialias", "extrapolation_value"),
+)
+NEWEST_OPSET = 19
 POLICIES = {"fit": "not_larger", "cover": "not_smaller"}
 
 
@@ -78,12 +84,23 @@ def _keeping_aspect(draw: Draw, case: Case) -> Case:
     return replace(case, target=None, options=case.options | {flag: f"{width}x{height}"})
 
 
+def through_channels_first(case: Case, x: Array, run: Callable[[Case, Array], Array]) -> Array:
+    """Runs a case as NCHW or NCDHW, and gives the result in the case's own layout."""
+    missing = [letter for letter in "NC" if letter not in case.layout]
+    channel_axis = ("".join(missing) + case.layout).index("C") if "C" in case.layout else 1
+    batch = np.moveaxis(x.reshape((1,) * len(missing) + x.shape), channel_axis, 1)
+    layout = "NC" + "".join(letter for letter in case.layout if letter in "DHW")
+    y = run(replace(case, layout=layout, shape=batch.shape), np.ascontiguousarray(batch))
+    y = np.moveaxis(y, 1, channel_axis)
+    return y.reshape(y.shape[len(missing) :])
+
+
 def resize_model(case: Case, x: Array, opset: int) -> Any:
     """A model of one Resize, or Upsample before opset 10, from "x" to "y"."""
     from onnx import helper, numpy_helper
 
     flags = case.request("")
-    attributes = {key: case.keys[key] for key in case.keys if key not in ("version", "opset")}
+    attributes = {key: case.keys[key] for key in case.keys if key in ATTRIBUTES}
     inputs: dict[str, Array] = {}
     for flag, name, dtype in (
         ("roi", "roi", "float32"),

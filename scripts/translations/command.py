@@ -10,7 +10,7 @@ from recording.environment import prepare_environment
 
 SCRIPT = ROOT / "scripts" / "confirm-translations"
 # The recorder whose environment runs a target's code, where that is another's.
-HOSTS = {"tflite": "tf", "torch": "torchvision"}
+HOSTS = {"tflite": "tf", "torch": "torchvision", "openvino": "openvino-onnx"}
 
 
 def main() -> int:

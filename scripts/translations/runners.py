@@ -96,7 +96,7 @@ def run_tvm(code: str, x: Array) -> Array:
 def run_openvino(code: str, x: Array) -> Array:
     from recording.frameworks.openvino import import_openvino
 
-    return np.asarray(run_line(code, x, ov=import_openvino()))
+    return np.asarray(run_line(code, x, "onnx.parser", ov=import_openvino()))
 
 
 RUNNERS: dict[str, Callable[[str, Array], Array]] = {
@@ -110,6 +110,8 @@ RUNNERS: dict[str, Callable[[str, Array], Array]] = {
     "onnxruntime": as_it_is("onnx.parser", "onnxruntime"),
     "onnx": as_it_is("onnx.parser", "onnx.reference"),
     "openvino": run_openvino,
+    "openvino-onnx": run_openvino,
+    "opencv-dnn": as_it_is("onnx.parser", "cv2"),
     "jax": as_it_is("jax.image"),
     "skimage": as_it_is("skimage.transform"),
     "scipy": as_it_is("scipy.ndimage"),

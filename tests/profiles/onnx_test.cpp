@@ -105,6 +105,31 @@ TEST_CASE("openvino antialiases only volumes and its Pillow modes") {
                            resized(input, "size=3x3 mode=cubic")) < 4e-6);
 }
 
+TEST_CASE("the importers drop antialiasing: OpenVINO always, and OpenCV after a convolution") {
+  Random random(3);
+  const Tensor input = noise(float32, {1, 2, 9, 11}, random);
+  const auto shrunk = [&](const std::string& like) {
+    return resized(input, "shape=1,2,4,5 like=" + like);
+  };
+  const Tensor plain = shrunk("onnxruntime:linear");
+  const Tensor smooth = shrunk("onnxruntime:linear,antialias=1");
+  CHECK(largest_difference(plain, smooth) > 0.1);
+  CHECK(largest_difference(shrunk("openvino-onnx:linear,antialias=1"), plain) < 4e-6);
+  CHECK(largest_difference(shrunk("opencv-dnn:linear,antialias=1,blocked=1"), plain) < 4e-6);
+  CHECK(largest_difference(shrunk("opencv-dnn:linear,antialias=1"), smooth) < 4e-6);
+}
+
+TEST_CASE("the importers have no right answer where they misread NHWC, but turn a picture") {
+  const Tensor batch = ramp(float32, {1, 5, 6, 3});
+  const std::string request = "layout=NHWC size=9x8 like=";
+  CHECK_THROWS_AS(resized(batch, request + "opencv-dnn:linear"), NoRightAnswer);
+  CHECK_THROWS_AS(resized(batch, request + "openvino-onnx:cubic"), NoRightAnswer);
+  CHECK(resized(batch, "axes=1,2 shape=8,9 like=openvino-onnx:cubic").shape() == Shape{1, 8, 9, 3});
+  for (const std::string like : {"opencv-dnn:cubic", "openvino-onnx:cubic"}) {
+    CHECK(resized(ramp(float32, {5, 6, 3}), "size=9x8 like=" + like).shape() == Shape{8, 9, 3});
+  }
+}
+
 TEST_CASE("the WebGL shader swaps the axes under align_corners") {
   const std::string like = " like=onnxruntime-webgl:linear" + coordinates + "align_corners";
   // Rows advance by the columns' 2/4 and columns by the rows' 2/3, so the last row is not reached.

@@ -1,17 +1,22 @@
 """ONNX Runtime's CPU kernels for Resize and Upsample."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
-from recording.onnx_model import COORDINATE_MODES, draw_resize, release_of, resize_model
+from recording.onnx_model import (
+    COORDINATE_MODES,
+    NEWEST_OPSET,
+    draw_resize,
+    release_of,
+    resize_model,
+    through_channels_first,
+)
 from recording.recorder import Call, Library, Recorder, Variant
 
-NEWEST_OPSET = 19
 DTYPES = ("float32", "float32", "float32", "uint8", "uint8", "int8", "int32", "float16")
 RARE_DTYPES = ("float64", "int16", "uint16", "int64", "bool")
 LAYOUTS = (*("NCHW", "NHWC") * 4, "HW", "HWC", "CHW", "DHW", "NCW", "NCDHW", "NDHWC")
@@ -74,7 +79,7 @@ class OnnxRuntime(Recorder):
 
     def run(self, case: Case, x: Array) -> Array:
         if (case.mode, case.layout) in NOT_TAKEN:
-            return self.run_channels_first(case, x)
+            return through_channels_first(case, x, self.run)
         return np.asarray(self.prepare(case, x)())
 
     def prepare(self, case: Case, x: Array) -> Call:
@@ -85,15 +90,6 @@ class OnnxRuntime(Recorder):
         model = resize_model(case, x, case.keys.get("opset", NEWEST_OPSET)).SerializeToString()
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
         return lambda: session.run(None, {"x": x})[0]
-
-    def run_channels_first(self, case: Case, x: Array) -> Array:
-        batch = x if case.layout[0] == "N" else x[None]
-        channel_axis = 1 if case.layout == "CHW" else -1
-        batch = np.ascontiguousarray(np.moveaxis(batch, channel_axis, 1))
-        layout = "NCDHW" if batch.ndim == 5 else "NCHW"
-        y = self.run(replace(case, layout=layout, shape=batch.shape), batch)
-        y = np.moveaxis(y, 1, channel_axis)
-        return y if case.layout[0] == "N" else np.asarray(y[0])
 
 
 RECORDER = OnnxRuntime

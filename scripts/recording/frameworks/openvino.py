@@ -8,7 +8,7 @@ import numpy as np
 
 from recording.case import Array, Case
 from recording.draw import Draw
-from recording.onnx_model import COORDINATE_MODES, NEAREST_MODES
+from recording.onnx_model import COORDINATE_MODES, NEAREST_MODES, through_channels_first
 from recording.recorder import Call, Library, Recorder, Variant
 
 MODES = ("nearest", "linear", "linear_onnx", "cubic", "bilinear_pillow", "bicubic_pillow")
@@ -25,6 +25,14 @@ def import_openvino() -> Any:
     import openvino
 
     return openvino
+
+
+def compiled(core: Any, model: Any, device: str) -> Any:
+    """A request to run the model in float32. Without the hint, a CPU may use bfloat16."""
+    settings = {"INFERENCE_PRECISION_HINT": "f32"}
+    if device == "cpu":
+        settings |= {"ENABLE_CPU_PINNING": "NO", "INFERENCE_NUM_THREADS": "1"}
+    return core.compile_model(model, device.upper(), settings).create_infer_request()
 
 
 class OpenVino(Recorder):
@@ -62,12 +70,7 @@ class OpenVino(Recorder):
     def run(self, case: Case, x: Array) -> Array:
         if case.layout == "NHWC":
             return np.array(self.prepare(case, x)())
-        missing = [letter for letter in "NC" if letter not in case.layout]
-        batch = x.reshape((1,) * len(missing) + x.shape)
-        channel_axis = ("".join(missing) + case.layout).index("C")
-        batch = np.ascontiguousarray(np.moveaxis(batch, channel_axis, 1))
-        y = np.moveaxis(np.array(self.prepare(case, batch)()), 1, channel_axis)
-        return y.reshape(y.shape[len(missing) :])
+        return through_channels_first(case, x, lambda *turned: np.array(self.prepare(*turned)()))
 
     def prepare(self, case: Case, x: Array) -> Call:
         """Unless the layout is NHWC, x has its batch and channels first."""
@@ -79,14 +82,7 @@ class OpenVino(Recorder):
             kind, geometry = "scales", np.array(case.scales, np.float32)
         parameter = operations.parameter(x.shape, x.dtype)
         node = operations.interpolate(parameter, geometry, case.mode, kind, axes=axes, **case.keys)
-        # Without the hint, a CPU that has bfloat16 computes in that.
-        settings = {"INFERENCE_PRECISION_HINT": "f32"}
-        if self.device == "cpu":
-            settings |= {"ENABLE_CPU_PINNING": "NO", "INFERENCE_NUM_THREADS": "1"}
-        model = self.ov.Model(node, [parameter])
-        request = self.core.compile_model(
-            model, self.device.upper(), settings
-        ).create_infer_request()
+        request = compiled(self.core, self.ov.Model(node, [parameter]), self.device)
         return lambda: request.infer(x, share_inputs=True, share_outputs=True)[0]
 
 
