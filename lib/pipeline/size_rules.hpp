@@ -17,9 +17,6 @@ struct SizeRule {
   [[nodiscard]] Size operator()(Size from) const;
   /// The factor that the model gives its library in place of that size, if it does.
   [[nodiscard]] std::optional<double> factor(Size from) const;
-  /// As a pad: where the model puts a picture that it resized from `original`, if it has a rule.
-  /// As a crop: where that starts in `original`.
-  [[nodiscard]] std::optional<Corner> corner(Size original) const;
   [[nodiscard]] const std::string& text() const { return rule.text(); }
 
   bool operator==(const SizeRule&) const = default;

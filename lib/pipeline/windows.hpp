@@ -13,9 +13,6 @@ struct Window {
   Size size;
 };
 
-/// Where a centre crop starts, when the axis is `excess` longer than it. That may be negative.
-std::int64_t crop_start(std::int64_t excess, CropRounding rounding);
-
 /// `rounding` serves where the step has none.
 Window window_of(const step::Crop& crop, Size picture, CropRounding rounding);
 

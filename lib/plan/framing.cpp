@@ -44,7 +44,8 @@ void add_window(Value& value, int axis, std::int64_t first, std::int64_t count, 
   } else {
     add_nearest(value.recipe, axis, count, [&](std::int64_t index) {
       if (mode == PadMode::clamp) return first + index;
-      return (mode == PadMode::reflect ? reflect_index : mirror_index)(first + index, length);
+      return mode == PadMode::reflect ? reflect_index(first + index, length)
+                                      : mirror_index(first + index, length);
     });
   }
   value.recipe.move_axis(axis, {1, static_cast<double>(first)});

@@ -9,13 +9,28 @@ namespace halfpixel {
 
 namespace {
 
-/// Adds the steps from `first` on.
-void add_steps(Value& value, const Pipeline& pipeline, std::size_t first) {
+/// The method of each step that resizes, without repeats. Empty if all are native.
+std::string methods_of(const Pipeline& pipeline) {
+  std::vector<std::string> methods;
+  for (const step::Any& any : pipeline.steps) {
+    const auto* const resize = std::get_if<step::Resize>(&any);
+    const auto* const tile = std::get_if<step::Tile>(&any);
+    if (tile == nullptr && (resize == nullptr || !resize->resamples())) continue;
+    const std::string& like = tile != nullptr ? tile->method.like : resize->like;
+    const std::string method = like.empty() ? "native" : Profile(like).text();
+    if (methods.empty() || methods.back() != method) methods.push_back(method);
+  }
+  return methods == std::vector<std::string>{"native"} ? "" : join(methods, " then ");
+}
+
+}  // namespace
+
+void add_steps(Value& value, const Pipeline& pipeline, std::size_t first, std::size_t end) {
   const std::vector<std::size_t>& groups = pipeline.groups;
-  for (std::size_t k = first; k < pipeline.steps.size(); ++k) {
+  for (std::size_t k = first; k < end; ++k) {
     const step::Any& any = pipeline.steps[k];
     if (k > 0 && !groups.empty() && groups[k] != groups[k - 1]) value.gained_channels = false;
-    const auto add_rest = [&](Value& tile) { add_steps(tile, pipeline, k + 1); };
+    const auto add_rest = [&](Value& tile) { add_steps(tile, pipeline, k + 1, end); };
     try {
       std::visit(
           Overloaded{[&](const step::Tile& tile) { add_tiles(value, tile, add_rest); },
@@ -33,27 +48,11 @@ void add_steps(Value& value, const Pipeline& pipeline, std::size_t first) {
   }
 }
 
-/// The method of each step that resizes, without repeats. Empty if all are native.
-std::string methods_of(const Pipeline& pipeline) {
-  std::vector<std::string> methods;
-  for (const step::Any& any : pipeline.steps) {
-    const auto* const resize = std::get_if<step::Resize>(&any);
-    const auto* const tile = std::get_if<step::Tile>(&any);
-    if (tile == nullptr && (resize == nullptr || !resize->resamples())) continue;
-    const std::string& like = tile != nullptr ? tile->method.like : resize->like;
-    const std::string method = like.empty() ? "native" : Profile(like).text();
-    if (methods.empty() || methods.back() != method) methods.push_back(method);
-  }
-  return methods == std::vector<std::string>{"native"} ? "" : join(methods, " then ");
-}
-
-}  // namespace
-
 Recipe make_recipe(const Pipeline& pipeline, const TensorType& input) {
   Value value(subject_of(pipeline, input));
   const auto outputs = pipeline.all<step::Outputs>();
   if (!outputs.empty()) start_facts(value);
-  add_steps(value, pipeline, 0);
+  add_steps(value, pipeline, 0, pipeline.steps.size());
   if (!outputs.empty()) add_outputs(value, *outputs[0]);
   Recipe recipe = std::move(value.recipe);
   if (pipeline.all<step::Resize>().size() > 1 && pipeline.resamples())

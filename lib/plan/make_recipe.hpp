@@ -5,6 +5,11 @@
 
 namespace halfpixel {
 
+struct Value;
+
+/// Adds the steps from `first` to before `end`.
+void add_steps(Value& value, const Pipeline& pipeline, std::size_t first, std::size_t end);
+
 /// Every step of a pipeline, each in its framework's own order and arithmetic.
 Recipe make_recipe(const Pipeline& pipeline, const TensorType& input);
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numbers>
 
+#include "core/numbers.hpp"
 #include "halfpixel/request.hpp"
 
 namespace halfpixel {
@@ -52,16 +53,18 @@ inline std::int64_t clamp_index(std::int64_t index, std::int64_t length) {
 }
 
 /// b a | a b c | c b
-inline std::int64_t reflect_index(std::int64_t index, std::int64_t length) {
-  const std::int64_t folded = (index < 0 ? -index - 1 : index) % (2 * length);
-  return folded < length ? folded : 2 * length - 1 - folded;
+template <class Int>
+Int reflect_index(const std::type_identity_t<Int>& index, const Int& length) {
+  const Int folded = greater(index, -index - 1) % (2 * length);
+  return lesser(folded, (2 * length) - 1 - folded);
 }
 
 /// c b | a b c | b a
-inline std::int64_t mirror_index(std::int64_t index, std::int64_t length) {
-  if (length == 1) return 0;
-  const std::int64_t folded = std::abs(index) % (2 * length - 2);
-  return folded < length ? folded : 2 * length - 2 - folded;
+template <class Int>
+Int mirror_index(const std::type_identity_t<Int>& index, const Int& length) {
+  const Int period = greater((2 * length) - 2, 1);
+  const Int folded = abs(index) % period;
+  return lesser(folded, period - folded);
 }
 
 /// The index for a coordinate, not yet clamped. Ties are decided exactly.
