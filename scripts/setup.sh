@@ -7,7 +7,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 build_packages=(
   g++ cmake ninja-build pkg-config libhwy-dev nlohmann-json3-dev
   libjpeg-dev libpng-dev libtiff-dev libwebp-dev libgif-dev libmd-dev zlib1g-dev
-  libdeflate-dev libisal-dev libopencv-core-dev libopencv-imgproc-dev
+  libdeflate-dev libisal-dev libnifti2-dev libopencv-core-dev libopencv-imgproc-dev
   libprotobuf-dev protobuf-compiler
 )
 

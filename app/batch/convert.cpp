@@ -21,7 +21,7 @@ Outcome convert(const Task& task, int threads, const Hooks& hooks) {
     } else {
       result = file.run(threads);
     }
-    if (hooks.store) bytes = file.encode(result);
+    if (hooks.store) bytes = file.encode(result, task.output, threads);
     const TensorType output{plan.output.dtype, plan.output.shape};
     return Outcome{.notes = plan.notes,
                    .details = {{file.input(), output, plan.plan, plan.mapping}}};

@@ -91,7 +91,7 @@ class Suspicion {
     const bool is_beside = input_folders_.contains(places_.folder_of(task.output));
     if (job.derives_names && (is_beside || task.output_was_found)) {
       return {&task, "lies among the inputs, and may be an original",
-              is_beside && fs::path(task.output).stem() == fs::path(task.input).stem()};
+              is_beside && io::stem_of(task.output) == io::stem_of(task.input)};
     }
     const auto [doubt, is_new] = value_doubts_.try_emplace(&job);
     if (is_new) doubt->second = guard_.doubt_of_value(job.output);

@@ -46,12 +46,15 @@ void expand_braces(const std::string& part, std::vector<std::string>& choices) {
 
 /// Cameras write .JPG, so an extension matches in any letter case.
 std::string with_any_case_extension(const std::string& part) {
-  const std::size_t dot = part.rfind('.');
-  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0; };
-  if (dot == Text::npos || !std::ranges::all_of(part.substr(dot + 1), is_plain)) return part;
-  std::string result = part.substr(0, dot + 1);
-  for (const char letter : part.substr(dot + 1)) {
-    result += concat("[", lower_case({&letter, 1}), upper_case({&letter, 1}), "]");
+  const Text extension = io::extension_of(part);
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '.';
+  };
+  if (!std::ranges::all_of(extension, is_plain)) return part;
+  std::string result = part.substr(0, part.size() - extension.size());
+  for (const char letter : extension) {
+    result +=
+        letter == '.' ? "." : concat("[", lower_case({&letter, 1}), upper_case({&letter, 1}), "]");
   }
   return result;
 }
@@ -163,10 +166,8 @@ std::string output_for(Text pattern, const Match& input) {
   const Text relative = Text(input.path).substr(input.below);
   const Text name = relative.substr(relative.rfind('/') + 1);
   const Text dir = relative.substr(0, relative.size() == name.size() ? 0 : relative.rfind('/'));
-  const std::size_t dot = name.rfind('.');
-  const bool has_extension = dot != Text::npos && dot != 0;
-  const std::array values{dir, has_extension ? name.substr(0, dot) : name,
-                          has_extension ? name.substr(dot + 1) : Text{}, name};
+  const Text stem = io::stem_of(name);
+  const std::array values{dir, stem, stem == name ? Text{} : io::extension_of(name), name};
 
   std::string output;
   for (std::size_t open = 0; (open = pattern.find('{')) != Text::npos;) {

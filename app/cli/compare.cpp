@@ -9,6 +9,7 @@
 #include "plan/catalog.hpp"
 #include "report/compare_report.hpp"
 #include "report/compare_settings.hpp"
+#include "report/scene.hpp"
 
 namespace halfpixel::cli {
 namespace {
@@ -106,9 +107,7 @@ int run_compare(const Arguments& arguments) {
 
   std::vector<std::string> inputs{*arguments.value("INPUT")};
   const io::Content input = io::read_file(inputs[0], reading);
-  request.image = input.is_image();
-  request.bands = input.samples == io::Samples::bands;
-  if (request.bands && request.layout.empty()) request.layout = "HWC";
+  io::describe(input, request);
   choices.native_nodata = input.nodata;
   std::vector<Tensor> supplied;
   for (const std::string& text : arguments.values("reference")) {
@@ -128,9 +127,9 @@ int run_compare(const Arguments& arguments) {
   const auto folder = arguments.value("output");
   if (folder && !report)
     report = report::ReportFile(fs::path(*folder) / "report.html").checked(guard);
-  compare::Settings settings =
-      report::compare_settings(std::move(choices), report && report->shows_pictures(),
-                               arguments.threads(), reading.max_bytes);
+  compare::Settings settings = report::compare_settings(
+      std::move(choices), report && report->shows_pictures(), arguments.threads(),
+      reading.max_bytes, report::extent_of(input.shape, request.layout, request.from_spacing));
   if (folder) {
     check_results(guard, *folder, request, request.cast.value_or(input.tensor.dtype()), settings);
     settings.on_results = ResultWriter(*folder, input, guard, request.color == Color::keep);
@@ -162,7 +161,7 @@ Command compare_command() {
            "compare logits.npy --layout NCHW --scale 8 --like torch:bilinear,align_corners=true",
            "compare cat.jpg --short-edge 256 --baseline pillow --frameworks torch,tf -o results/"},
       .flags = with_request_flags(
-          {{.name = "INPUT", .help = "An image or a .npy array", .required = true},
+          {{.name = "INPUT", .help = "An image, a scan or a .npy array", .required = true},
            {"all", "", "Print every result with its figures, not a line for each kind"},
            {.name = "output",
             .placeholder = "FOLDER",

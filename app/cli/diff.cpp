@@ -43,6 +43,10 @@ class Pair {
     b_ = std::move(b.tensor);
     DiffOptions options = diff_options(arguments);
     if (options.layout.empty() && is_colour) options.layout = "HWC";
+    for (const io::Header* side : {&a, &b}) {
+      if (options.layout.empty() && side->scan && side->shape.size() == a.shape.size())
+        options.layout = side->scan->layout();
+    }
     const Scored& scored = scored_.emplace(a_.view(), b_.view(), options);
     result = {path_a,
               path_b,
@@ -51,6 +55,7 @@ class Pair {
               diff(scored, options),
               concat(options.y_channel ? " of Y" : "",
                      scored.border > 0 ? concat(", without a border of ", scored.border) : "")};
+    if (a.scan && b.scan) result.add_grids(*a.scan, *b.scan);
   }
 
   [[nodiscard]] bool has_heatmap() const { return result.diff.metrics && a_.size() > 0; }
@@ -215,7 +220,9 @@ Command diff_command() {
                    "diff a.png b.png --heatmap heat.png --report diff.html",
                    "diff truth.png enlarged.png --y-channel --crop-border 4",
                    "diff expected/ actual/ --atol 1 --report diff.md"},
-      .flags = {{.name = "A", .help = "An image, a .npy array or a folder", .required = true},
+      .flags = {{.name = "A",
+                 .help = "An image, a scan, a .npy array or a folder",
+                 .required = true},
                 {.name = "B", .help = "What to hold against it", .required = true},
                 {"atol", "X", "Elements match if |B - A| <= atol + rtol * |A| (default 0)"},
                 {"rtol", "X", "See --atol (default 0)"},

@@ -9,6 +9,8 @@
 #include "io/about.hpp"
 #include "io/icc.hpp"
 #include "io/input.hpp"
+#include "json/scan.hpp"
+#include "report/grids.hpp"
 
 namespace halfpixel::cli {
 namespace {
@@ -48,10 +50,24 @@ Json nodata_of(std::optional<double> value) {
   return std::isfinite(*value) ? Json(*value) : Json(std::isnan(*value) ? "nan" : to_text(*value));
 }
 
-Json info_of(const std::string& path) {
+void add_scan(const io::Header& header, Json& info) {
+  const io::Scan& scan = *header.scan;
+  info["axes"] = scan.axes;
+  for (const auto& [key, letter] : {std::pair("width", 'W'), {"height", 'H'}, {"depth", 'D'}}) {
+    const std::size_t axis = scan.axes.find(letter);
+    info[key] = axis == std::string::npos ? Json() : Json(header.shape[axis]);
+  }
+  const Json grid = json::to_json(io::Grid(scan));
+  for (const auto& [key, value] : grid.items()) {
+    if (info[key].is_null()) info[key] = value;
+  }
+}
+
+/// The JSON, and for a scan its grid.
+std::pair<Json, std::optional<io::Grid>> info_of(const std::string& path) {
   // Nothing is decoded, so the limit only has to hold for what a pipe makes us keep.
   const std::int64_t limit = path == "-" ? default_max_bytes : std::int64_t{1} << 59;
-  const io::InputFile file(path, {.orient = false, .max_bytes = limit, .frame = 0});
+  const io::InputFile file(path, {.orient = false, .max_bytes = limit, .takes_first_frame = true});
   const io::Header& header = file.header();
   Shape shape = header.shape;
   if (header.orientation.transposes()) std::swap(shape[0], shape[1]);
@@ -59,20 +75,23 @@ Json info_of(const std::string& path) {
   const bool has_dpi = header.resolution && header.resolution->per_inch;
   Json arrays;
   for (const std::string& name : file.array_names()) arrays.push_back(files::as_utf8(name));
-  return {{"file", files::as_utf8(path)},
-          {"format", io::name_of(header.format)},
-          {"shape", shape},
-          {"dtype", name_of(header.dtype)},
-          {"width", is_array ? Json() : Json(shape[1])},
-          {"height", is_array ? Json() : Json(shape[0])},
-          {"channels", is_array ? Json() : Json(channel_names(file))},
-          {"frames", header.frames},
-          {"arrays", arrays},
-          {"orientation", header.orientation.turns() ? header.orientation.tag : 1},
-          {"profile", profile_of(header.color_space)},
-          {"dpi", has_dpi ? Json{header.resolution->x, header.resolution->y} : Json()},
-          {"spacing", spacing_of(header.georeference)},
-          {"nodata", nodata_of(header.nodata)}};
+  Json info{{"file", files::as_utf8(path)},
+            {"format", io::name_of(header.format)},
+            {"shape", shape},
+            {"dtype", name_of(header.dtype)},
+            {"width", is_array ? Json() : Json(shape[1])},
+            {"height", is_array ? Json() : Json(shape[0])},
+            {"channels", is_array ? Json() : Json(channel_names(file))},
+            {"frames", header.frames},
+            {"arrays", arrays},
+            {"orientation", header.orientation.turns() ? header.orientation.tag : 1},
+            {"profile", profile_of(header.color_space)},
+            {"dpi", has_dpi ? Json{header.resolution->x, header.resolution->y} : Json()},
+            {"spacing", spacing_of(header.georeference)},
+            {"nodata", nodata_of(header.nodata)}};
+  if (!header.scan) return {info, std::nullopt};
+  add_scan(header, info);
+  return {info, io::Grid(*header.scan)};
 }
 
 std::string pair_text(const Json& pair, double unit) {
@@ -82,16 +101,18 @@ std::string pair_text(const Json& pair, double unit) {
   return pair[0] == pair[1] ? text(pair[0]) : concat(text(pair[0]), "x", text(pair[1]));
 }
 
-std::string info_line(const Json& info) {
+std::string info_line(const Json& info, const std::optional<io::Grid>& grid) {
   const auto text = [&](const char* key) {
     const Json& value = info[key];
     if (value.is_string()) return value.get<std::string>();
     return value.is_number_float() ? to_text(value.get<double>()) : value.dump();
   };
   std::vector<std::string> parts{text("format")};
-  if (!info["width"].is_null())
-    parts.push_back(concat(text("width"), "x", text("height"), " ", text("channels")));
+  if (!info["width"].is_null()) parts.push_back(concat(text("width"), "x", text("height")));
+  if (grid && !info["depth"].is_null()) parts.back() += "x" + text("depth");
+  if (!info["channels"].is_null()) parts.back() += " " + text("channels");
   parts.push_back(concat(text("dtype"), " ", info["shape"].get<Shape>()));
+  if (grid) parts.back() += " " + text("axes");
   if (!info["arrays"].is_null()) {
     const auto names = info["arrays"].get<std::vector<std::string>>();
     parts.back() += " in " + names[0];
@@ -103,7 +124,15 @@ std::string info_line(const Json& info) {
     parts.push_back("turned upright from orientation " + text("orientation"));
   if (!info["profile"].is_null()) parts.push_back("profile " + text("profile"));
   if (!info["dpi"].is_null()) parts.push_back(pair_text(info["dpi"], 1) + " dpi");
-  if (!info["spacing"].is_null()) parts.push_back("spacing " + pair_text(info["spacing"], 0));
+  if (grid && !grid->spacing.empty()) {
+    parts.push_back("spacing " + report::spacing_text(*grid));
+  } else if (!info["spacing"].is_null()) {
+    parts.push_back("spacing " + pair_text(info["spacing"], 0));
+  }
+  if (grid && !grid->origin.empty()) {
+    parts.push_back("origin " + report::vector_text(grid->origin));
+    parts.push_back(concat(grid->is_oblique() ? "oblique " : "", grid->letters()));
+  }
   if (!info["nodata"].is_null()) parts.push_back("no-data " + text("nodata"));
   return files::printable(concat(text("file"), ": ", join(parts, ", ")));
 }
@@ -116,11 +145,12 @@ int run_info(const Arguments& arguments) {
   std::size_t failed = 0;
   for (const batch::Match& input : inputs) {
     try {
-      Json info = io::about(io::input_name(input.path), [&] { return info_of(input.path); });
+      auto [info, grid] =
+          io::about(io::input_name(input.path), [&] { return info_of(input.path); });
       if (arguments.json()) {
         all.push_back(std::move(info));
       } else {
-        std::cout << info_line(info) << '\n';
+        std::cout << info_line(info, grid) << '\n';
       }
     } catch (const Error& error) {
       print_message(error.what());
@@ -139,8 +169,8 @@ int run_info(const Arguments& arguments) {
 Command info_command() {
   return {
       .name = "info",
-      .summary = "Describe images and arrays from their headers",
-      .examples = {"info cat.jpg", "info photos/ logits.npy --json"},
+      .summary = "Describe images, scans and arrays from their headers",
+      .examples = {"info cat.jpg", "info ct.nii.gz", "info photos/ logits.npy --json"},
       .flags = {{.name = "FILE",
                  .help =
                      "Images or arrays, folders of them, quoted patterns, or - for standard input",

@@ -1,13 +1,17 @@
 #include "pairs/identify_files.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <map>
 
+#include "analysis/measure/wording.hpp"
 #include "core/text.hpp"
 #include "files/walk.hpp"
 #include "halfpixel/models.hpp"
+#include "io/grid.hpp"
+#include "io/policy.hpp"
 #include "models/presets.hpp"
 #include "plan/reading.hpp"
 
@@ -23,7 +27,7 @@ std::multimap<fs::path, fs::path> files_in(const fs::path& folder) {
   for (const auto& [name, is_folder] : files::entries_of(folder / "")) {
     const fs::path path = folder / name;
     if (!is_folder && !name.starts_with('.') && io::format_by_extension(name)) {
-      files.emplace(path.stem(), path);
+      files.emplace(io::stem_of(name), path);
     }
   }
   return files;
@@ -82,7 +86,7 @@ LoadedPair load(const PathPair& paths, io::ReadOptions options) {
 
 /// Whether `resize` would start from the samples that were searched, with these options.
 bool reads_alike(const LoadedPair& pair, const io::ReadOptions& options) {
-  if (pair.input.format == io::Format::npy) return true;
+  if (pair.input.samples == io::Samples::array) return true;
   if (!fs::is_regular_file(pair.input_path)) return false;
   const io::Content other = io::read_file(pair.input_path, options);
   const bool is_unturned = options.orient == false && pair.unturned;
@@ -118,6 +122,73 @@ void name_reader(Identification& result, const std::vector<LoadedPair>& pairs,
   }
 }
 
+/// The voxel size that all outputs state, along all axes or else within slices.
+std::vector<double> stated_spacing(const std::vector<LoadedPair>& pairs) {
+  std::vector<double> shared;
+  for (const LoadedPair& pair : pairs) {
+    if (!pair.output.scan) return {};
+    const std::vector<double> sizes = io::Grid(*pair.output.scan).spacing;
+    if (&pair == pairs.data()) shared = sizes;
+    shared.erase(std::ranges::mismatch(shared, sizes).in1, shared.end());
+  }
+  return shared;
+}
+
+/// The input's extent along X, Y or Z, and the output's voxels there. Zeros where they are unknown.
+std::pair<double, double> extent_and_count(const LoadedPair& pair, std::size_t k) {
+  const std::size_t axis = pair.input.scan->axes.find("WHD"[k]);
+  if (axis == std::string::npos || pair.input.shape.size() != pair.output.shape.size()) return {};
+  return {pair.input.scan->spacing.at(k) * static_cast<double>(pair.input.shape[axis]),
+          static_cast<double>(pair.output.shape[axis])};
+}
+
+/// The roundest that gives every output's lengths, for libraries that then stretch the voxels.
+std::vector<double> spacing_from_lengths(const std::vector<LoadedPair>& pairs) {
+  std::vector<double> spacing;
+  for (std::size_t k = 0; k < 3; ++k) {
+    double least = 0;
+    double most = HUGE_VAL;
+    for (const LoadedPair& pair : pairs) {
+      const auto [extent, count] = extent_and_count(pair, k);
+      least = std::max(least, extent / (count + 0.5));
+      most = std::min(most, extent / (count - 0.5));
+    }
+    if (!(least < most)) break;
+    for (int digits = 1; spacing.size() == k; ++digits) {
+      const double size = significant((least + most) / 2, digits);
+      if (size >= least && size <= most) spacing.push_back(size);
+    }
+  }
+  return spacing;
+}
+
+/// Not one that merely results from a pair's lengths.
+bool looks_chosen(const LoadedPair& pair, const std::vector<double>& spacing) {
+  bool is_round = true;
+  for (std::size_t k = 0; k < spacing.size(); ++k) {
+    const auto [extent, count] = extent_and_count(pair, k);
+    if (std::abs((spacing[k] * count) - extent) > 1e-5 * extent) return true;
+    is_round = is_round && spacing[k] == significant(spacing[k], 3);
+  }
+  return is_round;
+}
+
+std::vector<std::vector<double>> likely_spacings(const std::vector<LoadedPair>& pairs) {
+  const auto is_resized = [](const LoadedPair& pair) {
+    return pair.input.shape != pair.output.shape;
+  };
+  const auto lacks_grid = [](const LoadedPair& pair) { return !pair.input.scan; };
+  if (std::ranges::any_of(pairs, lacks_grid) || std::ranges::none_of(pairs, is_resized)) return {};
+  const bool have_own_shapes = std::ranges::any_of(
+      pairs, [&](const LoadedPair& pair) { return pair.output.shape != pairs[0].output.shape; });
+  std::vector<std::vector<double>> spacings;
+  const std::vector<double> stated = stated_spacing(pairs);
+  if (have_own_shapes || looks_chosen(pairs[0], stated)) spacings.push_back(stated);
+  if (have_own_shapes) spacings.push_back(spacing_from_lengths(pairs));
+  std::erase_if(spacings, [](const std::vector<double>& sizes) { return sizes.size() < 2; });
+  return spacings;
+}
+
 /// Those that differ most often come first, and none that only picks among the others.
 std::vector<std::string> other_readers() {
   std::vector<std::string> names(reader_names().begin(), reader_names().end());
@@ -142,10 +213,14 @@ Identification identify_files(const std::string& input, const std::string& outpu
     pairs.push_back({from.tensor.view(), to.tensor.view()});
     if (unturned) pairs.back().unturned = unturned->view();
     pairs.back().nodata = from.nodata;
+    if (from.scan) pairs.back().from_spacing = from.scan->voxel_size(from.scan->axes);
   }
-  options.image = loaded.front().input.is_image();
-  options.bands = loaded.front().input.samples == io::Samples::bands;
-  if (options.bands && options.layout.empty()) options.layout = "HWC";
+  Request known{.layout = options.layout};
+  io::describe(loaded.front().input, known);
+  options.image = known.image;
+  options.bands = known.bands;
+  options.layout = known.layout;
+  options.spacings = likely_spacings(loaded);
   options.known = known_steps(pairs.front().output.shape);
   if (tries_readers && std::ranges::all_of(loaded, can_be_read_again))
     options.readers = other_readers();

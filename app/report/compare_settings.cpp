@@ -64,7 +64,7 @@ Scene scene_of(const ModeComparison& mode, const ModeValues& values) {
 }  // namespace
 
 compare::Settings compare_settings(compare::Choices choices, bool shows_pictures, int threads,
-                                   std::int64_t max_bytes) {
+                                   std::int64_t max_bytes, const std::vector<double>& extent) {
 #ifdef __GLIBC__
   // Results of many sizes come and go. In the heap, their holes would add half to the peak.
   mallopt(M_MMAP_THRESHOLD, 8 << 20);
@@ -76,9 +76,11 @@ compare::Settings compare_settings(compare::Choices choices, bool shows_pictures
       threads,
       max_bytes};
   if (shows_pictures) {
-    settings.pack_scene = [threads](const ModeComparison& mode, const ModeValues& values) {
+    settings.pack_scene = [threads, extent](const ModeComparison& mode, const ModeValues& values) {
       const auto budget = static_cast<std::int64_t>(page_budget * values.share);
-      return pack_scene(scene_of(mode, values), budget, threads);
+      Scene scene = scene_of(mode, values);
+      scene.extent = extent;
+      return pack_scene(scene, budget, threads);
     };
   }
   return settings;

@@ -9,8 +9,10 @@
 #include "analysis/measure/planes.hpp"
 #include "analysis/measure/wording.hpp"
 #include "json/diff.hpp"
+#include "json/scan.hpp"
 #include "plan/layout.hpp"
 #include "report/figures.hpp"
+#include "report/grids.hpp"
 #include "report/scene.hpp"
 
 namespace halfpixel::report {
@@ -36,6 +38,10 @@ Json to_json(const FileDiff& file) {
   };
   describe("a", file.a, file.type_a);
   describe("b", file.b, file.type_b);
+  if (file.grids.empty()) return result;
+  result["a"].update(json::to_json(file.grids[0]));
+  result["b"].update(json::to_json(file.grids[1]));
+  result["grid_differences"] = io::grid_differences(file.grids[0], file.grids[1]);
   return result;
 }
 
@@ -97,6 +103,21 @@ Json totals_of(const std::vector<FolderEntry>& entries, const std::vector<std::s
 
 }  // namespace
 
+void FileDiff::add_grids(const io::Scan& scan_a, const io::Scan& scan_b) {
+  grids = {io::Grid(scan_a), io::Grid(scan_b)};
+  std::optional<Finding> finding = grid_finding(grids[0], grids[1]);
+  if (!finding) return;
+  if (std::exchange(diff.equal, false) || !diff.metrics) {
+    finding->explanation.insert(0, diff.metrics ? "The voxels match. " : "The shapes differ. ");
+    diff.finding = *finding;
+    diff.causes.clear();
+  } else {
+    finding->share = 0;
+    diff.finding.explanation += " " + finding->explanation;
+  }
+  diff.causes.push_back(*finding);
+}
+
 Document diff_document(const FileDiff& file) {
   const Diff& diff = file.diff;
   Document document{.title = concat("A is ", file.a, ", ", type_text(file.type_a), "; B is ",
@@ -108,8 +129,9 @@ Document diff_document(const FileDiff& file) {
   } else if (diff.causes.size() > 1) {
     document.finding = concat("They differ in ", diff.causes.size(), " ways.");
     for (const Finding& one : diff.causes) {
-      document.notes.push_back(
-          concat(name_of(one.cause), " (", percent(one.share), "): ", sentences_of(one)));
+      document.notes.push_back(concat(
+          name_of(one.cause), one.cause == Cause::grid ? "" : concat(" (", percent(one.share), ")"),
+          ": ", sentences_of(one)));
     }
   } else if (!diff.finding.fix.empty()) {
     document.notes.push_back(diff.finding.fix);
@@ -206,7 +228,9 @@ void add_diff_scene(Document& document, const std::string& title, const FileDiff
   const View b = scored.figures_b();
   const std::string& layout = scored.layout;
   if (element_count(a.shape) == 0 || element_count(b.shape) == 0) return;
-  const std::string layout_b = a.shape == b.shape ? layout : likely_layout(b.shape);
+  const std::string layout_b = a.shape == b.shape || (!file.grids.empty() && a.rank() == b.rank())
+                                   ? layout
+                                   : likely_layout(b.shape);
   const std::string& explanation = file.diff.finding.explanation;
   const bool is_headline = document.title.starts_with("A is " + file.a + ",");
   const std::array<Scene::Picture, 2> pictures{{{a, layout}, {b, layout_b}}};
@@ -217,7 +241,9 @@ void add_diff_scene(Document& document, const std::string& title, const FileDiff
       .entries = {{file.a, type_text(file.type_a), 0},
                   {file.b, type_text(file.type_b), 1, is_headline ? "" : explanation}},
       .focus = file.diff.metrics ? file.diff.metrics->worst : Shape{},
-      .border = scored.border};
+      .border = scored.border,
+      .extent = file.grids.empty() ? std::vector<double>{}
+                                   : extent_of(a.shape, layout, file.grids[0].spacing)};
   document.scenes.push_back(pack_scene(scene, budget, 1));
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/diff/scored.hpp"
+#include "io/grid.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::report {
@@ -18,6 +19,11 @@ struct FileDiff {
   Diff diff;
   /// What the figures leave out, such as " of Y". Mostly empty.
   std::string scope;
+  /// Of A and B, where both are scans.
+  std::vector<io::Grid> grids;
+
+  /// Two scans are equal only on one grid.
+  void add_grids(const io::Scan& scan_a, const io::Scan& scan_b);
 };
 
 /// One name in two folders: a diff, or the reason why there is none.

@@ -7,6 +7,7 @@
 #include "report/compare_report.hpp"
 #include "report/compare_settings.hpp"
 #include "report/figures.hpp"
+#include "report/scene.hpp"
 
 namespace halfpixel::report {
 namespace {
@@ -152,10 +153,10 @@ void add_mode(Document& document, Json& modes, const ModeSummary& summary,
 
 void ResizeReport::add(const std::string& name, const View& input, const Request& request,
                        const io::ReadOptions& reading, int threads) {
-  compare::Comparison comparison =
-      compare::run_comparison(name, input, request,
-                              compare_settings({.requested = {request}}, file_.shows_pictures(),
-                                               threads, reading.max_bytes));
+  compare::Comparison comparison = compare::run_comparison(
+      name, input, request,
+      compare_settings({.requested = {request}}, file_.shows_pictures(), threads, reading.max_bytes,
+                       extent_of(input.shape, request.layout, request.from_spacing)));
   const std::scoped_lock lock(mutex_);
   for (const compare::ModeComparison& mode : comparison.modes) {
     const auto found = std::ranges::find(modes_, mode.family, &ModeSummary::family);

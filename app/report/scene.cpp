@@ -13,6 +13,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+/// A volume's plane through one voxel.
+struct Slice {
+  std::int64_t at;
+  Cutout part;
+};
+
 /// What is kept of a picture while the others are fetched.
 struct Kept {
   Shape shape;
@@ -20,6 +26,8 @@ struct Kept {
   Cutout part;
   /// By the other picture: where the two differ most, and the pixels around that.
   std::map<std::size_t, std::pair<Place, Cutout>> worst;
+  /// Across z, y and x. Empty unless it is a volume.
+  std::vector<Slice> slices;
 };
 
 Shape index_at(std::int64_t flat, const Shape& shape) {
@@ -28,6 +36,35 @@ Shape index_at(std::int64_t flat, const Shape& shape) {
     index[axis] = flat % shape[axis];
   }
   return index;
+}
+
+/// Through `index`, or the middle if that is empty.
+std::vector<Slice> slices_of(const Scene::Picture& picture, Shape index, std::int64_t border,
+                             std::int64_t most_values) {
+  const std::string& layout = picture.layout;
+  const std::size_t depth = layout.find("DHW");
+  View volume = picture.values;
+  if (depth == std::string::npos || volume.shape[depth] == 1) return {};
+  if (index.empty()) {
+    for (const std::int64_t length : volume.shape) index.push_back((length - 1) / 2);
+  } else {
+    for (const std::size_t axis : {depth + 1, depth + 2}) index[axis] -= border;
+  }
+  const bool has_colors = layout.ends_with('C') && volume.shape.back() == 3;
+  for (std::size_t axis = 0; axis < layout.size(); ++axis) {
+    if (axis < depth || (axis > depth + 2 && !has_colors))
+      volume = sliced(volume, axis, index[axis], 1);
+  }
+  std::vector<Slice> slices;
+  for (std::size_t k = 0; k < 3; ++k) {
+    std::string letters = layout;
+    letters.replace(depth, 3, std::string("HW").insert(k, "D"));
+    const std::int64_t at = index[depth + k];
+    const Cutout whole({sliced(volume, depth + k, at, 1), letters, picture.owner});
+    const Place focus{0, index[letters.find('H')], index[letters.find('W')]};
+    slices.push_back({at + (k == 0 ? 0 : border), whole.around(focus, most_values).detached()});
+  }
+  return slices;
 }
 
 std::vector<Kept> keep_parts(const Scene& scene, std::int64_t most_values) {
@@ -41,6 +78,8 @@ std::vector<Kept> keep_parts(const Scene& scene, std::int64_t most_values) {
     focus.x -= scene.border;
     focus.y -= scene.border;
     Kept& kept = all.emplace_back(Kept{shape, focus, whole.around(focus, most_values).detached()});
+    kept.slices = slices_of(picture, has_focus ? scene.focus : Shape{}, scene.border,
+                            std::max<std::int64_t>(most_values / 8, 1));
     for (std::size_t other = 0; other < scene.gaps.size(); ++other) {
       const compare::Gap& gap = scene.gaps[k][other];
       if (!(gap.size > 0)) continue;
@@ -87,6 +126,25 @@ std::vector<Json> packed_pictures(const Scene& scene, std::vector<Kept>& all, st
   }
 }
 
+/// For each axis, every picture's slice and its index. `budget` loses what they take.
+Json packed_slices(const Scene& scene, const std::vector<Kept>& all, std::int64_t& budget) {
+  Json json;
+  for (std::size_t axis = 0; axis < all[0].slices.size(); ++axis) {
+    Json& one = json.emplace_back();
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (all[k].slices.empty()) continue;
+      const auto parent = parent_of(scene, all, k);
+      const bool leans = parent && !all[*parent].slices.empty();
+      const auto& [at, part] = all[k].slices[axis];
+      one["at"][k] = at;
+      one["pictures"][k] = part.packed(leans ? &all[*parent].slices[axis].part : nullptr,
+                                       parent.value_or(0), scene.gaps.empty());
+      budget -= std::ssize(one["pictures"][k]["data"].get_ref<const std::string&>()) * 3 / 4;
+    }
+  }
+  return json;
+}
+
 /// For each two pictures, under "A,B" with the earlier first: the true values at the worst place,
 /// and the pixels around it where the page does not hold them anyway.
 Json worst_places(const Scene& scene, const std::vector<Kept>& all) {
@@ -123,6 +181,16 @@ std::string sentences_of(const Finding& finding) {
   return concat(finding.explanation, finding.fix.empty() ? "" : " ", finding.fix);
 }
 
+std::vector<double> extent_of(const Shape& shape, std::string_view layout,
+                              const std::vector<double>& spacing) {
+  const std::size_t depth = layout.find("DHW");
+  if (depth == std::string_view::npos || spacing.size() != 3 || layout.size() != shape.size())
+    return {};
+  std::vector<double> extent = spacing;
+  for (std::size_t k = 0; k < 3; ++k) extent[k] *= static_cast<double>(shape[depth + 2 - k]);
+  return extent;
+}
+
 std::string pack_scene(const Scene& scene, std::int64_t budget, int threads) {
   std::vector<Kept> all = keep_parts(scene, budget / static_cast<std::int64_t>(scene.pictures));
   Json json;
@@ -143,7 +211,10 @@ std::string pack_scene(const Scene& scene, std::int64_t budget, int threads) {
   }
   json["sourceWidth"] = scene.source_width;
   json["border"] = scene.border;
-  std::vector<Json> pictures = packed_pictures(scene, all, budget, threads);
+  if (!scene.extent.empty()) json["extent"] = scene.extent;
+  json["slices"] = packed_slices(scene, all, budget);
+  std::vector<Json> pictures =
+      packed_pictures(scene, all, std::max<std::int64_t>(budget, 1), threads);
   json["worst"] = worst_places(scene, all);
   json["pictures"] = std::move(pictures);
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -49,7 +49,14 @@ struct Scene {
   std::int64_t source_width = 0;
   /// The pictures lack so many pixels along each edge, which `focus` and the page still count.
   std::int64_t border = 0;
+  /// As from `extent_of`.
+  std::vector<double> extent;
 };
+
+/// A volume's size along X, Y and Z, which gives its slices their proportions. Empty unless the
+/// layout has a depth and `spacing` its three sizes.
+std::vector<double> extent_of(const Shape& shape, std::string_view layout,
+                              const std::vector<double>& spacing);
 
 /// The explanation, then the fix.
 std::string sentences_of(const Finding& finding);

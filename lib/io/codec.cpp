@@ -15,10 +15,7 @@ void Decoder::declare(DType dtype, std::int64_t height, std::int64_t width, std:
 std::int64_t Decoder::declare_frames(std::int64_t count, std::string_view what,
                                      const DecodeOptions& options) {
   header_.frames = count;
-  if (count == 1) return 0;
-  if (!options.frame) fail("is ", what, "; --frame picks one of 0 to ", count - 1);
-  check_frame(options.frame, count);
-  return *options.frame;
+  return count == 1 ? 0 : pick_frame(count, what, options);
 }
 
 std::int64_t Decoder::row_bytes() const {
@@ -49,6 +46,13 @@ void Decoder::read_rows(std::int64_t count, std::byte* to) {
     to += given;
     wanted -= given;
   }
+}
+
+std::int64_t pick_frame(std::int64_t count, std::string_view what, const DecodeOptions& options) {
+  if (!options.frame && !options.takes_first_frame)
+    fail("is ", what, "; --frame picks one of 0 to ", count - 1);
+  check_frame(options.frame, count);
+  return options.frame.value_or(0);
 }
 
 void check_frame(std::optional<std::int64_t> frame, std::int64_t count) {

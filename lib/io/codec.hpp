@@ -27,6 +27,7 @@ struct StoredHeader : Header {
 struct DecodeOptions : Decoding {
   std::int64_t max_bytes = default_max_bytes;
   std::optional<std::int64_t> frame;
+  bool takes_first_frame = false;
 };
 
 /// Gives a file's header, and then its rows, from the top. Making one decodes nothing.
@@ -55,7 +56,7 @@ class Decoder {
   /// Sets the header's type and shape, once the limit allows them.
   void declare(DType dtype, std::int64_t height, std::int64_t width, std::int64_t channels,
                const DecodeOptions& options);
-  /// Sets the header's frames, and returns the one asked for. `what` is "an animated GIF".
+  /// Sets the header's frames, and returns the one asked for, as `pick_frame` does.
   std::int64_t declare_frames(std::int64_t count, std::string_view what,
                               const DecodeOptions& options);
   [[nodiscard]] std::int64_t rows() const { return header_.shape.empty() ? 1 : header_.shape[0]; }
@@ -87,6 +88,8 @@ constexpr unsigned types(auto... dtypes) { return ((1U << static_cast<unsigned>(
 struct Capacity {
   /// Any shape, and so no image's rules apply.
   bool arrays = false;
+  /// Volumes and stacks, with their voxel size.
+  bool scans = false;
   /// bool counts as uint8, and an image has it as 0 and 255.
   unsigned dtypes = types(DType::uint8);
   std::int64_t longest_side = std::numeric_limits<std::int32_t>::max();
@@ -128,6 +131,8 @@ struct Codec {
   bool quantizes_photos = false;
 };
 
+/// The one that is asked for, of frames that cannot be read together. `what` is "an animated GIF".
+std::int64_t pick_frame(std::int64_t count, std::string_view what, const DecodeOptions& options);
 /// Throws unless the file has the frame that is asked for.
 void check_frame(std::optional<std::int64_t> frame, std::int64_t count);
 /// `loading` is the Python that gives the array.

@@ -21,7 +21,7 @@ struct Palette {
 
 /// An image is HW if it has one channel, and otherwise HWC.
 enum class Samples : std::uint8_t {
-  /// Any shape, and nothing is known of it.
+  /// Any shape. Nothing is known of it, unless it is a scan.
   array,
   /// Grey, grey and alpha, RGB or RGBA.
   levels,
@@ -42,8 +42,10 @@ struct Header : Metadata {
   std::optional<Palette> palette;
   /// The file has one bit for each pixel, black or white.
   bool bilevel = false;
-  /// How many frames or pages the file has. The rest describes one of them.
+  /// How many frames or pages the file has. The rest describes one of them, or their stack.
   std::int64_t frames = 1;
+  /// What the user should know of how it is read.
+  std::vector<std::string> remarks;
 
   /// What `Request::image` should be.
   [[nodiscard]] bool is_image() const {

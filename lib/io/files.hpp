@@ -37,14 +37,17 @@ struct ReadOptions {
   std::int64_t max_bytes = default_max_bytes;
   /// White must be the type's highest value, as --depth takes it to be, even in a 12-bit file.
   bool needs_white = false;
-  /// Of a file that has several frames or pages, which is refused without it. From 0.
+  /// Of a file that has several frames or pages. From 0. Without it, they are read as one stack or
+  /// refused.
   std::optional<std::int64_t> frame;
+  /// In place of that refusal.
+  bool takes_first_frame = false;
 };
 
 /// Reads an image or an array, in the format that its first bytes show.
 Content read_file(const std::string& path, const ReadOptions& options = {});
-/// The same without the samples, which are neither decoded nor checked. Of several frames, it
-/// describes the first by default.
+/// The same without the samples, which are neither decoded nor checked. Of several frames that are
+/// no stack, it describes the first by default.
 Header read_header(const std::string& path, const ReadOptions& options = {});
 
 /// Two files to compare. Palette images keep their indices where their colours would hide a
@@ -64,6 +67,9 @@ struct WriteOptions : Metadata {
   std::optional<Palette> palette;
   /// What made the array. An archive takes its name, and the further outputs, from this.
   const Plan* plan = nullptr;
+  /// Where it goes. A stack in a file named .ome.tif is described as OME does.
+  std::string_view path;
+  int threads = 1;
 };
 
 /// A file's bytes: `head`, then `tail`, which is the array's own memory in a .npy file.

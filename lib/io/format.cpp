@@ -9,7 +9,8 @@
 namespace halfpixel::io {
 
 extern const Codec npy_codec, npz_codec, png_codec, jpeg_codec, tiff_codec, webp_codec, bmp_codec,
-    pbm_codec, pgm_codec, ppm_codec, pam_codec, pfm_codec, gif_codec, hdr_codec, tga_codec;
+    pbm_codec, pgm_codec, ppm_codec, pam_codec, pfm_codec, gif_codec, hdr_codec, tga_codec,
+    nifti_codec, gzipped_nifti_codec;
 
 constinit const Format Format::npy(npy_codec);
 constinit const Format Format::png(png_codec);
@@ -19,14 +20,10 @@ namespace {
 using Text = std::string_view;
 
 /// Each is defined in formats/. TGA has no signature, so it is tried last.
-constexpr std::array codecs{&npy_codec, &jpeg_codec, &png_codec, &tiff_codec, &webp_codec,
-                            &bmp_codec, &pbm_codec,  &pgm_codec, &ppm_codec,  &pam_codec,
-                            &pfm_codec, &gif_codec,  &hdr_codec, &npz_codec,  &tga_codec};
-
-Text extension_of(Text path) {
-  const std::size_t dot = path.find_last_of("./");
-  return dot == Text::npos || path[dot] == '/' ? Text{} : path.substr(dot + 1);
-}
+constexpr std::array codecs{
+    &npy_codec, &jpeg_codec, &png_codec,   &tiff_codec,          &webp_codec, &bmp_codec,
+    &pbm_codec, &pgm_codec,  &ppm_codec,   &pam_codec,           &pfm_codec,  &gif_codec,
+    &hdr_codec, &npz_codec,  &nifti_codec, &gzipped_nifti_codec, &tga_codec};
 
 std::optional<Format> format_by_word(Text word) {
   const std::string lower = lower_case(word);
@@ -50,6 +47,8 @@ std::optional<Format> format_by_word(Text word) {
     refuse_tensor_file("an HDF5 file", "h5py.File(FILE)[NAME]");
   if (head.starts_with("MATLAB"))
     refuse_tensor_file("a MATLAB file", "scipy.io.loadmat(FILE)[NAME]");
+  if (head.starts_with("NRRD") || head.starts_with("ObjectType = Image"))
+    fail("is NRRD or MetaImage; convert it with SimpleITK.WriteImage(image, 'scan.nii.gz')");
   if (has_at(head, 4, "ftyp")) fail("is HEIF, AVIF or video, which halfpixel does not read");
   if (has_at(head, head.find_first_not_of(" \t\r\n\xef\xbb\xbf"), "<")) {
     fail("is HTML or XML text, not an image");
@@ -58,7 +57,7 @@ std::optional<Format> format_by_word(Text word) {
   for (const Codec* codec : codecs) {
     if (!codec->holds.arrays) names.push_back(codec->name);
   }
-  fail("is not a ", join(names, ", "), " or .npy file");
+  fail("is not a ", join(names, ", "), ", NIfTI or .npy file");
 }
 
 }  // namespace
@@ -89,6 +88,21 @@ Format parse_output_format(Text word) {
     fail(name_of(*format), " is only read; name another format by the extension or with --format");
   }
   return *format;
+}
+
+Text extension_of(Text path) {
+  constexpr Text double_extension = ".nii.gz";
+  const Text name = path.substr(path.rfind('/') + 1);
+  const std::size_t dot = lower_case(name).ends_with(double_extension)
+                              ? name.size() - double_extension.size()
+                              : name.rfind('.');
+  return dot == Text::npos ? Text{} : name.substr(dot + 1);
+}
+
+Text stem_of(Text path) {
+  const Text name = path.substr(path.rfind('/') + 1);
+  if (name.find('.', 1) == Text::npos) return name;
+  return name.substr(0, name.size() - extension_of(name).size() - 1);
 }
 
 std::optional<Format> format_by_extension(Text path) { return format_by_word(extension_of(path)); }

@@ -33,6 +33,10 @@ std::string_view name_of(Format format);
 std::span<const std::string_view> output_format_words();
 Format parse_output_format(std::string_view word);
 
+/// "scan" and "nii.gz" for "data/scan.nii.gz". A name such as ".png" is its own stem.
+std::string_view stem_of(std::string_view path);
+std::string_view extension_of(std::string_view path);
+
 /// The format that a file's extension stands for, in any letter case.
 std::optional<Format> format_by_extension(std::string_view path);
 /// The same, but throws unless it is one that can be written.

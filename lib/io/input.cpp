@@ -74,7 +74,8 @@ struct InputFile::State {
 
   void open() {
     decoder.reset();
-    decoder = format->open(source, {rules.decoding, options.max_bytes, options.frame});
+    decoder = format->open(
+        source, {rules.decoding, options.max_bytes, options.frame, options.takes_first_frame});
   }
 
   void describe() {
@@ -166,7 +167,7 @@ Tensor finished(const Header& header, const Tensor& samples) {
 
 Header read_header(const std::string& path, const ReadOptions& options) {
   ReadOptions of_a_frame = options;
-  of_a_frame.frame = options.frame.value_or(0);
+  of_a_frame.takes_first_frame = true;
   return about(input_name(path), [&] { return Header(InputFile(path, of_a_frame).header()); });
 }
 

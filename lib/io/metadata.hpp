@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "halfpixel/mapping.hpp"
+#include "io/scan.hpp"
 
 namespace halfpixel::io {
 
@@ -61,6 +62,7 @@ struct Metadata {
   Orientation orientation;
   std::optional<Resolution> resolution;
   std::optional<Georeference> georeference;
+  std::optional<Scan> scan;
   std::optional<double> nodata;
   /// GDAL's XML, with each band's name, unit, scale and offset.
   std::string band_descriptions;

@@ -5,6 +5,7 @@
 
 #include "core/element.hpp"
 #include "io/reader.hpp"
+#include "io/scan_policy.hpp"
 #include "io/write.hpp"
 #include "plan/layout.hpp"
 #include "plan/mapping.hpp"
@@ -97,7 +98,9 @@ class Planning {
 
   FilePlan plan(bool labels) && {
     if (file_.draft()) aim_at_draft(*file_.draft());
+    notes_ = input_.remarks;
     follow_reader();
+    if (suit_scan(input_, format_, pipeline_)) request_ = request_of(pipeline_);
     const bool depends_on_content = settle_mode(labels);
     const bool mixes_first = settle_palette();
     describe_input();
@@ -177,6 +180,8 @@ class Planning {
     if (!pipeline_.leaves_mode_open()) return false;
     const auto casts = pipeline_.all<step::Cast>();
     const DType dtype = casts.empty() ? input_.dtype : casts[0]->dtype;
+    if (is_scan(input_) && dtype != DType::boolean && (casts.empty() || !is_float(dtype)))
+      return settle_mode_of_scan(labels || input_.scan->labels);
     std::string what;
     if (default_mode(dtype) == Mode::nearest) {
       what = to_text(dtype);
@@ -195,6 +200,15 @@ class Planning {
     notes_.push_back(
         concat(what, " may hold labels, so the mode is nearest; --mode picks another"));
     return false;
+  }
+
+  /// Scanners and their tools write intensities as int32 and labels as floats, so no type decides.
+  bool settle_mode_of_scan(bool labels) {
+    set_open_modes(labels ? Mode::nearest : Mode::cubic, pipeline_);
+    request_ = request_of(pipeline_);
+    if (labels)
+      notes_.emplace_back("the scan holds labels, so the mode is nearest; --mode picks another");
+    return !labels;
   }
 
   void check_labels(bool lossless) const {
@@ -256,9 +270,7 @@ class Planning {
   }
 
   void describe_input() {
-    request_.image = input_.is_image();
-    request_.bands = input_.samples == Samples::bands;
-    if (request_.bands && pipeline_.input.layout.empty()) request_.layout = "HWC";
+    describe(input_, request_);
     if (request_.bands && pipeline_.has<step::Recolor>() && input_.shape[2] != 3) {
       fail("--color would take the last channel for alpha, and the file does not say that it is");
     }
@@ -294,7 +306,8 @@ class Planning {
 
   Plan plan_for_format() {
     Plan plan = cached_plan(request_, input_.shape, input_.dtype);
-    if (format_->holds.arrays) return plan;
+    scan_ = scan_for(input_, pipeline_, plan, format_);
+    if (holds_as_array(format_, scan_)) return plan;
     const Request before = request_;
     ask_for_image(plan);
     return request_ == before ? plan : cached_plan(request_, input_.shape, input_.dtype);
@@ -311,9 +324,11 @@ class Planning {
     if (shape.size() > 2 && !layout.empty() && layout != "HWC") {
       if (pipeline_.has<step::Arrange>())
         fail(name_of(format_), " cannot hold the layout ", layout, "; write .npy");
-      const bool is_batch_of_one = (layout == "NCHW" || layout == "NHWC") && shape[0] == 1;
+      const bool is_batch_of_one =
+          (layout == "NCHW" || layout == "NHWC" || layout == "DHW") && shape[0] == 1;
       if (layout != "CHW" && !is_batch_of_one) {
-        fail(name_of(format_), " cannot hold ", layout, " ", shape, "; write .npy");
+        fail(name_of(format_), " cannot hold ", layout, " ", shape, "; write .npy",
+             input_.scan ? ", .nii or .tif" : "");
       }
       request_.out_layout = "HWC";
     }
@@ -350,9 +365,15 @@ class Planning {
     output.format = format_;
     output.dtype = plan.output_dtype();
     output.shape = plan.output_shape();
-    check_holds(format_, output.dtype, output.shape, output.samples);
+    output.scan = scan_;
+    check_holds(format_, output.dtype, output.shape, output.samples, output.scan);
 
     const bool keeps_values = only_moves_pixels(pipeline_);
+    if (output.scan && format_->holds.scans) {
+      output.scan->keeps_values = !pipeline_.has<step::Normalize>() && !sets_depth(pipeline_);
+      output.scan->labels &= output.scan->keeps_values && is_nearest(pipeline_);
+      move_scan(mapping_, format_, output, notes_);
+    }
     if (changes_look()) output.color_space = {};
     if (!keeps_values) output.band_descriptions.clear();
     if (!keeps_values || output.dtype != input_.dtype) output.transparent.clear();
@@ -384,6 +405,8 @@ class Planning {
   Pipeline pipeline_;
   bool mixes_later_ = false;
   Mapping mapping_;
+  /// The output's, before it has moved.
+  std::optional<Scan> scan_;
   std::vector<std::string> notes_;
 };
 
@@ -400,6 +423,16 @@ ReadOptions read_options_for(const FileRequest& asked) {
   options.needs_white = sets_depth(pipeline);
   if (pipeline.input.wants_indices) options.form = Form::labels;
   return options;
+}
+
+void describe(const Header& input, Request& request) {
+  const Pipeline::Input said = lower(request).input;
+  request.image = input.is_image();
+  request.bands = input.samples == Samples::bands;
+  std::string layout = said.layout;
+  if (layout.empty() && request.bands) request.layout = "HWC";
+  if (layout.empty() && is_scan(input)) layout = request.layout = input.scan->layout();
+  if (input.scan && said.spacing.empty()) request.from_spacing = input.scan->voxel_size(layout);
 }
 
 bool follows_a_profile(const Pipeline& pipeline) {

@@ -41,6 +41,9 @@ struct FilePlan {
   Request rest_request;
 };
 
+/// Adds to a request what a header says of the input, where the user has not said it.
+void describe(const Header& input, Request& request);
+
 bool follows_a_profile(const Pipeline& pipeline);
 
 /// Whether the request starts with Pillow's thumbnail, of which a draft is a part.

@@ -5,7 +5,10 @@
 #include "engine/stream.hpp"
 #include "io/codec.hpp"
 #include "io/mask_sample.hpp"
+#include "io/scan_policy.hpp"
+#include "io/write.hpp"
 #include "plan/check_view.hpp"
+#include "plan/labels.hpp"
 
 namespace halfpixel::io {
 namespace {
@@ -58,6 +61,13 @@ Route FileResize::route(bool as_stored) const {
 bool FileResize::could_write(const Header& written) const {
   const Header& output = plan_.output;
   if (written.format != output.format) return false;
+  // A scan's file may add or drop axes of length 1, and holds bool as bytes.
+  if (output.scan && holds_as_array(output.format, output.scan)) {
+    return written.scan && size_of(written.dtype) == size_of(output.dtype) &&
+           std::ranges::is_permutation(
+               in_scan_order({nullptr, output.dtype, output.shape}, output.scan->axes).shape,
+               in_scan_order({nullptr, written.dtype, written.shape}, written.scan->axes).shape);
+  }
   if (output.format->holds.arrays)
     return written.dtype == output.dtype && written.shape == output.shape;
   const std::int64_t meant =
@@ -74,7 +84,9 @@ bool FileResize::could_write(const Header& written) const {
 Tensor FileResize::read() {
   Tensor samples = file_.read();
   Tensor colors = plan_.mixes_first ? mixed(file_.header(), samples) : Tensor();
-  if (plan_.depends_on_content && holds_labels((plan_.mixes_first ? colors : samples).view())) {
+  const View content = (plan_.mixes_first ? colors : samples).view();
+  if (plan_.depends_on_content &&
+      holds_labels(content, plan_.plan.input_layout(), is_scan(file_.header()))) {
     plan_ = plan_file(file_, asked_, plan_.output.format, true);
   }
   return std::move(plan_.mixes_first ? colors : samples);
@@ -164,11 +176,11 @@ void FileResize::run(const MutableView& output, int threads) {
   run_first_plan([&] { return output; }, threads);
 }
 
-Encoded FileResize::encode(const Tensor& result) const {
+Encoded FileResize::encode(const Tensor& result, std::string_view path, int threads) const {
   const Header& output = plan_.output;
-  return io::encode(
-      result, output.format,
-      {output, output.format, asked_.quality, output.samples, output.palette, &last_plan()});
+  return io::encode(result, output.format,
+                    {output, output.format, asked_.quality, output.samples, output.palette,
+                     &last_plan(), path, threads});
 }
 
 }  // namespace halfpixel::io

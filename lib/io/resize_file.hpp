@@ -37,7 +37,8 @@ class FileResize {
   Tensor read();
   /// Frees the input before it returns.
   [[nodiscard]] Tensor run(Tensor input, int threads) const;
-  [[nodiscard]] Encoded encode(const Tensor& result) const;
+  [[nodiscard]] Encoded encode(const Tensor& result, std::string_view path = {},
+                               int threads = 1) const;
 
  private:
   /// Gives the memory for the result of `plan().plan`, as it then is.

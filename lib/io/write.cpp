@@ -66,10 +66,19 @@ bool holds_dtype(Format format, DType dtype) {
   return (format->holds.dtypes & types(dtype == DType::boolean ? DType::uint8 : dtype)) != 0;
 }
 
-void check_holds(Format format, DType dtype, const Shape& shape, Samples samples) {
+bool holds_as_array(Format format, const std::optional<Scan>& scan) {
+  return format->holds.arrays || (format->holds.scans && scan && scan->is_stack());
+}
+
+void check_holds(Format format, DType dtype, const Shape& shape, Samples samples,
+                 const std::optional<Scan>& scan) {
   const Capacity& holds = format->holds;
-  if (holds.arrays) return;
   const auto refuse = [&](const auto&... what) { fail(name_of(format), " cannot hold ", what...); };
+  if (holds_as_array(format, scan)) {
+    if (!holds_dtype(format, dtype)) refuse(dtype, "; --dtype float32 converts it");
+    if (holds.scans && scan) in_scan_order({nullptr, dtype, shape}, scan->axes);
+    return;
+  }
   const std::int64_t channels = channels_of(shape);
   if (shape.size() < 2 || shape.size() > 3 || channels > holds.most_channels ||
       element_count(shape) == 0) {
@@ -103,6 +112,12 @@ std::vector<std::string> fit_metadata(Format format, std::int64_t channels, Meta
   };
   fit(holds.georeference, metadata.georeference, metadata.georeference.has_value(),
       "the georeferencing");
+  if (const std::optional<Scan>& scan = metadata.scan) {
+    const bool is_placed = scan->world() != nullptr;
+    if (holds.scans && !holds.arrays && is_placed) lost.emplace_back("the place in the world");
+    fit(holds.scans, metadata.scan, is_placed || scan->spacing[0] != 0,
+        is_placed ? "the place in the world" : "the voxel size");
+  }
   // Nobody expects an array to say how it looks.
   if (holds.arrays) return lost;
   fit(holds.georeference, metadata.nodata, metadata.nodata.has_value(), "the no-data value");
@@ -119,8 +134,8 @@ std::vector<std::string> fit_metadata(Format format, std::int64_t channels, Meta
 }
 
 Encoded encode(const Tensor& tensor, Format format, const WriteOptions& options) {
+  check_holds(format, tensor.dtype(), tensor.shape(), options.samples, options.scan);
   if (format->holds.arrays) return format->encode(tensor, options);
-  check_holds(format, tensor.dtype(), tensor.shape(), options.samples);
   if (tensor.dtype() == DType::boolean) return encode(black_and_white(tensor), format, options);
   WriteOptions fitting = options;
   fit_metadata(format, options.palette ? 3 : channels_of(tensor.shape()), fitting);

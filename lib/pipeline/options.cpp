@@ -35,8 +35,8 @@ constexpr auto anchor_names =
                          "bottom", "bottom-right"});
 constexpr auto pad_mode_names = std::to_array<Text>({"constant", "clamp", "reflect", "mirror"});
 constexpr auto layout_names =
-    std::to_array<Text>({"HW", "CHW", "HWC", "NCW", "DHW", "NCHW", "NHWC", "CDHW", "NCDHW", "NDHWC",
-                         "THW", "TCHW", "THWC", "CTHW", "NTCHW", "NTHWC", "NCTHW"});
+    std::to_array<Text>({"HW", "CHW", "HWC", "NCW", "DHW", "NCHW", "NHWC", "CDHW", "DHWC", "NCDHW",
+                         "NDHWC", "THW", "TCHW", "THWC", "CTHW", "NTCHW", "NTHWC", "NCTHW"});
 
 /// WxH, or one number for a square. With `may_omit_one`, a missing side is zero.
 template <bool may_omit_one = false>

@@ -177,6 +177,105 @@ class Survey {
   std::pair<const std::uint64_t, Uses>* last_ = nullptr;
 };
 
+/// The same for a volume, where only what is not background tells labels from intensities.
+class VolumeSurvey {
+ public:
+  VolumeSurvey(DType dtype, std::int64_t width) : dtype_(dtype), width_(width) {}
+
+  void add_row(const std::byte* above, const std::byte* row, const std::byte* below) {
+    const std::int64_t size = size_of(dtype_);
+    const bool is_flat = std::memcmp(row, row + size, (width_ - 1) * size) == 0;
+    if (!is_flat) ++rows_;
+    for (std::int64_t x = 0; x < (is_flat ? 1 : width_) && may_be_labels_; ++x) {
+      const auto at = [&](const std::byte* line, std::int64_t column) {
+        return load_element(line, dtype_, std::clamp<std::int64_t>(column, 0, width_ - 1));
+      };
+      const double value = at(row, x);
+      // A slope and an intercept leave labels a little off whole numbers.
+      may_be_labels_ = value >= -1 && std::abs(value - std::rint(value)) < 0.05;
+      if (!may_be_labels_) return;
+      const bool is_solid = (value == at(row, x - 1) || value == at(row, x + 1)) &&
+                            (value == at(above, x) || value == at(below, x));
+      if (last_ == nullptr || last_->first != value) last_ = &*solidity_.try_emplace(value).first;
+      last_->second += is_solid ? 1 : -1;
+      add_pair(value, at(row, x + 1));
+      add_pair(value, at(below, x));
+    }
+  }
+
+  [[nodiscard]] bool has_seen_enough() const {
+    return !may_be_labels_ ||
+           (rows_ >= SurveyOrder::enough_rows && edges_ >= SurveyOrder::enough_edges);
+  }
+
+  [[nodiscard]] bool shows_labels() const {
+    const std::int64_t values = std::ssize(solidity_);
+    if (!may_be_labels_ || values <= 16) return may_be_labels_ && values > 1;
+    const std::int64_t frail =
+        std::ranges::count_if(solidity_, [](const auto& entry) { return entry.second < 0; });
+    const bool is_gradient = values > few_labels && 10 * unit_steps_ > 9 * inner_edges_;
+    return 2 * frail <= values && 20 * inner_edges_ <= 7 * inner_pairs_ && !is_gradient;
+  }
+
+ private:
+  void add_pair(double first, double second) {
+    if (first != second) ++edges_;
+    if (first == 0 || second == 0) return;
+    ++inner_pairs_;
+    if (first != second) ++inner_edges_;
+    if (std::abs(first - second) == 1) ++unit_steps_;
+  }
+
+  DType dtype_;
+  std::int64_t width_;
+  bool may_be_labels_ = true;
+  /// Those that are not flat.
+  std::int64_t rows_ = 0;
+  std::int64_t edges_ = 0;
+  /// Pairs of neighbours of which neither is zero; those that differ; and those that differ by one.
+  std::int64_t inner_pairs_ = 0;
+  std::int64_t inner_edges_ = 0;
+  std::int64_t unit_steps_ = 0;
+  /// For each value, its voxels that lie in a patch of it, less those that do not.
+  std::unordered_map<double, std::int64_t> solidity_;
+  std::pair<const double, std::int64_t>* last_ = nullptr;
+};
+
+/// Nothing if it needs a row that is not at hand.
+std::optional<bool> run_survey(auto survey, Lengths shape, std::size_t width_axis,
+                               const SurveyedRow& row_at) {
+  const std::int64_t height = shape[width_axis - 1];
+  const std::int64_t rows = element_count(shape.first(width_axis));
+  const SurveyOrder order(rows);
+  for (std::int64_t k = 0, row = order.first(); k < rows && !survey.has_seen_enough();
+       ++k, row = order.after(row)) {
+    const std::int64_t y = row % height;
+    const std::array around{row_at(y == 0 ? row : row - 1, 0), row_at(row, 1),
+                            row_at(y + 1 == height ? row : row + 1, 2)};
+    if (std::ranges::count(around, nullptr) != 0) return std::nullopt;
+    survey.add_row(around[0], around[1], around[2]);
+  }
+  return survey.shows_labels();
+}
+
+SurveyedRow surveyed_rows_of(const View& input, std::size_t width_axis) {
+  const Shape row_shape(input.shape.begin() + static_cast<std::ptrdiff_t>(width_axis),
+                        input.shape.end());
+  const bool is_dense = input.is_dense(static_cast<int>(width_axis));
+  const std::int64_t row_bytes = element_count(row_shape) * size_of(input.dtype);
+  return [=, &input, copies = std::vector<std::byte>(is_dense ? 0 : 3 * row_bytes)](
+             std::int64_t row, int slot) mutable -> const std::byte* {
+    const Lengths strides = input.strides;
+    const std::byte* const place =
+        static_cast<const std::byte*>(input.data) +
+        strided_offset(row, Lengths(input.shape).first(width_axis), strides);
+    if (is_dense) return place;
+    copy_strided(place, strides.subspan(width_axis), &copies[slot * row_bytes],
+                 dense_strides(row_shape, input.dtype), row_shape, size_of(input.dtype));
+    return &copies[slot * row_bytes];
+  };
+}
+
 /// A short last axis holds a pixel's channels. Any other layout is a stack of grey planes.
 std::size_t width_axis_of(const Shape& shape) {
   return shape.size() - (shape.size() > 2 && shape.back() <= 4 ? 2 : 1);
@@ -200,41 +299,24 @@ bool may_hold_labels(const TensorType& type) {
 std::optional<bool> holds_labels(const TensorType& type, const SurveyedRow& row_at) {
   const Lengths shape = type.shape;
   const std::size_t width_axis = width_axis_of(type.shape);
-  const std::int64_t height = shape[width_axis - 1];
-  const std::int64_t rows = element_count(shape.first(width_axis));
-  Survey survey(type.dtype, shape[width_axis], element_count(shape.subspan(width_axis + 1)));
-  const SurveyOrder order(rows);
-  for (std::int64_t k = 0, row = order.first(); k < rows && !survey.has_seen_enough();
-       ++k, row = order.after(row)) {
-    const std::int64_t y = row % height;
-    const std::array around{row_at(y == 0 ? row : row - 1, 0), row_at(row, 1),
-                            row_at(y + 1 == height ? row : row + 1, 2)};
-    if (std::ranges::count(around, nullptr) != 0) return std::nullopt;
-    survey.add_row(around[0], around[1], around[2]);
-  }
-  return survey.shows_labels();
+  return run_survey(
+      Survey(type.dtype, shape[width_axis], element_count(shape.subspan(width_axis + 1))), shape,
+      width_axis, row_at);
 }
 
-bool holds_labels(const View& input) {
+bool holds_labels(const View& input, std::string_view layout, bool scan) {
   const TensorType type{input.dtype, input.shape};
-  if (!may_hold_labels(type)) return false;
   if (input.data == nullptr || input.strides.size() != input.shape.size()) return false;
-  const std::size_t width_axis = width_axis_of(input.shape);
-  const Lengths shape = input.shape;
-  const Lengths strides = input.strides;
-  const Shape row_shape(shape.begin() + static_cast<std::ptrdiff_t>(width_axis), shape.end());
-  const bool is_dense = input.is_dense(static_cast<int>(width_axis));
-  const std::int64_t row_bytes = element_count(row_shape) * size_of(input.dtype);
-  std::vector<std::byte> copies(is_dense ? 0 : 3 * row_bytes);
-  const auto row_at = [&](std::int64_t row, int slot) -> const std::byte* {
-    const std::byte* const place = static_cast<const std::byte*>(input.data) +
-                                   strided_offset(row, shape.first(width_axis), strides);
-    if (is_dense) return place;
-    copy_strided(place, strides.subspan(width_axis), &copies[slot * row_bytes],
-                 dense_strides(row_shape, input.dtype), row_shape, size_of(input.dtype));
-    return &copies[slot * row_bytes];
-  };
-  return holds_labels(type, row_at) == true;
+  const bool is_volume = layout.ends_with(scan ? "HW" : "DHW");
+  if (scan && is_volume ? element_count(input.shape) < least_pixels : !may_hold_labels(type))
+    return false;
+  if (!is_volume)
+    return holds_labels(type, surveyed_rows_of(input, width_axis_of(input.shape))) == true;
+  const std::size_t last = input.shape.size() - 1;
+  return run_survey(VolumeSurvey(input.dtype, input.shape[last]), input.shape, last,
+                    surveyed_rows_of(input, last)) == true;
 }
+
+bool holds_labels(const View& input) { return holds_labels(input, ""); }
 
 }  // namespace halfpixel

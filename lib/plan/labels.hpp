@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include "halfpixel/tensor.hpp"
 
@@ -27,6 +28,10 @@ class SurveyOrder {
   std::int64_t rows_;
   std::int64_t step_;
 };
+
+/// A volume has a rule of its own, since most of it is often background. So has any `scan`,
+/// whatever its type. Other arrays are judged as pictures.
+bool holds_labels(const View& input, std::string_view layout, bool scan = false);
 
 bool may_hold_labels(const TensorType& type);
 

@@ -3,6 +3,7 @@
 
 #include "halfpixel/limits.hpp"
 #include "halfpixel/plan.hpp"
+#include "plan/labels.hpp"
 #include "plan/make_recipe.hpp"
 
 namespace halfpixel {
@@ -57,7 +58,7 @@ Plan cached_plan(const Request& request, const Shape& input_shape, DType input_d
 
 Plan plan_for(const View& input, const Request& request) {
   const auto [plan, leaves_mode_open] = prepared(request, input.shape, input.dtype);
-  if (!leaves_mode_open || !holds_labels(input)) return plan;
+  if (!leaves_mode_open || !holds_labels(input, plan.input_layout())) return plan;
   Request for_labels = request;
   for_labels.labels = true;
   return cached_plan(for_labels, input.shape, input.dtype);

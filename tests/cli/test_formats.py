@@ -311,12 +311,12 @@ def test_the_orientation_may_be_in_xmp_or_a_text_chunk(halfpixel):
 @pytest.mark.parametrize(
     "description", ["ImageJ=1.54\nimages=15\n", '{"shape": [5, 19, 35], "truncated": true}']
 )
-def test_a_stack_with_one_directory_is_refused(halfpixel, description):
+def test_a_stack_that_lacks_its_planes_is_refused(halfpixel, description):
     Path("in").write_bytes(encoded(GRAY, "TIFF", description=description))
-    assert "first image" in halfpixel.refuses("resize", "in", "-o", "out.png")
+    assert "truncated" in halfpixel.refuses("resize", "in", "-o", "out.png")
 
 
-@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF", "PPM", "MPO"])
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "PPM", "MPO"])
 def test_several_frames_are_refused(halfpixel, kind):
     second = Image.fromarray(255 - RGB)
     if kind == "PPM":

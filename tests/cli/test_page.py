@@ -9,6 +9,7 @@ import browser as chromium
 import numpy as np
 import pictures
 import pytest
+import scans
 from conftest import ROOT, Program
 
 pytestmark = pytest.mark.skipif(chromium.PROGRAM is None, reason="Chromium is not installed")
@@ -223,6 +224,23 @@ def test_a_tensors_page_picks_planes_and_reads_true_values(halfpixel, browser):
     browser.press("ArrowUp")
     assert browser.value(PICTURES) != before
     assert browser.text("#heat-legend") == "No difference here"
+    assert browser.box("#slices")["height"] == 0
+
+
+def test_a_scans_page_shows_three_slices_through_the_worst_voxel(halfpixel, browser):
+    a, b = scans.ct((10, 30, 40)), scans.ct((10, 30, 40))
+    b[7, 11, 23] += 500
+    scans.save("a.nii", a, spacing=(1, 2, 3))
+    scans.save("b.nii", b, spacing=(1, 2, 3))
+    halfpixel("diff", "a.nii", "b.nii", "--report", "r.html", status=1)
+    browser.open("r.html")
+    assert browser.text("#slice-table tr").split() == ["z", "7", "y", "11", "x", "23"]
+    heats = browser.value("""[...document.querySelectorAll('#slice-table tr:last-child canvas')].map((one) => {
+        const pixels = new Uint32Array(one.getContext('2d').getImageData(0, 0, one.width, one.height).data.buffer);
+        const at = pixels.findIndex((pixel) => pixel !== pixels[0]);
+        return [at % one.width, Math.floor(at / one.width), one.clientWidth / one.clientHeight]})""")
+    expected = [[23, 11, 40 / 60], [23, 7, 40 / 30], [11, 7, 60 / 30]]
+    np.testing.assert_allclose(heats, expected, rtol=0.02)
 
 
 @pytest.mark.lengthy

@@ -15,6 +15,10 @@ import pytest
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests" / "cli"))
+
+import scans  # noqa: E402
+
 PROGRAM = Path(os.environ.get("HALFPIXEL", ROOT / "build" / "halfpixel")).resolve()
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(
@@ -68,6 +72,8 @@ def write_samples(folder):
         photo.save(folder / name)
     photo.quantize(8).save(folder / "mask.png")
     np.save(folder / "logits.npy", random.random((1, 21, 65, 65), dtype=np.float32))
+    scans.save(folder / "ct.nii.gz", scans.ct(), spacing=(0.8, 0.8, 2.5))
+    scans.save(folder / "labels.nii.gz", scans.atlas((12, 40, 40), 9), spacing=(0.8, 0.8, 2.5))
     settings = {"image_processor_type": "CLIPImageProcessor"}
     (folder / "preprocessor_config.json").write_text(json.dumps(settings))
     for name in "examples", "golden":

@@ -1,5 +1,6 @@
 """Writes each target's first inputs to FOLDER/TARGET/corpus, from the other tests' samples."""
 
+import gzip
 import json
 import random
 import sys
@@ -10,7 +11,15 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
+from scans import ct, nifti  # noqa: E402
 from test_formats import readable_files  # noqa: E402
+
+STACKS = [
+    b"ImageJ=1.54\nimages=6\nchannels=2\nslices=3\nunit=micron\nzunit=nm\nspacing=2\nxorigin=1\n",
+    b'{"shape": [2, 3, 2, 2], "axes": "ZCYX", "truncated": true}',
+    b'<OME><Pixels DimensionOrder="XYZCT" SizeZ="3" SizeC="2" PhysicalSizeX="2"><Channel Name="a"/>'
+    b'<TiffData IFD="3" PlaneCount="3"/><TiffData FirstC="1" PlaneCount="3"/></Pixels></OME>',
+]
 
 PREPROCESSORS = [
     {"image_processor_type": "ViTImageProcessor", "size": {"height": 8, "width": 9}, "resample": 2},
@@ -49,7 +58,11 @@ def seeds():
     goldens = [json.loads(path.read_text()) for path in sorted(ROOT.glob("golden/*/*.json"))]
     requests = [case["request"] for golden in goldens for case in golden["cases"][::20]]
     likes = {request["like"] for request in requests if "like" in request}
+    voxels = ct((2, 3, 4))
+    scans = [nifti(voxels, extensions=[(6, bytes(8))]), nifti(voxels, order=">", version=2)]
     return {
+        "nifti": [*scans, *map(gzip.compress, scans)],
+        "stack": STACKS,
         "npy": [data for data in files if data.startswith(b"\x93NUMPY")],
         "netpbm": [data for data in files if data.startswith(b"P")],
         "exif": [exif(6, "<"), exif(3, ">")[6:]],

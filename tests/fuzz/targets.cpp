@@ -14,8 +14,10 @@
 #include "halfpixel/limits.hpp"
 #include "halfpixel/models.hpp"
 #include "halfpixel/plan.hpp"
+#include "io/bytes.hpp"
 #include "io/exif.hpp"
 #include "io/files.hpp"
+#include "io/resize_file.hpp"
 #include "plan/reading.hpp"
 #include "profiles/profile.hpp"
 
@@ -43,6 +45,43 @@ void npy(Text bytes) {
 
 void netpbm(Text bytes) {
   if (bytes.starts_with('P')) any_file(bytes);
+}
+
+/// Writing runs on what the header said.
+void scan(Text bytes) {
+  const ByteLimit limit(max_bytes);
+  const io::FileRequest asked{{}, {.rotate = 90}, {}, max_bytes};
+  for (const char* format : {"nii", "tif"}) {
+    io::FileResize file(File::in_memory(bytes), asked, io::parse_output_format(format));
+    std::ignore = file.encode(file.run(1));
+  }
+}
+
+void nifti(Text bytes) {
+  if (io::name_of(io::format_by_content(bytes.substr(0, 64))).ends_with("NIfTI")) scan(bytes);
+}
+
+/// Six pages of 2x2, each with the bytes as its description and the file's start as its pixels.
+void stack(Text description) {
+  std::string file("II*\0", 4);
+  const std::size_t size = description.size() + 5;
+  io::append_little_endian(file, 8 + size, 4);
+  file.append(description).append(5, '\0');
+  const auto tags = std::to_array<std::array<std::size_t, 4>>({{256, 4, 1, 2},
+                                                               {257, 4, 1, 2},
+                                                               {258, 3, 1, 8},
+                                                               {262, 3, 1, 1},
+                                                               {270, 2, size, 8},
+                                                               {273, 4, 1, 4},
+                                                               {279, 4, 1, 4}});
+  for (int left = 5; left >= 0; --left) {
+    io::append_little_endian(file, tags.size(), 2);
+    for (const auto& tag : tags) {
+      for (std::size_t k = 0; k < 4; ++k) io::append_little_endian(file, tag.at(k), k < 2 ? 2 : 4);
+    }
+    io::append_little_endian(file, left == 0 ? 0 : file.size() + 4, 4);
+  }
+  scan(file);
 }
 
 void exif(Text bytes) {
@@ -89,10 +128,11 @@ void golden_file(Text bytes) {
 using Target = void (*)(Text);
 
 Target chosen_target() {
-  constexpr auto names = std::to_array<Text>(
-      {"npy", "netpbm", "exif", "image", "profile", "job", "preprocessor", "golden", "plan"});
+  constexpr auto names = std::to_array<Text>({"npy", "netpbm", "nifti", "stack", "exif", "image",
+                                              "profile", "job", "preprocessor", "golden", "plan"});
   constexpr std::array<Target, names.size()> targets{
-      npy, netpbm, exif, any_file, profile, job, preprocessor, golden_file, request_to_plan};
+      npy,     netpbm, nifti,        stack,       exif,           any_file,
+      profile, job,    preprocessor, golden_file, request_to_plan};
   const char* const name = std::getenv("HALFPIXEL_FUZZ");
   return targets.at(parse_choice("HALFPIXEL_FUZZ", name == nullptr ? "" : name, names));
 }

@@ -33,12 +33,14 @@ async function showPair(scene, a, b) {
   byId("viewer").setAttribute("aria-busy", true);
   const pictures = await Promise.all([a, b].map((entry) => pictureOf(scene, entry.picture)));
   const worst = await worstOf(scene, a.picture, b.picture, pictures);
+  const slices = await Promise.all([a, b].map((entry) => slicesOf(scene, entry.picture)));
   if (choice !== latestChoice) return;
   for (const [id, { label, detail }] of [["side-a", a], ["side-b", b]]) {
     byId(id).replaceChildren(element("b", {}, label), " ", detail);
   }
   byId("explanation").textContent = explanationOf(scene, a, b);
   showPictures(pictures, worst, scene.border);
+  showSlices(scene, a.picture, ...slices);
   showCommands(scene, [a, b]);
   showDiagram(scene, a, b);
   byId("viewer").setAttribute("aria-busy", false);

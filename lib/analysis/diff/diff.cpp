@@ -47,9 +47,9 @@ Metrics figures_of(const Scored& scored, const DiffOptions& options) {
 }  // namespace
 
 std::string_view name_of(Cause cause) {
-  constexpr std::array<std::string_view, 10> names{"identical", "rounding",      "shift", "border",
+  constexpr std::array<std::string_view, 11> names{"identical", "rounding",      "shift", "border",
                                                    "antialias", "channel_order", "range", "layout",
-                                                   "other",     "filter"};
+                                                   "other",     "filter",        "grid"};
   return names.at(static_cast<std::size_t>(cause));
 }
 

@@ -42,6 +42,7 @@ struct Example {
 
 /// All pairs, with their files opened in one way and their outputs taken in one way.
 struct Reading {
+  Reading() = default;
   /// The pair with the most detail, on which candidates are pruned, comes first.
   explicit Reading(std::vector<Example> pairs);
 

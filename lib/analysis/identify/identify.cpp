@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/identify/by_spacing.hpp"
 #include "analysis/identify/filter_fit.hpp"
 #include "analysis/identify/search.hpp"
 #include "analysis/identify/undetermined.hpp"
@@ -148,6 +149,10 @@ Identification identify(std::span<const ResizePair> pairs, const IdentifyOptions
                .mode = Mode::nearest,
                .image = options.image},
               {input.dtype, input.shape});
+  Identification resampled{Identification::Verdict::exact};
+  for (const auto& [request, max_abs] : diagnosis::match_by_spacing(pairs, options))
+    resampled.matches.push_back(diagnosis::match_of(request, {}, max_abs));
+  if (!resampled.matches.empty()) return resampled;
   diagnosis::Search search(pairs, options);
   search.run();
   const bool is_exact = !search.named().empty() || !search.trials().exact().empty();

@@ -38,6 +38,13 @@ enum class Turn : std::uint8_t {
 
 constexpr double rank_of(Turn turn) { return static_cast<double>(turn); }
 
+bool are_equal(const Dense& a, const Dense& b) {
+  return a.shape == b.shape && a.dtype == b.dtype &&
+         std::memcmp(a.data, b.data, a.size() * size_of(a.dtype)) == 0;
+}
+
+}  // namespace
+
 std::vector<const Framework*> chosen_frameworks(const IdentifyOptions& options) {
   std::vector<const Framework*> named;
   named.reserve(options.frameworks.size());
@@ -50,13 +57,6 @@ std::vector<const Framework*> chosen_frameworks(const IdentifyOptions& options) 
   });
   return chosen;
 }
-
-bool are_equal(const Dense& a, const Dense& b) {
-  return a.shape == b.shape && a.dtype == b.dtype &&
-         std::memcmp(a.data, b.data, a.size() * size_of(a.dtype)) == 0;
-}
-
-}  // namespace
 
 Search::Search(std::span<const ResizePair> pairs, const IdentifyOptions& options)
     : pairs_(pairs),

@@ -9,6 +9,9 @@
 
 namespace halfpixel::diagnosis {
 
+/// Null stands for native settings.
+std::vector<const Framework*> chosen_frameworks(const IdentifyOptions& options);
+
 class Search {
  public:
   /// Both must outlive it.

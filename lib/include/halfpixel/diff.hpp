@@ -76,6 +76,8 @@ enum class Cause : std::uint8_t {
   layout,
   other,
   filter,
+  /// Two scans lie on different grids, which only their files tell.
+  grid,
 };
 
 std::string_view name_of(Cause cause);

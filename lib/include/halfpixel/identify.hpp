@@ -23,6 +23,8 @@ struct ResizePair {
   std::optional<View> unturned;
   /// The file's own mark of missing samples, which native settings follow and frameworks do not.
   std::optional<NoData> nodata;
+  /// The input's voxel size, for `IdentifyOptions::spacings`.
+  std::vector<double> from_spacing;
 };
 
 /// Steps that have a name, such as a model's. `known_steps` in models.hpp lists many.
@@ -52,6 +54,9 @@ struct IdentifyOptions {
   /// lead to no match, and may throw Error.
   std::vector<std::string> readers;
   std::function<Tensor(std::size_t pair, const std::string& reader)> read;
+  /// Values of `Request::spacing` to try before all else. Such a match needs each pair's
+  /// `from_spacing` and the layout.
+  std::vector<std::vector<double>> spacings;
 };
 
 struct Match {

@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
 
@@ -18,10 +19,13 @@ Inflater::Inflater(Wrapper wrapper, More more, const char* prefix)
       more_(std::move(more)),
       prefix_(prefix) {
   isal_inflate_init(state_.get());
-  state_->crc_flag = wrapper == Wrapper::zlib ? ISAL_ZLIB : ISAL_DEFLATE;
+  state_->crc_flag =
+      std::array{ISAL_DEFLATE, ISAL_ZLIB, ISAL_GZIP}.at(static_cast<std::size_t>(wrapper));
 }
 
 Inflater::~Inflater() = default;
+
+std::int64_t Inflater::unread() const { return state_->avail_in; }
 
 std::int64_t Inflater::read(std::byte* to, std::int64_t count) {
   inflate_state& state = *state_;

@@ -1,399 +1,228 @@
+// Which pages a TIFF has, and whether they make one stack.
 #include <algorithm>
-#include <cmath>
 
-#include "core/element.hpp"
 #include "io/bytes.hpp"
-#include "io/codec.hpp"
-#include "io/formats/tiff_deflate.hpp"
-#include "io/formats/tiff_handle.hpp"
+#include "io/formats/tiff_description.hpp"
+#include "io/formats/tiff_page.hpp"
 
 namespace halfpixel::io {
 namespace {
 
-using Short = std::uint16_t;
-using Long = std::uint32_t;
+/// What the pages of a stack have in common.
+struct PageKind {
+  explicit PageKind(const Tiff& tiff)
+      : width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH, 0)),
+        height(tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH, 0)),
+        channels(tiff.field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL, 1)),
+        bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE, 1)),
+        format(tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT)),
+        photometric(tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK)) {}
 
-struct Layout {
-  explicit Layout(const Tiff& tiff)
-      : width(tiff.field<Long>(TIFFTAG_IMAGEWIDTH, 0)),
-        height(tiff.field<Long>(TIFFTAG_IMAGELENGTH, 0)),
-        channels(tiff.field<Short>(TIFFTAG_SAMPLESPERPIXEL, 1)),
-        bits(tiff.field<Short>(TIFFTAG_BITSPERSAMPLE, 1)),
-        photometric(tiff.field<Short>(TIFFTAG_PHOTOMETRIC,
-                                      channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB)),
-        planar(tiff.field<Short>(TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE) {}
+  bool operator==(const PageKind&) const = default;
 
-  std::int64_t width;
-  std::int64_t height;
-  std::int64_t channels;
+  [[nodiscard]] bool has_lookup_table() const {
+    return photometric == PHOTOMETRIC_PALETTE || photometric == PHOTOMETRIC_MINISWHITE;
+  }
+
+  std::uint32_t width;
+  std::uint32_t height;
+  int channels;
   int bits;
+  int format;
   int photometric;
-  bool planar;
 };
 
-/// A large stack from ImageJ or tifffile has one directory, and only its description tells.
-bool describes_stack(const Tiff& tiff) {
-  const std::string_view text = tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-  constexpr auto nowhere = std::string_view::npos;
-  if (text.starts_with("{\"shape\"")) return text.find("\"truncated\": true") != nowhere;
-  return text.starts_with("ImageJ=") && text.find("\nimages=") != nowhere &&
-         text.find("\nimages=1\n") == nowhere;
-}
-
 struct TiffPage {
-  tdir_t directory = 0;
+  toff_t directory;
+  PageKind kind;
   bool has_mask = false;
 };
 
 /// Masks and smaller copies, such as a thumbnail or a map's overviews, are not pages.
 std::vector<TiffPage> list_pages(const Tiff& tiff) {
-  const auto is = [&](Long kind) { return (tiff.field<Long>(TIFFTAG_SUBFILETYPE, 0) & kind) != 0; };
-  Short count = 0;
+  const auto is = [&](std::uint32_t kind) {
+    return (tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & kind) != 0;
+  };
+  std::uint16_t count = 0;
   std::uint64_t* offsets = nullptr;
   const bool has_children = TIFFGetField(tiff, TIFFTAG_SUBIFD, &count, &offsets) != 0;
-  if (is(FILETYPE_REDUCEDIMAGE) && has_children)
+  const bool starts_with_preview = is(FILETYPE_REDUCEDIMAGE);
+  if (starts_with_preview && has_children)
     fail("is a camera's raw file, of which only a preview could be read");
-  if (TIFFLastDirectory(tiff) != 0 && describes_stack(tiff))
-    refuse_frames("a TIFF stack, by its description");
-  std::vector<TiffPage> pages(1);
-  for (tdir_t directory = 1; TIFFLastDirectory(tiff) == 0; ++directory) {
+  std::vector<TiffPage> pages{{TIFFCurrentDirOffset(tiff), PageKind(tiff)}};
+  while (TIFFLastDirectory(tiff) == 0) {
     Tiff::forgive();
     if (TIFFReadDirectory(tiff) == 0) tiff.check(false);
-    if (!is(FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) pages.push_back({directory});
+    if (!is(FILETYPE_REDUCEDIMAGE | FILETYPE_MASK))
+      pages.push_back({TIFFCurrentDirOffset(tiff), PageKind(tiff)});
     if (is(FILETYPE_MASK)) pages.back().has_mask = true;
   }
+  if (starts_with_preview && pages.size() > 1) pages.erase(pages.begin());
   return pages;
 }
 
-DType dtype_of(const Tiff& tiff, int bits) {
-  const int format = tiff.field<Short>(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT);
-  if (format == SAMPLEFORMAT_UINT || format == SAMPLEFORMAT_VOID) {
-    if (bits >= 1 && bits <= 16) return bits <= 8 ? DType::uint8 : DType::uint16;
-    if (bits == 32) return DType::int64;
-  }
-  using enum DType;
-  for (const DType dtype : {int8, int16, int32, int64, float16, float32, float64}) {
-    const int own_format = is_float(dtype) ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_INT;
-    if (format == own_format && bits == 8 * size_of(dtype)) return dtype;
-  }
-  fail("a TIFF with ", bits, "-bit samples of format ", format, " is not supported");
+void turn_to(const Tiff& tiff, const TiffPage& page) {
+  Tiff::forgive();
+  if (TIFFCurrentDirOffset(tiff) != page.directory &&
+      TIFFSetSubDirectory(tiff, page.directory) == 0)
+    tiff.check(false);
+  Tiff::forgive();
+  if (tiff.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1)
+    refuse_frames("a TIFF volume in one page");
 }
 
-/// Gives each of the `count` samples in each row an element of its own.
-void unpack(const Tensor& packed, int bits, unsigned shift, std::int64_t count, std::byte* block) {
-  for (std::int64_t y = 0; y < packed.shape()[0]; ++y) {
-    const std::byte* const row = packed.data() + (y * packed.shape()[1]);
-    for (std::int64_t x = 0, to = y * count; x < count; ++x, ++to) {
-      if (bits < 8) {
-        reinterpret_cast<std::uint8_t*>(block)[to] = packed_sample(row, x, bits);
-      } else if (bits < 16) {
-        reinterpret_cast<Short*>(block)[to] = packed_sample(row, x, bits) << shift;
-      } else {
-        reinterpret_cast<std::int64_t*>(block)[to] = load_as<Long>(row, x);
-      }
+struct TiffFile {
+  explicit TiffFile(Source& bytes)
+      : source(bytes), tiff(std::make_shared<Tiff>(&bytes, "rm")), pages(list_pages(*tiff)) {
+    turn_to(*tiff, pages[0]);
+    const std::optional<StackDescription> described = read_description(*tiff, std::ssize(pages));
+    stack = described ? *described : undescribed_stack();
+    if (stack.obstacle.empty()) stack.obstacle = obstacle();
+  }
+
+  /// Grey pages are slices. Those in colour are as often a document's, so they are never mixed.
+  [[nodiscard]] StackDescription undescribed_stack() const {
+    const PageKind& kind = pages[0].kind;
+    if (pages.size() == 1) return {};
+    if (kind.bits < 8 || kind.has_lookup_table()) return {.obstacle = "a multi-page TIFF"};
+    StackDescription plain{.scan = {.axes = kind.channels == 1 ? "D" : "T"},
+                           .lengths = {std::ssize(pages)}};
+    for (std::int64_t page = 0; page < std::ssize(pages); ++page) plain.pages.push_back(page);
+    return plain;
+  }
+
+  [[nodiscard]] std::int64_t planes() const { return element_count(stack.lengths); }
+
+  /// ImageJ and tifffile write a large stack so.
+  [[nodiscard]] bool shares_a_directory() const {
+    const PageKind& kind = pages[0].kind;
+    return stack.may_share_a_directory && pages.size() == 1 && planes() > 1 &&
+           TIFFIsTiled(*tiff) == 0 && kind.bits % 8 == 0 &&
+           tiff->field<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
+           (kind.channels == 1 ||
+            tiff->field<std::uint16_t>(TIFFTAG_PLANARCONFIG, 0) != PLANARCONFIG_SEPARATE);
+  }
+
+  [[nodiscard]] std::string obstacle() const {
+    const PageKind& kind = pages[0].kind;
+    if (std::ranges::count(pages, kind, &TiffPage::kind) != std::ssize(pages))
+      return "a multi-page TIFF whose pages differ in size or type";
+    if (planes() != std::ssize(pages) && !shares_a_directory()) {
+      return concat("a TIFF stack of ", planes(), " planes by its description, and has ",
+                    pages.size());
     }
+    const bool has_two_kinds_of_channels = kind.channels > 1 &&
+                                           stack.scan.axes.find('C') != std::string::npos &&
+                                           stack.scan.axes != "CD";
+    const bool suits = kind.photometric != PHOTOMETRIC_SEPARATED && !has_two_kinds_of_channels;
+    return suits || planes() == 1 ? "" : "a multi-page TIFF";
   }
-}
 
-/// Some writers fill the last strip up. libtiff then reports success, though libdeflate has stopped
-/// short of the rows asked for. zlib does not.
-void allow_spare_rows(const Tiff& tiff) {
-  TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
-}
+  Source& source;
+  std::shared_ptr<const Tiff> tiff;
+  std::vector<TiffPage> pages;
+  StackDescription stack;
+};
 
-Palette palette_of(const Tiff& tiff, int bits) {
-  std::array<Short*, 3> tables{};
-  tiff.check(TIFFGetField(tiff, TIFFTAG_COLORMAP, tables.data(), &tables[1], &tables[2]) != 0);
-  Palette palette{std::vector<Rgba>(1U << bits, {0, 0, 0, 255})};
-  // Some writers store bytes where 16 bits belong. libtiff's own reader tells them apart so too.
-  const bool holds_bytes = std::ranges::all_of(tables, [&](const Short* table) {
-    return *std::max_element(table, table + palette.colors.size()) < 256;
-  });
-  for (std::size_t k = 0; k < palette.colors.size(); ++k) {
-    for (int channel = 0; channel < 3; ++channel)
-      palette.colors[k][channel] = tables[channel][k] >> (holds_bytes ? 0U : 8U);
-  }
-  return palette;
-}
-
-void check_photometric(const Tiff& tiff, const Layout& layout, DType dtype) {
-  const auto require = [](bool holds, std::string_view kind) {
-    if (!holds) fail("a TIFF of ", kind, " is not supported");
-  };
-  switch (layout.photometric) {
-    case PHOTOMETRIC_MINISWHITE:
-      require(dtype == DType::uint8 || dtype == DType::uint16, concat("white-is-zero ", dtype));
-      break;
-    case PHOTOMETRIC_MINISBLACK: break;
-    case PHOTOMETRIC_RGB: require(layout.channels >= 3, "RGB with under three channels"); break;
-    case PHOTOMETRIC_PALETTE:
-      require(layout.channels <= 2 && dtype == DType::uint8,
-              "a palette with several more channels or over 256 colours");
-      break;
-    case PHOTOMETRIC_SEPARATED:
-      require(layout.channels == 4 &&
-                  tiff.field<Short>(TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK &&
-                  (dtype == DType::uint8 || (dtype == DType::uint16 && layout.bits == 16)),
-              "inks other than plain CMYK");
-      break;
-    case PHOTOMETRIC_YCBCR:
-      require(layout.channels == 3 && dtype == DType::uint8, "YCbCr other than three bytes");
-      break;
-    default:
-      require(false,
-              concat("Lab, raw sensor data or the like (photometric ", layout.photometric, ")"));
-  }
-}
-
-/// What the channel after the first `colors` is: EXTRASAMPLE_UNSPECIFIED, or a kind of alpha.
-int first_extra(const Tiff& tiff, const Layout& layout, int colors) {
-  // OpenCV writes RGBA without the tag.
-  if (colors == 3 && layout.channels == 4 && TIFFIsBigTIFF(tiff) == 0 &&
-      tiff.stored_count(TIFFTAG_EXTRASAMPLES) == 0) {
-    return EXTRASAMPLE_UNASSALPHA;
-  }
-  Short count = 0;
-  Short* kinds = nullptr;
-  TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
-  return count >= 1 ? kinds[0] : EXTRASAMPLE_UNSPECIFIED;
-}
-
-/// Reads strips and tiles alike, as blocks of one plane or of all channels.
-class TiffDecoder final : public Decoder {
+class TiffStackDecoder final : public Decoder {
  public:
-  TiffDecoder(Source& source, const DecodeOptions& options)
-      : source_(source),
-        tiff_(&source, "rm"),
-        layout_(turn_to_page(options)),
-        tiled_(TIFFIsTiled(tiff_) != 0) {
-    const DType dtype = dtype_of(tiff_, layout_.bits);
-    check_photometric(tiff_, layout_, dtype);
-    read_metadata(tiff_, header_);
-    // The tag has more digits than a float32.
-    if (header_.nodata && dtype == DType::float32 && std::abs(*header_.nodata) < 3.402824e38) {
-      const auto [lowest, highest] = range_of(dtype);
-      header_.nodata = static_cast<float>(std::clamp(*header_.nodata, lowest, highest));
+  TiffStackDecoder(TiffFile file, const DecodeOptions& options)
+      : file_(std::move(file)), options_{{}, options.max_bytes} {
+    const StoredHeader page = open_page()->header();
+    StackDescription& stack = file_.stack;
+    header_.frames = file_.planes();
+    plane_bytes_ = element_count(page.shape) * size_of(page.dtype);
+    if (file_.shares_a_directory()) find_shared_planes(page.dtype);
+    if (options.frame) {
+      check_frame(options.frame, header_.frames);
+      stack.pages = {*options.frame};
+      stack.lengths.clear();
+      stack.scan.axes.clear();
     }
-    describe_samples();
-    const bool drops_band = header_.palette && layout_.channels == 2 &&
-                            first_extra(tiff_, layout_, 1) == EXTRASAMPLE_UNSPECIFIED;
-    if (drops_band) header_.left_behind.emplace_back("the channel beside the palette's");
-    declare(dtype, layout_.height, layout_.width, drops_band ? 1 : layout_.channels, options);
-    if (layout_.bits > 8 && layout_.bits < 16) {
-      if (options.stretches_samples) {
-        header_.maxval = (1U << layout_.bits) - 1;
-      } else if (options.shifts_samples) {
-        shift_ = 16 - layout_.bits;
-      }
-    }
+    header_.samples = Samples::array;
+    header_.dtype = page.dtype;
+    header_.shape = stack.lengths;
+    header_.shape.insert(header_.shape.end(), page.shape.begin(), page.shape.end());
+    check_limit("the stack", header_.dtype, header_.shape, options.max_bytes);
+    if (options.frame) block_rows_ = rows();
 
-    block_width_ = tiled_ ? tiff_.field<Long>(TIFFTAG_TILEWIDTH, 0) : layout_.width;
-    block_rows_ =
-        tiled_ ? tiff_.field<Long>(TIFFTAG_TILELENGTH, 0)
-               : std::min<std::int64_t>(tiff_.field<Long>(TIFFTAG_ROWSPERSTRIP, ~0U), rows());
-    tiff_.check(block_width_ > 0 && block_rows_ > 0);
-    check_limit("a tile", dtype, block_shape(), options.max_bytes);
-    // A whole strip is decoded sooner, but some writers make one of the whole image.
-    constexpr std::int64_t largest_strip = 16 << 20;
-    by_rows_ = !tiled_ && !is_ycbcr() && block_rows_ * row_bytes() > largest_strip &&
-               (block_shape()[2] == layout_.channels || is_stored_plainly());
-    strip_rows_ = block_rows_;
-    if (by_rows_) block_rows_ = 1;
-    if (DeflatedBlocks::serves(tiff_)) {
-      // A last strip may be filled up, and YCbCr's blocks are only checked.
-      const std::int64_t blocks = tiled_ ? TIFFNumberOfTiles(tiff_) : TIFFNumberOfStrips(tiff_);
-      const double all = static_cast<double>(blocks) *
-                         static_cast<double>(tiled_ ? TIFFTileSize(tiff_) : TIFFStripSize(tiff_));
-      deflated_.emplace(source_, tiff_,
-                        static_cast<std::int64_t>(std::min(all, 0x1p60)) + largest_strip);
-    }
+    static_cast<Metadata&>(header_) = page;
+    header_.scan = stack.scan;
+    header_.scan->axes += page.shape.size() == 2 ? "HW" : "HWC";
+    if (std::exchange(header_.orientation, {}).turns())
+      header_.left_behind.emplace_back("the pages' orientation");
+    if (file_.pages[0].kind.has_lookup_table() && file_.pages[0].kind.bits > 1)
+      header_.left_behind.emplace_back("the lookup table");
+    if (stack.scan.spacing[0] != 0) header_.resolution.reset();
   }
 
  private:
-  const Tiff& turn_to_page(const DecodeOptions& options) {
-    const std::vector<TiffPage> pages = list_pages(tiff_);
-    const TiffPage& page = pages[declare_frames(std::ssize(pages), "a multi-page TIFF", options)];
-    if (TIFFCurrentDirectory(tiff_) != page.directory &&
-        TIFFSetDirectory(tiff_, page.directory) == 0) {
-      tiff_.check(false);
-    }
-    Tiff::forgive();
-    if (tiff_.field<Long>(TIFFTAG_IMAGEDEPTH, 1) > 1) refuse_frames("a TIFF volume");
-    if (page.has_mask) header_.left_behind = {"the TIFF's mask"};
-    return tiff_;
+  [[nodiscard]] std::unique_ptr<Decoder> open_page() const {
+    return open_tiff_page(file_.source, file_.tiff, options_, {}, true);
   }
 
-  void describe_samples() {
-    if (layout_.photometric == PHOTOMETRIC_PALETTE) {
-      header_.samples = Samples::indices;
-      header_.palette = palette_of(tiff_, layout_.bits);
-      if (layout_.channels == 2 && layout_.bits != 8)
-        fail("a TIFF of a palette with alpha of under 8 bits is not supported");
+  void find_shared_planes(DType dtype) {
+    if (file_.pages[0].kind.bits != 8 * size_of(dtype))
+      refuse_frames("a stack of uint32 with one directory");
+    const std::uint64_t length = file_.source.length();
+    const std::uint64_t start = std::min(TIFFGetStrileOffset(*file_.tiff, 0), length);
+    if (std::cmp_less((length - start) / plane_bytes_, header_.frames)) {
+      fail("the file is truncated: its description declares ", header_.frames,
+           " planes, and it has ", (length - start) / plane_bytes_);
+    }
+    shared_start_ = start;
+  }
+
+  void read_plane(std::int64_t page, std::byte* to) const {
+    if (shared_start_) {
+      if (file_.source.read_at(*shared_start_ + (page * plane_bytes_), to, plane_bytes_) <
+          plane_bytes_) {
+        fail_truncated();
+      }
+      convert_byte_order(to, plane_bytes_, header_.dtype, file_.tiff->byte_order());
       return;
     }
-    if (layout_.bits < 8) header_.maxval = (1U << layout_.bits) - 1;
-    header_.bilevel = layout_.bits == 1 && layout_.channels == 1;
-    const int colors = layout_.photometric == PHOTOMETRIC_RGB || is_ycbcr() ? 3 : 1;
-    if (layout_.photometric == PHOTOMETRIC_SEPARATED) {
-      header_.samples = Samples::inks;
-    } else if (layout_.channels > colors) {
-      const int kind = first_extra(tiff_, layout_, colors);
-      header_.image_channels = colors + (kind == EXTRASAMPLE_UNSPECIFIED ? 0 : 1);
-      header_.premultiplied = kind == EXTRASAMPLE_ASSOCALPHA;
-      if (layout_.channels > header_.image_channels) header_.samples = Samples::bands;
-    }
-  }
-
-  [[nodiscard]] bool is_ycbcr() const { return layout_.photometric == PHOTOMETRIC_YCBCR; }
-
-  [[nodiscard]] Shape block_shape() const {
-    if (is_ycbcr()) return {block_rows_, block_width_, 4};
-    return {block_rows_, block_width_, layout_.planar ? 1 : layout_.channels};
-  }
-
-  /// A sparse file leaves blocks out. libtiff also makes zeros of a table that is too short.
-  bool is_missing(Long index) {
-    if (TIFFGetStrileOffset(tiff_, index) != 0 && TIFFGetStrileByteCount(tiff_, index) != 0)
-      return false;
-    if (listed_ == 0)
-      listed_ = tiff_.stored_count(tiled_ ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS);
-    tiff_.check(index < listed_);
-    return true;
-  }
-
-  /// libtiff knows how to undo YCbCr's subsampling and coefficients.
-  void read_as_rgba(std::int64_t x, std::int64_t y, const Shape& part, std::byte* to) {
-    TIFFRGBAImage state{};
-    std::array<char, 1024> reason{};
-    if (TIFFRGBAImageBegin(&state, tiff_, 1, reason.data()) == 0)
-      fail("cannot decode the TIFF: ", reason.data());
-    // Asking for the file's own orientation leaves the rows as they are stored.
-    state.req_orientation = state.orientation;
-    state.col_offset = static_cast<int>(x);
-    state.row_offset = static_cast<int>(y);
-    const int succeeded = TIFFRGBAImageGet(&state, reinterpret_cast<Long*>(to), part[1], part[0]);
-    TIFFRGBAImageEnd(&state);
-    tiff_.check(succeeded != 0);
-    convert_byte_order(to, 4 * part[0] * part[1], DType::int32, std::endian::little);
-  }
-
-  [[nodiscard]] bool is_stored_plainly() const {
-    return tiff_.field<Short>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
-           tiff_.field<Short>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB &&
-           layout_.bits == 8 * size_of(header_.dtype);
-  }
-
-  /// libtiff would hold the whole strip.
-  void read_plain_row(Long strip, std::int64_t row, std::int64_t bytes, std::byte* to) {
-    const auto start = static_cast<std::int64_t>(
-        std::min<std::uint64_t>(TIFFGetStrileOffset(tiff_, strip), source_.length()));
-    tiff_.check(std::cmp_less_equal((row + 1) * bytes, TIFFGetStrileByteCount(tiff_, strip)) &&
-                source_.read_at(start + (row * bytes), to, bytes) == bytes);
-    convert_byte_order(to, bytes, header_.dtype,
-                       TIFFIsBigEndian(tiff_) != 0 ? std::endian::big : std::endian::little);
-  }
-
-  void read_block(Long index, std::int64_t y, std::int64_t count, std::byte* to) {
-    const Shape shape = block_shape();
-    const std::int64_t stride = (shape[1] * shape[2] * layout_.bits + 7) / 8;
-    const std::int64_t bytes = stride * count;
-    const bool is_packed = layout_.bits != 8 * size_of(header_.dtype);
-    Tensor packed(DType::uint8, {is_packed ? count : 0, stride});
-    std::byte* const stored = is_packed ? packed.data() : to;
-    if (deflated_) {
-      if (!by_rows_ || y % strip_rows_ == 0) deflated_->start(index);
-      deflated_->read(count, stride, stored);
-      if (!by_rows_ || (y + 1) % strip_rows_ == 0 || y + 1 == rows()) deflated_->finish();
-    } else if (by_rows_ && is_stored_plainly()) {
-      read_plain_row(index, y % strip_rows_, stride, stored);
-    } else if (by_rows_) {
-      tiff_.check(TIFFReadScanline(tiff_, stored, y, 0) == 1);
-    } else {
-      tiff_.check((tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff_, index, stored,
-                                                                        bytes) == bytes);
-    }
-    if (is_packed) unpack(packed, layout_.bits, shift_, shape[1] * shape[2], to);
-  }
-
-  void check_ycbcr_block(std::int64_t x, std::int64_t y) {
-    for (int plane = 0; plane < (layout_.planar ? 3 : 1); ++plane) {
-      deflated_->start(index_of(x, y, plane));
-      deflated_->finish();
-    }
-    if (!tiled_ && y + block_rows_ >= rows()) allow_spare_rows(tiff_);
-  }
-
-  [[nodiscard]] Long index_of(std::int64_t x, std::int64_t y, std::int64_t plane) const {
-    return tiled_ ? TIFFComputeTile(tiff_, x, y, 0, plane) : TIFFComputeStrip(tiff_, y, plane);
-  }
-
-  /// Fills `to` with the block whose corner is at `x` and `y`.
-  void decode_block(std::int64_t x, std::int64_t y, std::int64_t plane, const MutableView& to) {
-    const DType dtype = header_.dtype;
-    const Long index = index_of(x, y, plane);
-    if (is_missing(index)) {
-      Tensor blank(dtype, {1});
-      blank.set(0, header_.nodata.value_or(0));
-      copy({blank.data(), dtype, to.shape, {0, 0, 0}}, to);
-      return;
-    }
-    if (deflated_ && is_ycbcr()) check_ycbcr_block(x, y);
-    if (!tiled_ && to.is_dense() && to.shape[2] == block_shape()[2]) {
-      read_block(index, y, to.shape[0], static_cast<std::byte*>(to.data));
-      return;
-    }
-    if (scratch_.size() == 0) scratch_ = Tensor(dtype, block_shape());
-    Shape strides = scratch_.view().strides;
-    if (is_ycbcr()) {
-      read_as_rgba(x, y, to.shape, scratch_.data());
-      strides[0] = 4 * to.shape[1];
-    } else {
-      read_block(index, y, tiled_ ? block_rows_ : to.shape[0], scratch_.data());
-    }
-    copy({scratch_.data(), dtype, to.shape, strides}, to);
-  }
-
-  template <class Sample>
-  void make_zero_black(Sample* samples, std::int64_t pixels) const {
-    const unsigned white = ((1U << layout_.bits) - 1) << shift_;
-    for (std::int64_t k = 0; k < pixels; ++k) samples[k * layout_.channels] ^= white;
+    turn_to(*file_.tiff, file_.pages[page]);
+    const std::unique_ptr<Decoder> decoder = open_page();
+    const Header& found = decoder->header();
+    if (element_count(found.shape) * size_of(found.dtype) != plane_bytes_)
+      fail("the TIFF's pages differ in their channels");
+    decoder->read_rows(found.shape[0], to);
   }
 
   void decode(std::int64_t first, std::int64_t count, std::byte* to) override {
-    Tiff::forgive();
-    const std::int64_t channels = channels_of(header_.shape);
-    const std::int64_t together = std::min(block_shape()[2], channels);
-    const Shape strides = dense_strides({count, layout_.width, channels}, header_.dtype);
-    for (std::int64_t y = 0; y < count; y += block_rows_) {
-      for (std::int64_t plane = 0; plane < channels; plane += together) {
-        for (std::int64_t x = 0; x < layout_.width; x += block_width_) {
-          const Shape part{std::min(block_rows_, count - y),
-                           std::min(block_width_, layout_.width - x), together};
-          std::byte* const corner = to + (y * strides[0]) + (x * strides[1]) + (plane * strides[2]);
-          decode_block(x, first + y, plane, {corner, header_.dtype, part, strides});
-        }
-      }
-    }
-    if (layout_.photometric != PHOTOMETRIC_MINISWHITE) return;
-    if (header_.dtype == DType::uint8) {
-      make_zero_black(reinterpret_cast<std::uint8_t*>(to), count * layout_.width);
-    } else {
-      make_zero_black(reinterpret_cast<Short*>(to), count * layout_.width);
-    }
+    const std::int64_t begin = first * row_bytes() / plane_bytes_;
+    for (std::int64_t k = 0; k < count * row_bytes() / plane_bytes_; ++k)
+      read_plane(file_.stack.pages[begin + k], to + (k * plane_bytes_));
   }
 
-  Source& source_;
-  Tiff tiff_;
-  Layout layout_;
-  bool tiled_;
-  bool by_rows_ = false;
-  std::int64_t strip_rows_ = 0;
-  std::int64_t block_width_ = 0;
-  unsigned shift_ = 0;
-  std::uint64_t listed_ = 0;
-  Tensor scratch_;
-  std::optional<DeflatedBlocks> deflated_;
+  TiffFile file_;
+  DecodeOptions options_;
+  std::int64_t plane_bytes_ = 0;
+  std::optional<std::int64_t> shared_start_;
 };
+
+std::unique_ptr<Decoder> open_tiff(Source& source, const DecodeOptions& options) {
+  TiffFile file(source);
+  const std::string& obstacle = file.stack.obstacle;
+  if (obstacle.empty() && file.planes() > 1 && (!options.frame || file.shares_a_directory()))
+    return std::make_unique<TiffStackDecoder>(std::move(file), options);
+
+  StoredHeader known;
+  known.frames = std::ssize(file.pages);
+  const TiffPage& page = file.pages[obstacle.empty() && known.frames == 1
+                                        ? 0
+                                        : pick_frame(known.frames, obstacle, options)];
+  turn_to(*file.tiff, page);
+  if (page.has_mask) known.left_behind = {"the TIFF's mask"};
+  // A picture that is to be turned upright keeps only its resolution.
+  if (file.stack.scan.spacing[0] != 0 && page.kind == file.pages[0].kind &&
+      file.tiff->field<std::uint16_t>(TIFFTAG_ORIENTATION, 1) == 1) {
+    known.scan = file.stack.scan;
+    known.scan->axes = page.kind.channels == 1 ? "HW" : "HWC";
+  }
+  return open_tiff_page(source, file.tiff, options, std::move(known));
+}
 
 bool is_tiff(std::string_view head) {
   using namespace std::string_view_literals;
@@ -407,9 +236,10 @@ extern constexpr Codec tiff_codec{
     .name = "TIFF",
     .extensions = {"tif", "tiff"},
     .recognizes = is_tiff,
-    .open = open_as<TiffDecoder>,
+    .open = open_tiff,
     .encode = encode_tiff,
-    .holds = {.dtypes = ~0U,
+    .holds = {.scans = true,
+              .dtypes = ~0U,
               .most_channels = 0xffff,
               .alpha = true,
               .bands = true,

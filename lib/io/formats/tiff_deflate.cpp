@@ -81,8 +81,7 @@ void DeflatedBlocks::read(std::int64_t rows, std::int64_t stride, std::byte* to)
   if (inflater_->read(to, bytes) < bytes) fail(damaged_tiff, "not enough image data");
   if (bits_ % 16 == 0 && predictor_ != PREDICTOR_FLOATINGPOINT) {
     const DType word = bits_ == 16 ? DType::int16 : (bits_ == 32 ? DType::int32 : DType::int64);
-    convert_byte_order(to, bytes, word,
-                       TIFFIsBigEndian(tiff_) != 0 ? std::endian::big : std::endian::little);
+    convert_byte_order(to, bytes, word, tiff_.byte_order());
   }
   if (predictor_ == PREDICTOR_NONE) return;
   constexpr std::array by_size{add_up_row<std::uint8_t>, add_up_row<std::uint16_t>,

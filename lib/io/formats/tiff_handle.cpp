@@ -102,7 +102,7 @@ Tiff::Tiff(Source* source, const char* mode)
 Tiff::~Tiff() { TIFFClose(handle_); }
 
 std::uint64_t Tiff::stored_count(ttag_t tag) const {
-  const std::endian order = TIFFIsBigEndian(handle_) != 0 ? std::endian::big : std::endian::little;
+  const std::endian order = byte_order();
   const auto number_at = [&](std::int64_t offset, std::int64_t size) {
     std::array<char, 8> bytes{};
     source_->read_at(offset, bytes.data(), size);
@@ -130,9 +130,6 @@ void Tiff::check(bool succeeded) const {
 
 void Tiff::forgive() { first_error[0] = 0; }
 
-std::string Tiff::finish() && {
-  check(TIFFWriteDirectory(handle_) != 0);
-  return std::move(written_);
-}
+void Tiff::end_page() { check(TIFFWriteDirectory(handle_) != 0); }
 
 }  // namespace halfpixel::io

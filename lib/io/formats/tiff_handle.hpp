@@ -2,6 +2,7 @@
 
 #include <tiffio.h>
 
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ class Tiff {
   ~Tiff();
 
   operator TIFF*() const { return handle_; }
+
+  [[nodiscard]] std::endian byte_order() const {
+    return TIFFIsBigEndian(handle_) != 0 ? std::endian::big : std::endian::little;
+  }
 
   /// A tag of one number or text, whose type must be the tag's own.
   template <class Number>
@@ -41,8 +46,11 @@ class Tiff {
   /// Forgets complaints about tags that libtiff went on without.
   static void forgive();
 
-  /// The bytes written.
-  std::string finish() &&;
+  /// Growing would copy the file, while pages that stay untouched cost nothing.
+  void reserve(std::int64_t bytes) { written_.reserve(bytes); }
+  void end_page();
+  /// The bytes written, once the last page has ended.
+  std::string finish() && { return std::move(written_); }
 
  private:
   [[nodiscard]] std::uint64_t length() const { return source_length_ + written_.size(); }

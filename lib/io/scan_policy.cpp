@@ -1,0 +1,115 @@
+#include "io/scan_policy.hpp"
+
+#include <algorithm>
+
+#include "io/codec.hpp"
+
+namespace halfpixel::io {
+namespace {
+
+bool has_letter(std::string_view letters, char letter) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+bool holds_only_scans(Format format) { return format->holds.arrays && format->holds.scans; }
+
+/// Another layout may call the slices channels, so that they are resized one by one.
+void check_layout_of_scan(const Scan& scan, std::string_view layout) {
+  if (layout.find("HW") != scan.axes.find("HW"))
+    fail("--layout ", layout, " contradicts the file, whose axes are ", scan.layout());
+}
+
+void check_other_axes(const Header& input, const Plan& plan) {
+  const std::string& from = plan.input_layout();
+  for (const char letter : std::string_view("NCT")) {
+    const std::size_t before = from.find(letter);
+    const std::size_t after = plan.output_layout().find(letter);
+    if (before == std::string::npos || after == std::string::npos) continue;
+    if (input.shape[before] != plan.output_shape()[after])
+      fail("a scan's time and channels are not resized, and ", letter, " of ", from, " would be");
+  }
+}
+
+}  // namespace
+
+bool suit_scan(const Header& input, Format format, Pipeline& pipeline) {
+  const Pipeline given = pipeline;
+  std::string& layout = pipeline.input.layout;
+  const std::size_t rank = input.shape.size();
+  if (is_scan(input)) {
+    if (layout.empty()) layout = input.scan->layout();
+  } else if (input.samples == Samples::array && holds_only_scans(format) && rank >= 2 &&
+             rank <= 5) {
+    if (layout.empty()) layout = std::string_view("NCDHW").substr(5 - rank);
+  } else {
+    return false;
+  }
+  std::vector<int> spatial;
+  for (int axis = 0; axis < std::ssize(layout); ++axis) {
+    if (has_letter("DHW", layout[axis])) spatial.push_back(axis);
+  }
+  const auto name_axes = [&](std::size_t count, std::vector<int>& axes) {
+    if (axes.empty() && count == spatial.size() && count < rank) axes = spatial;
+  };
+  for (step::Any& any : pipeline.steps) {
+    if (std::holds_alternative<step::Arrange>(any)) break;
+    auto* const resize = std::get_if<step::Resize>(&any);
+    if (resize == nullptr) continue;
+    if (auto* const listed = std::get_if<ListedLengths>(&resize->geometry))
+      name_axes(listed->lengths.size(), listed->axes);
+    if (auto* const listed = std::get_if<Factors>(&resize->geometry))
+      name_axes(listed->factors.size(), listed->axes);
+  }
+  return pipeline != given;
+}
+
+void set_open_modes(Mode mode, Pipeline& pipeline) {
+  for (step::Any& any : pipeline.steps) {
+    auto* resize = std::get_if<step::Resize>(&any);
+    if (resize != nullptr && !resize->resamples()) continue;
+    if (auto* const tile = std::get_if<step::Tile>(&any)) resize = &tile->method;
+    if (resize != nullptr && resize->like.empty() && !resize->native.mode)
+      resize->native.mode = mode;
+  }
+}
+
+std::optional<Scan> scan_for(const Header& input, const Pipeline& pipeline, const Plan& plan,
+                             Format format) {
+  if (!format->holds.scans) return input.scan;
+  std::string axes = plan.output_layout();
+  const bool is_cut_up = pipeline.has<step::Tile>() || pipeline.has<step::Patch>();
+  if (is_cut_up && holds_only_scans(format))
+    fail(name_of(format), " cannot hold tiles or patches; write .npy");
+  const bool is_stack = has_letter(axes, 'D') || has_letter(axes, 'T');
+  const bool has_grid = input.scan || !pipeline.input.spacing.empty() || holds_only_scans(format);
+  if (is_cut_up || !(is_stack || has_grid)) return std::nullopt;
+
+  Scan scan = input.scan.value_or(Scan{});
+  if (is_scan(input)) {
+    check_layout_of_scan(scan, plan.input_layout());
+    if (!pipeline.has<step::Recolor>()) check_other_axes(input, plan);
+  }
+  const bool keeps_axes = is_scan(input) && axes == plan.input_layout() &&
+                          (!has_letter(axes, 'D') || axes.find('D') == scan.axes.find('D'));
+  // NIfTI's readers expect a fourth axis, and a fifth only after it.
+  if (axes == "CDHW" && holds_only_scans(format)) axes = "TDHW";
+  std::ranges::replace(axes, 'N', 'T');
+  if (!keeps_axes) scan.axes = axes;
+  if (!pipeline.input.spacing.empty()) scan.restate_spacing(pipeline.input.spacing);
+  if (holds_only_scans(format) && !scan.nifti) scan.place_at_origin();
+  return scan;
+}
+
+void move_scan(const Mapping& mapping, Format format, Header& output,
+               std::vector<std::string>& notes) {
+  Scan& scan = *output.scan;
+  scan.follow(mapping.inverse);
+  if (!holds_only_scans(format) || (scan.moved == std::array<bool, 3>{} && !scan.swapped_xy))
+    return;
+  if (scan.world() == nullptr)
+    notes.emplace_back("the scan has no qform or sform, so the output states only its voxel size");
+  if (!std::exchange(scan.nifti->grid_extensions, {}).empty())
+    output.left_behind.emplace_back("an extension that describes the old grid");
+}
+
+}  // namespace halfpixel::io

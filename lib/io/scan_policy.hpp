@@ -1,0 +1,31 @@
+// The part of the policy for files that concerns scans, as inputs and as outputs.
+#pragma once
+
+#include "halfpixel/plan.hpp"
+#include "io/content.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace halfpixel::io {
+
+/// It is read as an array with known axes, and not as a picture that has a pixel size.
+inline bool is_scan(const Header& header) {
+  return header.scan && header.samples == Samples::array;
+}
+
+/// Lets lists of lengths and factors leave out the axes that are never resized, and takes an array
+/// that goes to NIfTI for a volume. True if the pipeline has changed.
+bool suit_scan(const Header& input, Format format, Pipeline& pipeline);
+
+/// Gives the mode to each resize that has neither a mode nor a profile.
+void set_open_modes(Mode mode, Pipeline& pipeline);
+
+/// The input's grid with the output's axes, if the output has a grid or leaves one out. Throws
+/// where a header could not describe the output.
+std::optional<Scan> scan_for(const Header& input, const Pipeline& pipeline, const Plan& plan,
+                             Format format);
+
+/// Makes the output's scan describe the new grid.
+void move_scan(const Mapping& mapping, Format format, Header& output,
+               std::vector<std::string>& notes);
+
+}  // namespace halfpixel::io
