@@ -7,7 +7,7 @@
 #include "core/strided.hpp"
 #include "kernels/reference.hpp"
 #include "kernels/tables.hpp"
-#include "recipe/pairwise.hpp"
+#include "recipe/float_sum.hpp"
 
 namespace halfpixel {
 namespace {
@@ -21,50 +21,11 @@ struct Term {
 using Terms = std::span<const Term>;
 
 template <class Real>
-Real float_sum(Terms terms, Sum sum) {
+Real sum_of_terms(Terms terms, Sum sum) {
   if (terms.empty()) return 0;
   const auto value = [&](std::size_t k) { return static_cast<Real>(terms[k].value); };
   const auto weight = [&](std::size_t k) { return static_cast<Real>(terms[k].weight); };
-  const auto product = [&](std::size_t k) { return value(k) * weight(k); };
-  const std::size_t count = terms.size();
-
-  Real total = product(0);
-  std::size_t next = 1;
-  std::size_t plain_until = 0;
-  switch (sum) {
-    case Sum::lerp: return value(0) + (value(1) - value(0)) * weight(1);
-    case Sum::fused_lerp: return std::fma(value(1) - value(0), weight(1), value(0));
-    case Sum::pairwise: return pairwise_sum<Real>(count, product);
-    case Sum::mirrored_pairs:
-      for (; next < count; next += 2) total += (value(next) + value(next + 1)) * weight(next);
-      break;
-    case Sum::in_float16:
-      for (; next < count; ++next) total = from_float16(to_float16(total + product(next)));
-      break;
-    case Sum::anchored: {
-      const Real anchor = std::isfinite(value(0)) ? value(0) : 0;
-      // Halved, so that no difference overflows where the result does not.
-      const auto rise = [&](std::size_t k) { return std::fma(value(k), Real{0.5}, -(anchor / 2)); };
-      total = rise(0) * weight(0);
-      for (; next < count; ++next) total = std::fma(rise(next), weight(next), total);
-      return std::fma(total, Real{2}, anchor);
-    }
-    case Sum::fused: break;
-    case Sum::fused_from_second:
-      if (count > 1) total = std::fma(value(0), weight(0), product(next++));
-      break;
-    case Sum::fused_remainder: plain_until = 1 + ((count - 1) / 4 * 4); break;
-    case Sum::groups_of_four:
-      total = 0;
-      for (next = 0; next + 4 <= count; next += 4) {
-        total += product(next) + product(next + 1) + product(next + 2) + product(next + 3);
-      }
-      [[fallthrough]];
-    default: plain_until = count;
-  }
-  for (; next < plain_until; ++next) total += product(next);
-  for (; next < count; ++next) total = std::fma(value(next), weight(next), total);
-  return total;
+  return float_sum<Real>(terms.size(), sum, value, weight);
 }
 
 template <class Real>
@@ -101,8 +62,8 @@ double integer_sum(Terms terms, const Arithmetic& arithmetic) {
 
 double evaluate(Terms terms, const Arithmetic& arithmetic) {
   switch (arithmetic.precision) {
-    case Precision::float32: return scaled(float_sum<float>(terms, arithmetic.sum), arithmetic);
-    case Precision::float64: return scaled(float_sum<double>(terms, arithmetic.sum), arithmetic);
+    case Precision::float32: return scaled(sum_of_terms<float>(terms, arithmetic.sum), arithmetic);
+    case Precision::float64: return scaled(sum_of_terms<double>(terms, arithmetic.sum), arithmetic);
     default: return integer_sum(terms, arithmetic);
   }
 }
@@ -171,7 +132,7 @@ double evaluate(const Joint& step, const Cell& cell, const View& input, std::vec
   if (cell.is_reversed) std::ranges::reverse(terms);
   if (!is_float(step.arithmetic.precision)) return integer_sum(terms, step.arithmetic);
   const bool cut = step.mean == Joint::Mean::cut_blocks && is_cut(step, cell);
-  Real total = float_sum<Real>(terms, cut ? Sum::plain : step.arithmetic.sum);
+  Real total = sum_of_terms<Real>(terms, cut ? Sum::plain : step.arithmetic.sum);
   const auto count = static_cast<Real>(terms.size());
   if (step.mean == Joint::Mean::whole || cut) {
     total /= count;

@@ -6,7 +6,7 @@
 
 #include "profiles/blocks.hpp"
 #include "profiles/frameworks.hpp"
-#include "profiles/opencv_taps.hpp"
+#include "profiles/opencv_paths.hpp"
 #include "profiles/reader.hpp"
 #include "recipe/build.hpp"
 
@@ -15,24 +15,14 @@ namespace {
 
 using opencv::Axis;
 using opencv::Kernel;
+using opencv::weight_bits;
 
-constexpr int weight_bits = 11;
-/// The 16-bit lanes of the 128-bit vectors that every build's vertical pass uses.
-constexpr std::int64_t vector_lanes = 8;
-
-Axis axis_of(const Call& call, const CallAxis& axis) {
-  const auto input = static_cast<double>(axis.input);
-  if (!call.by_scale) return {axis.axis, axis.input, axis.output, axis.output / input};
-  const std::int64_t output = std::llrint(input * axis.scale);
-  if (output < 1) call.refuse("cannot scale the length ", axis.input, " by ", axis.scale, " to 0");
-  return {axis.axis, axis.input, output, axis.scale};
-}
-
-/// The step if it is whole, or else 0. Rounding in 1 / zoom makes 49, 93, 98... count as fractions.
-std::int64_t whole_step(const Axis& axis) {
-  const double nearest = std::rint(axis.step());
-  const bool is_whole = std::abs(axis.step() - nearest) < std::numeric_limits<double>::epsilon();
-  return is_whole ? static_cast<std::int64_t>(nearest) : 0;
+Axis axis_of(const Call& call, const CallAxis& asked) {
+  if (!call.by_scale) return Axis::sized(asked.axis, asked.input, asked.output);
+  const Axis axis = Axis::scaled(asked.axis, asked.input, asked.scale);
+  if (axis.output < 1)
+    call.refuse("cannot scale the length ", asked.input, " by ", asked.scale, " to 0");
+  return axis;
 }
 
 class Builder {
@@ -54,9 +44,6 @@ class Builder {
  private:
   [[nodiscard]] DType dtype() const {
     return call_.input.dtype == DType::int64 ? DType::int32 : call_.input.dtype;
-  }
-  [[nodiscard]] bool has_usual_channels() const {
-    return plane_.channels != 2 && plane_.channels <= 4;
   }
   [[nodiscard]] Precision float_precision() const {
     return dtype() == DType::float64 ? Precision::float64 : Precision::float32;
@@ -83,7 +70,7 @@ class Builder {
       return;
     }
     for (const Axis& axis : {x_, y_}) recipe_.maps[axis.axis] = AxisMap::half_pixel(axis.step());
-    const bool halves = whole_step(x_) == 2 && whole_step(y_) == 2;
+    const bool halves = opencv::halves(x_, y_);
     if (mode == "linear_exact" && is_float(dtype())) mode = "linear";
     if (mode == "linear_exact" && (!halves || plane_.channels == 2)) return add_exact_linear();
 
@@ -93,18 +80,18 @@ class Builder {
                           : mode == "lanczos4" ? Kernel::lanczos4
                           : mode == "area"     ? Kernel::area
                                                : Kernel::linear;
-    if (mode != "linear_exact" && ipp_takes(kernel)) return add_ipp(kernel);
+    if (mode != "linear_exact" && opencv::ipp_takes(call_, kernel, x_, y_)) return add_ipp(kernel);
     const bool averages = kernel == Kernel::area ? x_.step() >= 1 && y_.step() >= 1
                                                  : kernel == Kernel::linear && halves;
     if (!averages) return add_interpolation(kernel);
-    if (whole_step(x_) != 0 && whole_step(y_) != 0) return add_blocks();
+    if (x_.whole_step() != 0 && y_.whole_step() != 0) return add_blocks();
     if (plane_.channels > 4)
       call_.refuse("area takes at most 4 channels unless the ratios are whole");
     add_float_passes(opencv::overlap_taps(x_), opencv::overlap_taps(y_), Sum::plain);
   }
 
   void add_nearest_pass(const Axis& axis, bool exact) {
-    const double step = exact ? static_cast<double>(axis.input) / axis.output : axis.step();
+    const double step = exact ? axis.exact_step() : axis.step();
     recipe_.maps[axis.axis] = exact ? AxisMap::half_pixel(step) : AxisMap{step, 0};
     if (step == 1) return;
     if (!exact) {
@@ -119,16 +106,14 @@ class Builder {
   }
 
   void add_fixed_point_nearest(const Axis& axis) {
-    const std::int64_t scaled = (axis.input << 16) + (axis.output / 2);
-    const std::int64_t step = scaled / axis.output;
-    const std::int64_t start = (step / 2) - (version_ == "4.6" ? 1 : axis.input % 2);
-    const std::int64_t largest = std::max(scaled, start + (step * (axis.output - 1)));
-    if (start < 0 || largest > std::numeric_limits<std::int32_t>::max()) {
+    const opencv::FixedPositions positions(axis, version_);
+    const std::int64_t largest = std::max(positions.length, positions.at(axis.output - 1));
+    if (positions.start < 0 || largest > std::numeric_limits<std::int32_t>::max()) {
       throw NoRightAnswer(concat("opencv ", version_, " nearest_exact overflows its indices from ",
                                  axis.input, " to ", axis.output, "; version 5 does not"));
     }
     add_nearest(recipe_, axis.axis, axis.output,
-                [&](std::int64_t i) { return (start + (step * i)) >> 16; });
+                [&](std::int64_t i) { return positions.at(i) / positions.one; });
   }
 
   void add_exact_linear() {
@@ -150,19 +135,6 @@ class Builder {
     recipe_.add(Filter{y_.axis, opencv::exact_linear_taps(y_, bits), down});
   }
 
-  [[nodiscard]] bool ipp_takes(Kernel kernel) const {
-    const std::int64_t shortest = std::min(x_.input, y_.input);
-    if (!call_.profile().toggle("ipp") || !has_usual_channels() || shortest < 2) return false;
-    if (kernel == Kernel::linear) return dtype() != DType::uint8;
-    // A factor that the lengths do not express goes to IPP's affine warp, which takes small images.
-    const auto warps = [](const Axis& axis) {
-      return std::abs(static_cast<double>(axis.output) / axis.input - axis.zoom) / axis.zoom >
-             1e-10;
-    };
-    return kernel == Kernel::cubic && dtype() != DType::float64 &&
-           (shortest >= 4 || warps(x_) || warps(y_));
-  }
-
   /// IPP is closed. This keeps the promise for floats, and rounds a few integers the other way.
   void add_ipp(Kernel kernel) {
     add_float_passes(opencv::ipp_taps(x_, kernel), opencv::ipp_taps(y_, kernel), Sum::fused);
@@ -177,7 +149,7 @@ class Builder {
   /// Whole vectors of a row are summed in float32 from the last tap, and its end as `scalar` says.
   void add_vector_pass(Filter scalar, int bits) {
     const std::int64_t row = x_.output * plane_.channels;
-    const std::int64_t body = row - (row % vector_lanes);
+    const std::int64_t body = opencv::vector_body(row);
     Filter pass{y_.axis, reversed(scalar.taps), {Precision::float32, Sum::plain, {dtype()}}};
     for (Tap& tap : pass.taps.all()) tap.weight = std::ldexp(tap.weight, -bits);
     if (body < row) {
@@ -202,28 +174,24 @@ class Builder {
 
   void add_byte_passes(Kernel kernel, Taps across, Taps down) {
     if (kernel == Kernel::linear || kernel == Kernel::area) {
-      // The 22 bits go in three cuts: 4 from each row's sum, 16 from each product, and then 2.
-      recipe_.add(
-          Filter{x_.axis, std::move(across), fixed_point(4, DType::int16, Rounding::floor)});
-      Arithmetic halves = fixed_point(2, DType::uint8);
-      halves.sum = Sum::high_halves;
-      recipe_.add(Filter{y_.axis, std::move(down), halves});
+      recipe_.add(Filter{x_.axis, std::move(across), opencv::linear_across});
+      recipe_.add(Filter{y_.axis, std::move(down), opencv::linear_down});
       return;
     }
-    recipe_.add(Filter{x_.axis, std::move(across), fixed_point(0, DType::int32)});
-    Filter scalar{y_.axis, std::move(down), fixed_point(2 * weight_bits, DType::uint8)};
+    recipe_.add(Filter{x_.axis, std::move(across), opencv::long_across});
+    Filter scalar{y_.axis, std::move(down), opencv::long_down};
     if (kernel == Kernel::cubic) return add_vector_pass(std::move(scalar), 2 * weight_bits);
     recipe_.add(std::move(scalar));
   }
 
   /// Whole ratios. A factor can round the length up, which cuts the last blocks short.
   void add_blocks() {
-    const std::int64_t area = whole_step(x_) * whole_step(y_);
-    const Taps columns = block_taps(0, x_.input, whole_step(x_), x_.output);
-    const Taps rows = block_taps(0, y_.input, whole_step(y_), y_.output);
+    const std::int64_t area = x_.whole_step() * y_.whole_step();
+    const Taps columns = block_taps(0, x_.input, x_.whole_step(), x_.output);
+    const Taps rows = block_taps(0, y_.input, y_.whole_step(), y_.output);
     const bool sums_are_exact = !is_float(dtype()) && area * range_of(dtype()).highest < 0x1p24;
     if (!sums_are_exact && dtype() != DType::uint8) {
-      const bool none_whole = x_.input < whole_step(x_) || y_.input < whole_step(y_);
+      const bool none_whole = x_.input < x_.whole_step() || y_.input < y_.whole_step();
       recipe_.add(Joint{.axes = {{y_.axis, rows}, {x_.axis, columns}},
                         .arithmetic = {float_precision(),
                                        none_whole ? Sum::plain : Sum::groups_of_four,
@@ -232,14 +200,14 @@ class Builder {
       return;
     }
 
-    const bool rounds_up = whole_step(x_) == 2 && whole_step(y_) == 2 && has_usual_channels();
+    const bool rounds_up = opencv::halves(x_, y_) && opencv::has_usual_channels(plane_.channels);
     const float share = 1 / static_cast<float>(area);
     const bool is_cut =
-        x_.output * whole_step(x_) > x_.input || y_.output * whole_step(y_) > y_.input;
+        x_.output * x_.whole_step() > x_.input || y_.output * y_.whole_step() > y_.input;
     if (is_cut || !sums_are_exact) {
       const auto scale_of = [&](std::int64_t samples) -> BlockScale {
-        // An eighth more makes quarters round half up.
-        if (samples == area) return {.weight = share, .offset = rounds_up ? 0.125 : 0};
+        if (samples == area)
+          return {.weight = share, .offset = rounds_up ? opencv::half_up_offset : 0};
         // Cut blocks are divided, which a reciprocal in two parts reproduces.
         const float high = 1 / static_cast<float>(samples);
         return {.weight = high, .remainder = (1.0 / samples) - high};
@@ -248,7 +216,7 @@ class Builder {
                       scale_of);
       return;
     }
-    const bool fits_16_bits = dtype() == DType::uint8 && whole_step(x_) <= 128;
+    const bool fits_16_bits = dtype() == DType::uint8 && x_.whole_step() <= 128;
     recipe_.add(
         Filter{x_.axis, columns, fixed_point(0, fits_16_bits ? DType::int16 : DType::int32)});
     recipe_.add(Filter{y_.axis, rows,

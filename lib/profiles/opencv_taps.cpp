@@ -4,21 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "recipe/filters.hpp"
-
 namespace halfpixel::opencv {
 namespace {
-
-double centre_of(const Axis& axis, std::int64_t i) { return (i + 0.5) * axis.step() - 0.5; }
-
-/// One output, whose taps lie evenly around the gap after `below`.
-template <class Real, std::size_t Count>
-void add_output(Taps& taps, const Axis& axis, double below,
-                const std::array<Real, Count>& weights) {
-  auto index = static_cast<std::int64_t>(below) + 1 - std::ssize(weights) / 2;
-  for (const Real weight : weights) taps.add(clamp_index(index++, axis.input), weight);
-  taps.close_output();
-}
 
 /// One sine and cosine serve all eight taps, each turned a further 225 degrees.
 std::array<float, 8> lanczos_weights(float t) {
@@ -44,28 +31,18 @@ std::array<float, 8> lanczos_weights(float t) {
 }  // namespace
 
 Taps interpolating_taps(const Axis& axis, Kernel kernel, bool horizontal) {
-  Taps taps;
-  for (std::int64_t i = 0; i < axis.output; ++i) {
-    const auto x = static_cast<float>(centre_of(axis, i));
-    double below = std::floor(x);
-    float t = x - std::floor(x);
-    if (kernel == Kernel::cubic) {
-      add_output(taps, axis, below, cubic_weights(t));
-      continue;
-    }
-    if (kernel == Kernel::lanczos4) {
-      add_output(taps, axis, below, lanczos_weights(t));
-      continue;
-    }
-    if (kernel == Kernel::area) {
-      below = std::floor(i * axis.step());
-      const auto excess = static_cast<float>((i + 1) - (below + 1) * axis.zoom);
-      t = excess <= 0 ? 0 : excess - std::floor(excess);
-    }
-    if (horizontal && (below < 0 || below >= axis.input - 1)) t = 0;
-    add_output(taps, axis, below, std::array{1 - t, t});
+  if (kernel == Kernel::lanczos4) {
+    return clamped_taps(axis.output, axis.input, [&](std::int64_t i) {
+      const auto [below, t] = cell_at(static_cast<float>(axis.centre_of(i)));
+      return TapsAround{below, lanczos_weights(t)};
+    });
   }
-  return taps;
+  if (kernel != Kernel::area) return polynomial_taps(axis, kernel, horizontal);
+  return clamped_taps(axis.output, axis.input, [&](std::int64_t i) {
+    const std::int64_t below = cell_at(i * axis.step()).first;
+    const auto excess = static_cast<float>((i + 1) - (below + 1) * axis.zoom);
+    return linear_around(axis, below, excess <= 0 ? 0 : excess - std::floor(excess), horizontal);
+  });
 }
 
 Taps overlap_taps(const Axis& axis) {
@@ -85,31 +62,6 @@ Taps overlap_taps(const Axis& axis) {
     for (std::int64_t index = first; index < last; ++index) add(index, 1);
     if (end - last > least_overlap) add(last, std::min({end - last, 1.0, width}));
     taps.close_output();
-  }
-  return taps;
-}
-
-Taps exact_linear_taps(const Axis& axis, int bits) {
-  const double one = std::ldexp(1.0, bits);
-  Taps taps;
-  for (std::int64_t i = 0; i < axis.output; ++i) {
-    const double x = centre_of(axis, i);
-    const double right = std::rint((x - std::floor(x)) * one);
-    add_output(taps, axis, std::floor(x), std::array{one - right, right});
-  }
-  return taps;
-}
-
-Taps ipp_taps(const Axis& axis, Kernel kernel) {
-  Taps taps;
-  for (std::int64_t i = 0; i < axis.output; ++i) {
-    const double x = centre_of(axis, i);
-    const double t = x - std::floor(x);
-    if (kernel == Kernel::cubic) {
-      add_output(taps, axis, std::floor(x), cubic_weights(t));
-    } else {
-      add_output(taps, axis, std::floor(x), std::array{1 - t, t});
-    }
   }
   return taps;
 }

@@ -5,68 +5,29 @@
 
 #include "profiles/blocks.hpp"
 #include "profiles/frameworks.hpp"
+#include "profiles/pillow_taps.hpp"
 #include "profiles/quick_lanczos.hpp"
 #include "profiles/reader.hpp"
 #include "recipe/build.hpp"
 
 namespace halfpixel {
+namespace pillow {
+
+std::optional<Taps> quick_lanczos_taps(const Span& span) {
+  Taps taps = taps_by(QuickLanczos(1 / std::max(span.float_step(), 1.0)), span, 3);
+  const auto is_in_doubt = [](const Tap& tap) {
+    constexpr double one = 1 << weight_bits;
+    // Normalising adds the errors of the other weights.
+    constexpr double margin = 16 * QuickLanczos::largest_error * one;
+    return std::abs((tap.weight * one) - std::rint(tap.weight * one)) > 0.5 - margin;
+  };
+  if (std::ranges::any_of(taps.all(), is_in_doubt)) return std::nullopt;
+  return taps;
+}
+
 namespace {
 
-constexpr int pillow_weight_bits = 22;
-
-double square(double x) { return x * x; }
-
-double hamming(double x) {
-  if (x == 0) return 1;
-  return std::abs(x) < 1 ? sinc(x) * (0.54F + 0.46F * std::cos(x * std::numbers::pi)) : 0;
-}
-
-double pillow_box(double x) { return x > -0.5 && x <= 0.5 ? 1 : 0; }
-
-double pillow_lanczos(double x) { return x >= -3 && x < 3 ? sinc(x) * sinc(x / 3) : 0; }
-
-double bicubic(double x) {
-  x = std::abs(x);
-  if (x < 1) return cubic_near(x, -0.5);
-  return x < 2 ? (((x - 5) * x + 8) * x - 4) * -0.5 : 0;
-}
-
-/// Costella's Magic Kernel Sharp, in its two editions.
-double mks2013(double x) {
-  x = std::abs(x);
-  if (x < 0.5) return 17.0 / 16 - 7.0 / 4 * square(x);
-  if (x < 1.5) return (1 - x) * (7.0 / 4 - x);
-  return x < 2.5 ? -square(x - 2.5) / 8 : 0;
-}
-
-double mks2021(double x) {
-  x = std::abs(x);
-  if (x < 0.5) return 577.0 / 576 - 239.0 / 144 * square(x);
-  if (x < 1.5) return 35.0 / 36 * (x - 1) * (x - 239.0 / 140);
-  if (x < 2.5) return 1.0 / 6 * (x - 2) * (65.0 / 24 - x);
-  if (x < 3.5) return 1.0 / 36 * (x - 3) * (x - 15.0 / 4);
-  return x < 4.5 ? -1.0 / 288 * square(x - 4.5) : 0;
-}
-
-/// One axis of the box. Pillow's Python code holds its ends in double, and its C code in float.
-struct Span {
-  int axis;
-  std::int64_t input;
-  std::int64_t output;
-  double start;
-  double end;
-
-  [[nodiscard]] double step() const { return (end - start) / static_cast<double>(output); }
-  [[nodiscard]] float float_start() const { return static_cast<float>(start); }
-  [[nodiscard]] float float_extent() const { return static_cast<float>(end) - float_start(); }
-  [[nodiscard]] double float_step() const { return float_extent() / static_cast<double>(output); }
-
-  [[nodiscard]] bool is_crop() const {
-    return float_start() == std::trunc(float_start()) &&
-           float_extent() == static_cast<float>(output);
-  }
-  [[nodiscard]] bool is_unchanged() const { return output == input && start == 0 && is_crop(); }
-};
+using Kernel = BasicKernel<std::int64_t, Taps>;
 
 /// Width, then height.
 using Box = std::array<Span, 2>;
@@ -74,8 +35,7 @@ using Box = std::array<Span, 2>;
 Box box_of(const Call& call) {
   const auto span = [&](const CallAxis& axis, std::size_t corner) {
     const auto length = static_cast<double>(axis.input);
-    // A factor gives the length as in ImageOps.scale.
-    const auto output = call.by_scale ? std::llrint(axis.scale * length) : axis.output;
+    const auto output = call.by_scale ? scaled_length(axis.input, axis.scale) : axis.output;
     if (output < 1) call.refuse("leaves nothing of an axis of length ", axis.input);
     const std::vector<double>& box = call.resize.box;
     if (box.empty()) return Span{axis.axis, axis.input, output, 0, length};
@@ -117,7 +77,7 @@ void add_nearest_pass(Recipe& recipe, const Span& span) {
   // Only I;16 computes each position afresh. The others add up their steps, and the errors too.
   const bool accumulates = recipe.output.dtype != DType::uint16;
   Gather gather{span.axis};
-  double running = span.float_start() + step * 0.5;
+  double running = span.first_centre();
   for (std::int64_t i = 0; i < span.output; ++i, running += step) {
     const double position = accumulates ? running : step * (i + 0.5) + span.float_start();
     gather.indices.push_back(position < span.input ? static_cast<std::int32_t>(position)
@@ -126,82 +86,18 @@ void add_nearest_pass(Recipe& recipe, const Span& span) {
   recipe.add(std::move(gather));
 }
 
-template <class Weight>
-Taps taps_by(Weight weight, const Span& span, double support) {
-  const double step = span.float_step();
-  const double widening = std::max(step, 1.0);
-  const double radius = support * widening;
-  const double narrowing = 1 / widening;
-  Taps taps;
-  for (std::int64_t i = 0; i < span.output; ++i) {
-    const double centre = span.float_start() + (i + 0.5) * step;
-    const auto first = std::max<std::int64_t>(std::floor(centre - radius + 0.5), 0);
-    const auto end = std::min<std::int64_t>(std::floor(centre + radius + 0.5), span.input);
-    for (std::int64_t k = first; k < end; ++k) {
-      taps.add(k, weight((k - centre + 0.5) * narrowing));
-    }
-    normalize<double>(taps.open_output());
-    taps.close_output();
-  }
-  return taps;
-}
-
-template <double (*weight)(double)>
-Taps pillow_taps(const Span& span, double support) {
-  return taps_by([](double x) { return weight(x); }, span, support);
-}
-
-/// Good for bytes, unless a weight lies so near a tie that its small error could decide it.
-std::optional<Taps> quick_lanczos_taps(const Span& span) {
-  Taps taps = taps_by(QuickLanczos(1 / std::max(span.float_step(), 1.0)), span, 3);
-  const auto is_in_doubt = [](const Tap& tap) {
-    constexpr double one = 1 << pillow_weight_bits;
-    // Normalising adds the errors of the other weights.
-    constexpr double margin = 16 * QuickLanczos::largest_error * one;
-    return std::abs((tap.weight * one) - std::rint(tap.weight * one)) > 0.5 - margin;
-  };
-  if (std::ranges::any_of(taps.all(), is_in_doubt)) return std::nullopt;
-  return taps;
-}
-
-struct PillowFilter {
-  std::string_view mode;
-  double support;
-  Taps (*taps)(const Span&, double support);
-};
-
-constexpr std::array<PillowFilter, 7> kernels{{
-    {"box", 0.5, pillow_taps<pillow_box>},
-    {"bilinear", 1, pillow_taps<triangle<double>>},
-    {"hamming", 1, pillow_taps<hamming>},
-    {"bicubic", 2, pillow_taps<bicubic>},
-    {"lanczos", 3, pillow_taps<pillow_lanczos>},
-    {"mks2013", 2.5, pillow_taps<mks2013>},
-    {"mks2021", 4.5, pillow_taps<mks2021>},
-}};
-
-/// Each pass rounds to the pixel type.
-void add_pass(Recipe& recipe, const Span& span, const PillowFilter& kernel) {
+void add_pass(Recipe& recipe, const Span& span, const Kernel& kernel) {
   if (span.is_unchanged()) return;
-  const DType dtype = recipe.output.dtype;
-  if (dtype == DType::uint8) {
-    auto taps = kernel.mode == "lanczos" ? quick_lanczos_taps(span) : std::nullopt;
-    if (!taps) taps = kernel.taps(span, kernel.support);
-    recipe.add(Filter{span.axis,
-                      quantized(std::move(*taps), pillow_weight_bits, Rounding::half_away),
-                      fixed_point(pillow_weight_bits, dtype)});
-  } else {
-    recipe.add(Filter{span.axis,
-                      kernel.taps(span, kernel.support),
-                      {Precision::float64, Sum::plain, {dtype, Rounding::half_away}}});
-  }
+  const bool is_bytes = recipe.output.dtype == DType::uint8;
+  auto taps = is_bytes && kernel.quick_taps != nullptr ? kernel.quick_taps(span) : std::nullopt;
+  if (!taps) taps = kernel.taps(span, kernel.support);
+  if (is_bytes) taps = quantized(std::move(*taps), weight_bits, Rounding::half_away);
+  recipe.add(Filter{span.axis, std::move(*taps), arithmetic_for(recipe.output.dtype)});
 }
 
-void add_passes(Recipe& recipe, const Box& box, const PillowFilter& kernel, bool version_12) {
+void add_passes(Recipe& recipe, const Box& box, const Kernel& kernel, bool version_12) {
   const auto& [x, y] = box;
-  const std::int64_t rows_lost = y.input - y.output;
-  const bool height_first = rows_lost > 0 && (version_12 ? y.input > 100 * x.input
-                                                         : rows_lost > 2 * (x.input - x.output));
+  const bool height_first = takes_height_first(x, y, version_12);
   for (const Span& span : height_first ? Box{y, x} : box) {
     // A whole-pixel box of the output's size is cut out unfiltered. Pillow 12 takes the height
     // first by resizing twice, so there each axis is judged alone.
@@ -215,8 +111,7 @@ void add_passes(Recipe& recipe, const Box& box, const PillowFilter& kernel, bool
 }
 
 /// Image.reduce, by the whole factors that leave at least `gap` to the filter. Moves the box along.
-void add_reduction(Recipe& recipe, const Call& call, Box& box, const PillowFilter& kernel,
-                   double gap) {
+void add_reduction(Recipe& recipe, const Call& call, Box& box, const Kernel& kernel, double gap) {
   const auto factor_of = [&](const Span& span) {
     return std::max<std::int64_t>(static_cast<std::int64_t>(span.step() / gap), 1);
   };
@@ -252,8 +147,7 @@ void add_reduction(Recipe& recipe, const Call& call, Box& box, const PillowFilte
 }
 
 void add_filtering(Recipe& recipe, const Call& call, Box box, std::optional<double> gap) {
-  const PillowFilter& kernel =
-      *std::ranges::find(kernels, call.profile().mode(), &PillowFilter::mode);
+  const Kernel& kernel = kernel_of<std::int64_t, Taps>(call.profile().mode());
   const bool version_12 = call.profile().value("version") == "12";
   const bool has_alpha = call.may_have_alpha();
   if (has_alpha) recipe.add(Alpha{call.axis_of('C'), Alpha::Action::multiply_bytes});
@@ -263,7 +157,7 @@ void add_filtering(Recipe& recipe, const Call& call, Box box, std::optional<doub
   if (has_alpha) recipe.add(Alpha{call.axis_of('C'), Alpha::Action::divide_bytes});
 }
 
-Recipe pillow_recipe(const Call& call) {
+Recipe recipe_of(const Call& call) {
   const Profile& profile = call.profile();
   if (profile.mode().starts_with("mks") && profile.value("version") == "12") {
     call.refuse("has ", profile.mode(), " only from version 13");
@@ -288,7 +182,7 @@ Recipe pillow_recipe(const Call& call) {
   return recipe;
 }
 
-std::string pillow_code(const Call& call) {
+std::string code_of(const Call& call) {
   const auto [x, y] = box_of(call);
   const std::string& gap = call.profile().value("reducing_gap");
   return concat("y = np.asarray(Image.fromarray(x).resize((", x.output, ", ", y.output,
@@ -297,16 +191,17 @@ std::string pillow_code(const Call& call) {
                 gap.empty() ? "" : ", reducing_gap=" + gap, "))");
 }
 
-Luma pillow_luma(DType dtype) {
+Luma luma_of(DType dtype) {
   if (dtype != DType::uint8) return plain_luma(dtype);
   return {{19595, 38470, 7471}, fixed_point(16, dtype)};
 }
 
-Conventions pillow_conventions(const Profile& /*profile*/) {
-  return {.luma = pillow_luma, .reader = "pillow", .layouts = {"HWC"}};
+Conventions conventions_of(const Profile& /*profile*/) {
+  return {.luma = luma_of, .reader = "pillow", .layouts = {"HWC"}};
 }
 
 }  // namespace
+}  // namespace pillow
 
 const Framework& pillow_framework() {
   static const Framework framework{
@@ -323,9 +218,9 @@ const Framework& pillow_framework() {
                 {"mks2021"}},
       .keys = {{"version", Key::Kind::choice, "13", {"12", "13"}},
                {"reducing_gap", Key::Kind::number, "", {"2", "3", "1", "1.5"}}},
-      .recipe = pillow_recipe,
-      .code = pillow_code,
-      .conventions = pillow_conventions,
+      .recipe = pillow::recipe_of,
+      .code = pillow::code_of,
+      .conventions = pillow::conventions_of,
       .readers = pillow_readers,
       .takes_box = true,
   };

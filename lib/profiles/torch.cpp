@@ -46,24 +46,17 @@ void check_keys(const Call& call, std::size_t axes) {
   }
 }
 
-TorchAxis torch_axis_of(const Call& call, const CallAxis& asked) {
-  const Profile& profile = call.profile();
-  TorchAxis axis{asked.axis, asked.input, asked.output};
-  axis.align_corners = profile.toggle("align_corners");
-  if (!call.by_scale) return axis;
-  axis.output = static_cast<std::int64_t>(static_cast<double>(asked.input) * asked.scale);
-  if (axis.output == 0) {
+TorchAxis checked_axis(const Call& call, const CallAxis& asked) {
+  const TorchAxis axis = torch_axis_of(call, asked.axis, asked.input, asked.output, asked.scale);
+  if (call.by_scale && axis.output == 0) {
     call.refuse("rounds ", asked.input, " times ", asked.scale, " down to an empty axis");
-  }
-  if (!profile.toggle("recompute_scale_factor") && profile.mode() != "area") {
-    axis.factor = asked.scale;
   }
   return axis;
 }
 
 Recipe torch_recipe(const Call& call) {
   TorchInterpolate job = torch_interpolate_of(call);
-  for (const CallAxis& axis : spatial_axes(call)) job.axes.push_back(torch_axis_of(call, axis));
+  for (const CallAxis& axis : spatial_axes(call)) job.axes.push_back(checked_axis(call, axis));
   check_keys(call, job.axes.size());
   Recipe recipe(call.input);
   add_torch_interpolate(recipe, call, job);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "recipe/build.hpp"
+#include "recipe/float_sum.hpp"
 
 namespace halfpixel {
 namespace {
@@ -13,47 +14,21 @@ using Job = TorchInterpolate;
 
 bool keeps_shape(const Job& job) { return std::ranges::all_of(job.axes, &TorchAxis::keeps_length); }
 
-bool is_identity(const TorchAxis& axis) { return axis.keeps_length() && axis.step<double>() == 1; }
-
-TorchFilter filter_of(const Job& job) {
-  if (job.mode == "lanczos") return TorchFilter::lanczos;
-  return job.mode == "bicubic" ? TorchFilter::cubic : TorchFilter::linear;
-}
-
 Precision precision_of(const Job& job) {
   return job.dtype == DType::float64 ? Precision::float64 : Precision::float32;
 }
 
-/// Nearest and linear modes have a second kernel, for many channels or a small result.
-bool uses_channels_last_kernel(const Job& job) {
-  constexpr std::int64_t small_result = 128;
-  if (job.axes.size() == 1) return false;
-  const bool one_pixel =
-      std::ranges::all_of(job.axes, [](const TorchAxis& axis) { return axis.input == 1; });
-  if ((job.channels_last || one_pixel) && job.channels > 3) return true;
-  if (job.one_thread && job.mode == "bilinear" && job.channels == 3) return true;
-  return job.axes.size() == 2 && job.axes[0].output + job.axes[1].output <= small_result;
-}
-
-template <class Real>
-float nearest_position(const Job& job, const TorchAxis& axis, std::int64_t i) {
-  const bool exact = job.mode == "nearest-exact";
-  const auto output = static_cast<float>(i);
-  if (uses_channels_last_kernel(job)) {
-    if (exact) return static_cast<float>((static_cast<double>(i) + 0.5) * axis.step<float>());
-    if (axis.keeps_length()) return output;
-    return output * (axis.output == 2 * axis.input ? 0.5F : axis.step<float>());
-  }
-  if (!exact) return static_cast<float>(static_cast<Real>(i) * axis.step<Real>());
-  return static_cast<float>(TorchTaps<Real>::position(axis, i, TorchFusing::all) + 0.5);
-}
+bool uses_channels_last_kernel(const Job& job) { return job.uses_channels_last_kernel(job.axes); }
 
 template <class Real>
 void add_nearest_steps(Recipe& recipe, const Job& job) {
+  const bool exact = job.mode == "nearest-exact";
+  const bool channels_last_kernel = uses_channels_last_kernel(job);
   for (const TorchAxis& axis : job.axes) {
-    if (is_identity(axis)) continue;
-    add_nearest(recipe, axis.axis, axis.output,
-                [&](std::int64_t i) { return nearest_position<Real>(job, axis, i); });
+    if (axis.is_identity()) continue;
+    add_nearest(recipe, axis.axis, axis.output, [&](std::int64_t i) {
+      return TorchTaps<Real>::nearest(axis, i, exact, channels_last_kernel);
+    });
   }
 }
 
@@ -98,31 +73,18 @@ void add_area(Recipe& recipe, const Job& job) {
   }
 }
 
-TorchFusing fusing_of(const Job& job) {
-  if (job.dtype == DType::uint8) return TorchFusing::all;
-  // The wheel links the general float32 linear kernel to a position function built without FMA.
-  const bool unfused =
-      job.dtype == DType::float32 && job.mode != "bicubic" && !uses_channels_last_kernel(job);
-  return unfused ? TorchFusing::none : TorchFusing::all_but_last;
-}
-
 template <class Real>
 Taps taps_of(const Job& job, const TorchAxis& axis) {
-  const TorchFilter filter = filter_of(job);
   if (job.mode == "inter-area") {
     const auto grows = [](const TorchAxis& each) { return each.step<double>() < 1; };
     return torch_inter_area_taps(axis, std::ranges::any_of(job.axes, grows));
   }
-  if (job.antialias) return TorchTaps<Real>::antialiased(axis, filter);
-  if (job.dtype == DType::float16) return torch_float16_taps(axis, filter);
-  return TorchTaps<Real>::interpolating(axis, filter, fusing_of(job));
+  if (job.dtype == DType::float16 && !job.antialias) return torch_float16_taps(axis, job.filter());
+  return job.taps<Real>(axis, uses_channels_last_kernel(job));
 }
 
-/// With a factor such as 1.01 an axis may keep its length, which some kernels take for a copy.
 bool copies(const Job& job, const TorchAxis& axis) {
-  if (job.mode == "inter-area") return is_identity(axis) || keeps_shape(job);
-  const bool float_cubic = job.mode == "bicubic" && !job.antialias && job.dtype != DType::uint8;
-  return float_cubic ? is_identity(axis) : axis.keeps_length();
+  return job.mode == "inter-area" ? axis.is_identity() || keeps_shape(job) : job.copies(axis);
 }
 
 /// The axes that are resampled, last first.
@@ -141,27 +103,23 @@ void add_byte_passes(Recipe& recipe, const Job& job) {
 
 template <class Real>
 void add_float_passes(Recipe& recipe, const Job& job) {
-  Arithmetic arithmetic{precision_of(job), Sum::fused_from_second};
-  if (job.dtype == DType::float64) arithmetic.store = {DType::float64};
-  if (job.antialias || job.mode == "inter-area") arithmetic.sum = Sum::fused_remainder;
   const std::vector<TorchAxis> passes = passes_of(job);
   for (const TorchAxis& axis : passes) {
-    if (&axis == &passes.back()) arithmetic.store = job.result;
-    recipe.add(Filter{axis.axis, taps_of<Real>(job, axis), arithmetic});
+    recipe.add(
+        Filter{axis.axis, taps_of<Real>(job, axis), job.arithmetic(&axis == &passes.back())});
   }
 }
 
 /// The second kernel's single sum over the corners of a cell.
 void add_corner_sum(Recipe& recipe, const Job& job) {
-  Joint joint{.arithmetic = {Precision::float32, Sum::fused_from_second, job.result}};
+  Joint joint{.arithmetic = job.arithmetic(true)};
   const std::int64_t lanes = 32 / size_of(job.dtype);
   joint.reversed_channels = job.channels / lanes * lanes;
   joint.channel_axis = job.channel_axis;
   for (TorchAxis axis : job.axes) {
     // An axis that is copied still takes part, with weights 1 and 0.
     if (axis.keeps_length()) axis.factor.reset();
-    joint.axes.push_back(
-        {axis.axis, TorchTaps<float>::interpolating(axis, TorchFilter::linear, fusing_of(job))});
+    joint.axes.push_back({axis.axis, job.taps<float>(axis, true)});
   }
   if (!keeps_shape(job)) recipe.add(std::move(joint));
 }
@@ -181,22 +139,19 @@ void check_dtype(const Call& call, const Job& job) {
 
 AxisMap map_of(const Job& job, const TorchAxis& axis) {
   const auto step = axis.step<double>();
-  if (job.mode == "nearest" || axis.align_corners) return {step, 0};
+  if (job.starts_at_zero(axis.align_corners)) return {step, 0};
   return job.mode != "nearest-exact" && copies(job, axis) ? AxisMap{} : AxisMap::half_pixel(step);
 }
 
 template <class Real>
 void add_steps(Recipe& recipe, const Job& job) {
-  // The order of its sum shows only where the result is rounded further.
-  const bool by_corners = job.mode.ends_with("linear") && !job.antialias &&
-                          job.result.dtype < DType::float32 && uses_channels_last_kernel(job);
   if (job.mode.starts_with("nearest")) {
     add_nearest_steps<Real>(recipe, job);
   } else if (job.mode == "area") {
     add_area(recipe, job);
   } else if (job.dtype == DType::uint8) {
     add_byte_passes(recipe, job);
-  } else if (by_corners) {
+  } else if (job.sums_corners() && uses_channels_last_kernel(job)) {
     add_corner_sum(recipe, job);
   } else {
     add_float_passes<Real>(recipe, job);
@@ -204,6 +159,28 @@ void add_steps(Recipe& recipe, const Job& job) {
 }
 
 }  // namespace
+
+TorchFilter TorchInterpolate::filter() const {
+  if (mode == "lanczos") return TorchFilter::lanczos;
+  return mode == "bicubic" ? TorchFilter::cubic : TorchFilter::linear;
+}
+
+TorchFusing TorchInterpolate::fusing(bool channels_last_kernel) const {
+  if (dtype == DType::uint8) return TorchFusing::all;
+  // The wheel links the general float32 linear kernel to a position function built without FMA.
+  const bool unfused = dtype == DType::float32 && mode != "bicubic" && !channels_last_kernel;
+  return unfused ? TorchFusing::none : TorchFusing::all_but_last;
+}
+
+bool TorchInterpolate::sums_corners() const {
+  return mode.ends_with("linear") && !antialias && result.dtype < DType::float32;
+}
+
+Arithmetic TorchInterpolate::arithmetic(bool is_last) const {
+  const Sum sum = antialias || mode == "inter-area" ? Sum::fused_remainder : Sum::fused_from_second;
+  const Store wide{dtype == DType::float64 ? DType::float64 : DType::float32};
+  return {precision_of(*this), sum, is_last ? result : wide};
+}
 
 TorchInterpolate torch_interpolate_of(const Call& call) {
   return {.mode = call.profile().mode(),

@@ -10,9 +10,8 @@ namespace halfpixel {
 namespace {
 
 Recipe pil_recipe(const Call& call) {
-  const std::string_view mode = call.profile().mode();
   Call forwarded = call;
-  forwarded.like = Profile(concat("pillow:", mode == "nearest-exact" ? "nearest" : mode));
+  forwarded.like = pillow_profile_of(call.profile());
   return forwarded.profile().framework().recipe(forwarded);
 }
 
@@ -67,7 +66,7 @@ Recipe torchvision_recipe(const Call& call) {
   if (blurs && profile.value("input") == "pil") call.refuse("blurs only tensors");
   if (profile.value("input") == "pil") return pil_recipe(call);
 
-  TorchInterpolate job = torch_interpolate_of(call);
+  TorchInterpolate job = torchvision_interpolate_of(call);
   const bool is_v2 = profile.value("api") == "v2";
   if (job.mode == "lanczos" && is_v2 && !job.antialias) call.refuse("lanczos needs antialias=true");
   Recipe recipe(call.input);
@@ -83,14 +82,9 @@ Recipe torchvision_recipe(const Call& call) {
   if (blurs) add_blur(recipe, call, plane);
 
   const DType dtype = call.input.dtype;
-  const bool is_nearest = job.mode.starts_with("nearest");
-  const bool stays_bytes = dtype == DType::uint8 && is_v2;
-  if (dtype != DType::float64 && !stays_bytes) job.dtype = DType::float32;
-  job.result = cast_back(dtype);
-  job.antialias = job.antialias && !is_nearest;
   add_torch_interpolate(recipe, call, job);
   // Wide integers lose their low bits in float32, even under nearest.
-  if (is_nearest && (dtype == DType::int32 || dtype == DType::int64)) {
+  if (job.mode.starts_with("nearest") && (dtype == DType::int32 || dtype == DType::int64)) {
     add_cast(recipe, {DType::float32});
     add_cast(recipe, job.result);
   }
@@ -122,6 +116,21 @@ Conventions torchvision_conventions(const Profile& profile) {
 }
 
 }  // namespace
+
+Profile pillow_profile_of(const Profile& torchvision) {
+  const std::string_view mode = torchvision.mode();
+  return Profile(concat("pillow:", mode == "nearest-exact" ? "nearest" : mode));
+}
+
+TorchInterpolate torchvision_interpolate_of(const Call& call) {
+  TorchInterpolate job = torch_interpolate_of(call);
+  const DType dtype = call.input.dtype;
+  const bool stays_bytes = dtype == DType::uint8 && call.profile().value("api") == "v2";
+  if (dtype != DType::float64 && !stays_bytes) job.dtype = DType::float32;
+  job.result = cast_back(dtype);
+  job.antialias = job.antialias && !job.mode.starts_with("nearest");
+  return job;
+}
 
 const Framework& torchvision_framework() {
   static const Framework framework{

@@ -32,7 +32,7 @@ Real keys_cubic(Real x, Real a) {
 
 template <class Real>
 Real triangle(Real x) {
-  return std::max<Real>(1 - std::abs(x), 0);
+  return greater(1 - abs(x), 0);
 }
 
 /// Mitchell and Netravali's cubic with B = C = 1/3.
@@ -43,9 +43,10 @@ Real mitchell(Real x) {
   return x < 2 ? ((Real{-7} / 18 * x + 2) * x - Real{10} / 3) * x + Real{16} / 9 : 0;
 }
 
-inline double sinc(double x) {
-  const double angle = x * std::numbers::pi;
-  return x == 0 ? 1 : std::sin(angle) / angle;
+template <class Number>
+Like<double, Number> sinc(const Number& x) {
+  const auto angle = x * std::numbers::pi;
+  return select(x == 0, 1, sin(angle) / angle);
 }
 
 inline std::int64_t clamp_index(std::int64_t index, std::int64_t length) {

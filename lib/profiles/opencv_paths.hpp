@@ -1,0 +1,50 @@
+// Which of cv::resize's paths a call takes, and how those of bytes round. Exported graphs ask too.
+#pragma once
+
+#include "profiles/opencv_taps.hpp"
+
+namespace halfpixel::opencv {
+
+inline constexpr int weight_bits = 11;
+
+/// A linear pass's 22 bits go in three cuts: 4 from each row's sum, 16 from each product, then 2.
+inline constexpr Arithmetic linear_across = fixed_point(4, DType::int16, Rounding::floor);
+inline constexpr Arithmetic linear_down{
+    Precision::int32, Sum::high_halves, {DType::uint8, Rounding::half_up}, 2};
+
+/// Longer filters keep all of them to the end, in scalar code.
+inline constexpr Arithmetic long_across = fixed_point(0, DType::int32);
+inline constexpr Arithmetic long_down = fixed_point(2 * weight_bits, DType::uint8);
+
+/// Added before rounding half to even, it makes the quarters of an exact half round up.
+inline constexpr double half_up_offset = 0.125;
+
+inline bool has_usual_channels(std::int64_t channels) { return channels != 2 && channels <= 4; }
+
+/// How many samples of a row fill whole vectors: every build's vertical pass has eight lanes.
+template <class Whole>
+Whole vector_body(const Whole& row) {
+  return row - (row % 8);
+}
+
+template <class Whole>
+auto halves(const BasicAxis<Whole>& x, const BasicAxis<Whole>& y) {
+  return x.whole_step() == 2 && y.whole_step() == 2;
+}
+
+template <class Whole>
+Like<bool, Whole> ipp_takes(const Call& call, Kernel kernel, const BasicAxis<Whole>& x,
+                            const BasicAxis<Whole>& y) {
+  const DType dtype = call.input.dtype;
+  const Whole shortest = lesser(x.input, y.input);
+  if (!call.profile().toggle("ipp") || !has_usual_channels(call.channels())) return false;
+  if (kernel == Kernel::linear) return dtype != DType::uint8 && shortest >= 2;
+  if (kernel != Kernel::cubic || dtype == DType::float64) return false;
+  // A factor that the lengths do not express goes to IPP's affine warp, which takes small images.
+  const auto warps = [](const BasicAxis<Whole>& axis) {
+    return abs(cast<double>(axis.output) / axis.input - axis.zoom) / axis.zoom > 1e-10;
+  };
+  return shortest >= 4 || (shortest >= 2 && (warps(x) || warps(y)));
+}
+
+}  // namespace halfpixel::opencv
