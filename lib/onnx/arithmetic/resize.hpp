@@ -41,7 +41,7 @@ struct AnySizeResize {
 HeightWidth<ResizedAxis> axes_of(const AnySizeResize& resize);
 Expr resized(const AnySizeResize& resize, const HeightWidth<Window>& windows, const Target& target);
 
-/// A plain Resize node, and how far it lay from the exact result on noise at the call's own size.
+/// A plain Resize node, and how far it lay from the exact result on noise.
 struct PlainResize {
   Expr result;
   /// In the units of the result.

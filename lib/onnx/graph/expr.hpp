@@ -93,6 +93,8 @@ Expr narrowed(const Expr& x, DType dtype);
 Expr choose(const Expr& condition, const Expr& if_true, const Expr& if_false);
 
 // Lengths, starts and counts are int64 scalars or bare numbers.
+/// Whether they are one expression, or equal constants.
+bool is_same_length(const Expr& a, const Expr& b);
 /// 0, 1, ... as int64.
 Expr range(const Expr& count);
 Expr reshape(const Expr& x, std::vector<Expr> lengths);

@@ -63,6 +63,7 @@ class Lister {
     const Node& node = x.node();
     std::vector<std::size_t> operands;
     for (const Expr& operand : node.inputs) operands.push_back(add(operand));
+    if (node.op == "If" && operands[1] == operands[2]) return operands[1];
     std::string contents = node.name;
     contents.append(reinterpret_cast<const char*>(node.values.data()),
                     node.values.size() * sizeof(double));

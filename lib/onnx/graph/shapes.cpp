@@ -16,10 +16,6 @@ Expr index_constant(std::int64_t value) { return scalar(DType::int64, static_cas
 
 std::int64_t known_whole(const Expr& x) { return static_cast<std::int64_t>(x.known().value()); }
 
-bool is_same_length(const Expr& a, const Expr& b) {
-  return &a.node() == &b.node() || (a.known() && a.known() == b.known());
-}
-
 bool all_constant(const std::vector<Expr>& list) { return std::ranges::all_of(list, is_constant); }
 
 Shape element_strides(const Shape& shape) { return dense_strides(shape, DType::uint8); }
@@ -58,6 +54,10 @@ Expr extreme(const char* op, const Expr& x, double (*pick)(const std::vector<dou
 }
 
 }  // namespace
+
+bool is_same_length(const Expr& a, const Expr& b) {
+  return &a.node() == &b.node() || (a.known() && a.known() == b.known());
+}
 
 Shape shape_of(const std::vector<Expr>& lengths) {
   Shape shape;

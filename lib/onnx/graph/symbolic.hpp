@@ -100,6 +100,11 @@ Bool operator||(const A& a, const B& b) {
   return Bool(untyped(Bool(a)) || untyped(Bool(b)));
 }
 
+template <class T>
+Sym<T> rounded_to_float16(const Sym<T>& x) {
+  return Sym<T>(cast(x, DType::float16));
+}
+
 template <class To, class From>
 Sym<To> cast(const Sym<From>& x) {
   return Sym<To>(x);
