@@ -118,6 +118,22 @@ class StepWriter {
     return result;
   }
 
+  [[nodiscard]] Samples after(const Pool& step) const {
+    if (step.rule == Pool::Rule::commonest) fail("--mode majority is no sum, and has no graph");
+    if (step.missing) fail("--mode max and min have no graph with --nodata");
+    Expr values = cast(x_.values, size_of(x_.values.dtype()) < 4 ? DType::float32 : x_.values.dtype());
+    for (const auto& [axis, taps] : step.axes) {
+      const Int indices = listed_table(taps).indices;
+      Expr kept = gather(values, axis, entry(indices, 0));
+      for (int k = 1; k < taps.most_taps(); ++k) {
+        const Expr next = gather(values, axis, entry(indices, k));
+        kept = step.rule == Pool::Rule::largest ? greater(kept, next) : lesser(kept, next);
+      }
+      values = kept;
+    }
+    return x_.with(narrowed(values, x_.values.dtype()));
+  }
+
   [[nodiscard]] Samples after(const Convert& step) const {
     const bool is_whole = !is_float(x_.dtype);
     const double magnitude = is_whole ? x_.magnitude * std::abs(step.factor) : HUGE_VAL;
@@ -190,6 +206,7 @@ class StepWriter {
   Samples after(const Keep& /*step*/) { return kept_ = x_; }
 
   [[nodiscard]] Samples after(const Clip& step) const {
+    if (!step.apart.empty()) fail("this pipeline clips each plane to its own range, and has no graph");
     const Expr& value = x_.values;
     const Expr kept = cast(kept_.values, value.dtype());
     Expr lowest = smallest(kept);
@@ -225,7 +242,7 @@ class StepWriter {
   /// Alpha and blending need a fourth channel, which an exported graph's input does not have.
   template <class Other>
   [[noreturn]] Samples after(const Other& /*step*/) const {
-    fail("this pipeline has a step that is no weighted sum of three colours, and has no graph");
+    fail("a graph takes three colours, and this pipeline handles alpha");
   }
 
   Samples x_;
