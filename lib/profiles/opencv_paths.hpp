@@ -44,7 +44,7 @@ Like<bool, Whole> ipp_takes(const Call& call, Kernel kernel, const BasicAxis<Who
   const auto warps = [](const BasicAxis<Whole>& axis) {
     return abs(cast<double>(axis.output) / axis.input - axis.zoom) / axis.zoom > 1e-10;
   };
-  return shortest >= 4 || (shortest >= 2 && (warps(x) || warps(y)));
+  return shortest >= 4 || (call.by_scale && shortest >= 2 && (warps(x) || warps(y)));
 }
 
 }  // namespace halfpixel::opencv

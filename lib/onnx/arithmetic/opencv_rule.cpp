@@ -1,4 +1,5 @@
 #include "onnx/arithmetic/rules.hpp"
+#include "onnx/graph/lowering.hpp"
 #include "profiles/opencv_paths.hpp"
 
 namespace halfpixel::graph {
@@ -28,6 +29,8 @@ class OpencvResize {
 
   [[nodiscard]] Samples resize(const Resizing& resizing) const {
     using enum opencv::Kernel;
+    if (mode_ != "linear" && mode_ != "cubic" && !resizing.setting().target.has_float64())
+      refuse_float64_ties(halfpixel::concat("opencv:", mode_));
     if (mode_.starts_with("nearest")) return resizing.picked({sources(y_), sources(x_)});
     const opencv::Kernel kernel = mode_ == "cubic" ? cubic : linear;
     const Samples own = !is_bytes()       ? in_floats(resizing, kernel)

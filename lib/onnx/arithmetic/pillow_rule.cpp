@@ -1,4 +1,5 @@
 #include "onnx/arithmetic/rules.hpp"
+#include "onnx/graph/lowering.hpp"
 #include "profiles/pillow_taps.hpp"
 
 namespace halfpixel::graph {
@@ -24,6 +25,9 @@ HeightWidth<ResizedAxis> pillow_axes(const AnySizeResize& resize) {
 Samples pillow_resize(const AnySizeResize& resize, const Resizing& resizing) {
   const Profile& profile = resize.call.profile();
   const auto [y, x] = pillow_spans(resize);
+  const bool has_ties = profile.mode() == "nearest" || profile.mode() == "box";
+  if (has_ties && !resizing.setting().target.has_float64())
+    refuse_float64_ties(halfpixel::concat("pillow:", profile.mode()));
   if (profile.mode() == "nearest") {
     const auto sources = [](const PillowSpan& span) -> Int {
       return accumulated(span.first_centre(), span.float_step(), span.output);

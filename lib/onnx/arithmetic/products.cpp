@@ -105,7 +105,7 @@ Expr weighted_sum(const Expr& x, const Table& table, DType dtype, const Target& 
 }
 
 bool suits_byte_sum(const Table& table, const Target& target) {
-  return target.has_float64() && table.is_banded && !has_at_most(table, 2) &&
+  return target.is_onnxruntime() && table.is_banded && !has_at_most(table, 2) &&
          table.bounds.largest <= digit_offset * 0x1p16 && table.bounds.gain <= 0x1p23;
 }
 

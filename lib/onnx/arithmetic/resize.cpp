@@ -18,9 +18,9 @@ std::pair<AnySizeResize, AnySizeRule> with_rule(AnySizeResize resize) {
   if (call.input.dtype != DType::uint8 && call.input.dtype != DType::float32)
     refuse_any_size(halfpixel::concat("a resize of ", call.input.dtype));
   if (call.spatial().size() != 2) refuse_any_size("a resize of other axes than height and width");
-  if (call.may_have_alpha() && call.image) refuse_any_size("a picture with alpha");
 
   const std::string_view name = call.profile().framework().name;
+  if (name == "pillow" && call.may_have_alpha()) refuse_any_size("a picture with alpha");
   if (name == "pillow") return {std::move(resize), pillow_rule};
   if (name == "torch" || name == "torchvision") return {std::move(resize), torch_rule};
   if (name == "opencv") return {std::move(resize), opencv_rule};

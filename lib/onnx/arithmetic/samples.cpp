@@ -7,7 +7,8 @@ namespace halfpixel::graph {
 namespace {
 
 DType held_as(DType dtype, const Target& target) {
-  return target.has_float64() || dtype == DType::uint8 ? dtype : DType::float32;
+  const bool is_held = dtype == DType::uint8 || (dtype == DType::float64 && target.has_float64());
+  return is_held || target.is_onnxruntime() ? dtype : DType::float32;
 }
 
 double magnitude_of(DType dtype) {
@@ -43,19 +44,16 @@ Samples stored(const Expr& value, const Store& store, const Target& target, doub
   // ONNX Runtime's cast truncates, and costs less than its Floor.
   const bool rounds_down =
       store.rounding == Rounding::toward_zero || (store.rounding == Rounding::floor && lowest == 0);
-  if (rounds_down && target.has_float64() && held != DType::boolean)
+  if (rounds_down && target.is_onnxruntime() && held != DType::boolean)
     return result(cast(inside, held));
   return result(narrowed(round_to_integer(inside, store.rounding), held));
 }
 
 DType working_type(DType dtype, bool rounding_shows, const Target& target) {
-  if (target.has_float64()) return dtype;
-  if (dtype == DType::float64 && rounding_shows) refuse_without_float64("rounds float64 results");
-  return DType::float32;
-}
-
-void refuse_without_float64(std::string_view what) {
-  fail("this pipeline ", what, ", and only onnxruntime computes in float64");
+  if (!rounding_shows && !target.is_onnxruntime()) return DType::float32;
+  if (dtype == DType::float64 && !target.has_float64())
+    fail("this pipeline rounds float64 results, and openvino computes only in float32");
+  return dtype;
 }
 
 }  // namespace halfpixel::graph

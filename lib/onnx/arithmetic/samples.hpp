@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <string_view>
 
 #include "core/element.hpp"
 #include "onnx/graph/expr.hpp"
@@ -11,7 +10,7 @@
 namespace halfpixel::graph {
 
 struct Samples {
-  /// On a target without float64, all but bytes are held in float32.
+  /// Other runtimes than ONNX Runtime hold most types in float32.
   Expr values;
   DType dtype = DType::float32;
   /// For integers, no sample is larger than this. It tells which sums are exact.
@@ -38,7 +37,5 @@ Expr wrapped(const Expr& whole, double lowest, double period);
 /// The type in which to do what a framework does in `dtype`. Throws if the target lacks it, and
 /// a rounding to integers would show that.
 DType working_type(DType dtype, bool rounding_shows, const Target& target);
-
-[[noreturn]] void refuse_without_float64(std::string_view what);
 
 }  // namespace halfpixel::graph

@@ -10,15 +10,17 @@ namespace {
 /// carried into the next. What the carries drop leaves only a trace: enough to break a tie.
 Expr quotient_by_digits(const Samples& x, const Table& table, int shift, bool keeps_trace,
                         const Target& target) {
-  const double room = float32_wholes / 4 / x.magnitude;
+  // What the sizes of an output's digits may add up to, beside the carry and the half.
+  const double room = float32_wholes * (keeps_trace ? 0.375 : 0.75) / x.magnitude;
   const double taps = table.taps().known().value_or(Table::most_taps);
   const int bits = std::ilogb(room / taps) + 1;
   Table rest = table;
+  if (table.bounds.largest <= float32_wholes) rest.weights = cast(table.weights, DType::float32);
   Expr carry = 0;
   Expr dropped = 0;
-  while (rest.bounds.gain > room + taps) {
+  while (rest.bounds.gain + (taps / 2) > room) {
     const int taken = std::min(bits, shift - 1);
-    if (taken < 1) refuse_without_float64("has sums of more than 24 bits");
+    if (taken < 1) fail("this pipeline keeps sums of over 24 bits, which need --on onnxruntime");
     const double base = std::ldexp(1.0, taken);
     Table digit = rest;
     rest = quantized(std::move(rest), -taken, Rounding::half_even);
@@ -40,7 +42,7 @@ Expr quotient(const Samples& x, const Table& table, int shift, Rounding rounding
   const DType dtype = reach <= float32_wholes ? DType::float32 : DType::float64;
   if (x.dtype == DType::uint8 && suits_byte_sum(table, target))
     return cast(byte_sum(x.values, table), dtype) * unit;
-  if (dtype == DType::float64 && !target.has_float64()) {
+  if (dtype == DType::float64 && !target.is_onnxruntime()) {
     const bool keeps_trace = rounding != Rounding::floor && rounding != Rounding::half_up;
     return quotient_by_digits(x, table, shift, keeps_trace, target);
   }

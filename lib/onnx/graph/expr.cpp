@@ -105,7 +105,7 @@ Expr operation(std::string op, std::vector<Expr> inputs, std::vector<Attribute> 
       {std::move(op), std::move(inputs), std::move(attributes), dtype, std::move(lengths)});
 }
 
-Expr omitted() { return expr_of({"Omitted"}); }
+Expr omitted() { return expr_of({.op = "Omitted", .dtype = DType::float32}); }
 
 Expr operator+(const Expr& a, const Expr& b) {
   if (is_neutral(a, 0, b)) return b;

@@ -21,7 +21,7 @@ std::shared_ptr<const Tensor> tensor_of(const Expr& x) {
 
 class Lister {
  public:
-  Lister(const Target& target, std::string_view prefix) : target_(target), prefix_(prefix) {}
+  Lister(const Target& target, std::string_view prefix) : lower_(target), prefix_(prefix) {}
 
   std::vector<Operation> list(std::span<const Output> outputs) && {
     for (const auto& [name, value] : outputs) {
@@ -55,7 +55,7 @@ class Lister {
     const Node& node = x.node();
     if (const auto seen = ids_.find(&node); seen != ids_.end()) return seen->second;
     visited_.push_back(x);
-    const std::optional<Expr> replacement = lowered(x, target_);
+    const std::optional<Expr> replacement = lower_(x);
     return ids_[&node] = replacement ? add(*replacement) : add_unless_equal(x);
   }
 
@@ -87,9 +87,10 @@ class Lister {
     for (std::size_t id = items_.size(); id-- > 0;) {
       Item& item = items_[id];
       const std::string& op = item.expr.node().op;
-      if (op == "Input" || op == "Omitted") continue;
+      // Nothing uses the condition of an If whose sides turned out equal.
+      if (op == "Input" || op == "Omitted" || !item.scope) continue;
       if (item.name.empty()) item.name = halfpixel::concat(prefix_, op, "_", id);
-      const std::size_t own = item.scope.value();
+      const std::size_t own = *item.scope;
       scopes_[own].last_first.push_back(id);
       if (op == "If") {
         item.then_scope = scopes_.size();
@@ -141,7 +142,7 @@ class Lister {
 
   using Likeness = std::tuple<std::string, DType, std::vector<std::size_t>, Shape, std::string>;
 
-  const Target& target_;
+  Lowering lower_;
   std::string_view prefix_;
   std::vector<Item> items_;
   std::vector<Scope> scopes_{1};

@@ -5,8 +5,8 @@
 
 namespace halfpixel::graph {
 
-/// An ONNX operator in its newest form, or one of Input, Omitted and Fma. lowering.cpp rewrites
-/// what a target lacks.
+/// An ONNX operator in its newest form, or one of Input, Omitted, Fma and SumInOrder. lowering.cpp
+/// rewrites what a target lacks.
 struct Node {
   std::string op;
   std::vector<Expr> inputs;

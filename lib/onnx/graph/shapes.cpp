@@ -265,14 +265,11 @@ Expr sum(const Expr& x) {
 }
 
 Expr running_sums(const Expr& x) {
-  if (!is_constant(x))
-    return operation("CumSum", {x, index_constant(0)}, {}, x.dtype(), x.lengths());
-  std::vector<Expr> sums{entry(x, 0)};
-  while (std::ssize(sums) < known_whole(x.lengths()[0]))
-    sums.push_back(sums.back() + entry(x, index_constant(std::ssize(sums))));
-  return stack(sums);
+  return operation("CumSum", {x, index_constant(0)}, {}, x.dtype(), x.lengths());
 }
 
-Expr sum_in_order(const Expr& x) { return entry(running_sums(x), x.lengths()[0] - 1); }
+Expr sum_in_order(const Expr& x) {
+  return operation("SumInOrder", {x}, {}, x.dtype(), {x.lengths().begin() + 1, x.lengths().end()});
+}
 
 }  // namespace halfpixel::graph

@@ -20,10 +20,10 @@ struct Target {
   [[nodiscard]] bool has(Runtime runtime) const {
     return std::ranges::find(runtimes, runtime) != runtimes.end();
   }
-  /// The others compute in float32 whatever the graph says.
-  [[nodiscard]] bool has_float64() const {
-    return !has(Runtime::openvino) && !has(Runtime::opencv_dnn);
-  }
+  /// OpenVINO computes in float32 whatever the graph says.
+  [[nodiscard]] bool has_float64() const { return !has(Runtime::openvino); }
+  /// And no other, so every type may be used with every operator that is quick for it.
+  [[nodiscard]] bool is_onnxruntime() const { return has_float64() && !has(Runtime::opencv_dnn); }
 };
 
 }  // namespace halfpixel::graph
