@@ -18,6 +18,7 @@ std::int64_t length_along(const Shape& shape, const std::string& layout, int axi
 
 /// Leaves a value as it is, but with a recipe that starts there.
 void restart_recipe(Value& value) {
+  value.input_spacing = value.subject().spacing;
   Recipe fresh(value.recipe.output);
   fresh.layout = fresh.output_layout = value.recipe.output_layout;
   fresh.white = value.recipe.white;

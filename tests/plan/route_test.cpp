@@ -112,6 +112,12 @@ TEST_CASE("a volume's mask follows all three axes") {
   CHECK(route.mask_back(route.mask(mask.view()).view()).shape() == mask.shape());
 }
 
+TEST_CASE("a later step's spacing counts from what the earlier steps left") {
+  const std::string options = "from-spacing=1,2 size=10x30 then rotate=90 spacing=1,1";
+  const Shape shape = Plan(request_of(options), {20, 30}, DType::uint8).output_shape();
+  CHECK(route_for(options, {20, 30}).output_size() == Size{shape[1], shape[0]});
+}
+
 TEST_CASE("a route refuses what cannot follow it") {
   const Route route = route_for("size=8x8 border=1", {20, 30, 3});
   CHECK_THROWS_WITH(route.mask(flat(DType::uint8, {30, 20}, 0).view()),
