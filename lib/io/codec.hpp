@@ -46,6 +46,8 @@ class Decoder {
 
   /// Allows the samples outside these to be left unwritten. Damage there is still refused.
   virtual void narrow_to(Span /*rows*/, Span /*columns*/) {}
+  /// Allows what follows those rows to be left unread, and so unchecked.
+  virtual void stop_early() {}
 
   [[nodiscard]] bool decodes_whole() const { return block_rows_ >= rows(); }
 

@@ -147,6 +147,7 @@ void InputFile::shrink(Size least) {
 Orientation InputFile::turn() const { return state_->turn; }
 bool InputFile::decodes_whole() const { return state_->decoder->decodes_whole(); }
 void InputFile::narrow_to(Span rows, Span columns) { state_->decoder->narrow_to(rows, columns); }
+void InputFile::stop_early() { state_->decoder->stop_early(); }
 void InputFile::read_rows(std::int64_t count, std::byte* to) { state_->convert_rows(count, to); }
 void InputFile::rewind() { state_->open(); }
 

@@ -47,6 +47,8 @@ class InputFile {
   [[nodiscard]] bool decodes_whole() const;
   /// Allows the samples outside these stored rows and columns to be left undefined.
   void narrow_to(Span rows, Span columns);
+  /// Allows what follows those rows to be left unread, and so unchecked.
+  void stop_early();
 
   /// The next `count` entries of the first axis, as they are stored.
   void read_rows(std::int64_t count, std::byte* to);

@@ -83,6 +83,18 @@ bool can_be(double value, DType dtype) {
   return value >= lowest && value <= highest && value == std::trunc(value);
 }
 
+ReadOptions read_options_of(const FileRequest& asked, const Pipeline& pipeline) {
+  ReadOptions options{std::string(asked.reader.empty() ? default_reader(pipeline) : asked.reader),
+                      asked.orient, Form::unmixed, asked.max_bytes};
+  if (const std::optional<Color> color = first_conversion(pipeline)) {
+    options.form = color == Color::gray ? Form::for_gray : Form::for_color;
+  }
+  options.frame = asked.frame;
+  options.needs_white = sets_depth(pipeline);
+  if (pipeline.input.wants_indices) options.form = Form::labels;
+  return options;
+}
+
 /// Each method settles one matter, in the order that `plan` calls them.
 class Planning {
  public:
@@ -91,10 +103,10 @@ class Planning {
         asked_(asked),
         format_(format),
         input_(file.header()),
-        reading_(read_options_for(asked)),
-        rules_(rules_of(reading_.reader, input_.format)),
         request_(asked.request),
-        pipeline_(lower(request_)) {}
+        pipeline_(lower(request_)),
+        reading_(read_options_of(asked, pipeline_)),
+        rules_(rules_of(reading_.reader, input_.format)) {}
 
   FilePlan plan(bool labels) && {
     if (file_.draft()) aim_at_draft(*file_.draft());
@@ -399,10 +411,10 @@ class Planning {
   Format format_;
   /// What the request, as it stands, is run on.
   Header input_;
-  ReadOptions reading_;
-  ReadingRules rules_;
   Request request_;
   Pipeline pipeline_;
+  ReadOptions reading_;
+  ReadingRules rules_;
   bool mixes_later_ = false;
   Mapping mapping_;
   /// The output's, before it has moved.
@@ -413,16 +425,7 @@ class Planning {
 }  // namespace
 
 ReadOptions read_options_for(const FileRequest& asked) {
-  const Pipeline pipeline = lower(asked.request);
-  ReadOptions options{std::string(asked.reader.empty() ? default_reader(pipeline) : asked.reader),
-                      asked.orient, Form::unmixed, asked.max_bytes};
-  if (const std::optional<Color> color = first_conversion(pipeline)) {
-    options.form = color == Color::gray ? Form::for_gray : Form::for_color;
-  }
-  options.frame = asked.frame;
-  options.needs_white = sets_depth(pipeline);
-  if (pipeline.input.wants_indices) options.form = Form::labels;
-  return options;
+  return read_options_of(asked, lower(asked.request));
 }
 
 void describe(const Header& input, Request& request) {

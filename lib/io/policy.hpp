@@ -16,6 +16,8 @@ struct FileRequest : FileOptions {
   Request request;
   std::optional<int> quality;
   std::int64_t max_bytes = default_max_bytes;
+  /// Decoding may stop after the last row that is needed, and so miss damage to the file.
+  bool stops_early = false;
 };
 
 /// How the input of a request is opened.

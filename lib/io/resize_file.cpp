@@ -15,6 +15,7 @@ namespace {
 
 FilePlan first_plan(InputFile& file, const FileRequest& asked, Format format) {
   check_frame(asked.frame, file.header().frames);
+  if (asked.stops_early) file.stop_early();
   if (asked.draft) shrink_for(asked.request, file);
   return plan_file(file, asked, format, false);
 }

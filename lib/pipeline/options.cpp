@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <unordered_map>
 
 #include "core/limits.hpp"
 #include "core/text.hpp"
@@ -315,8 +316,14 @@ constexpr auto options = std::to_array<Option>({
 std::span<const Option> request_options() { return options; }
 
 const Option* find_option(std::string_view name) {
-  const auto* const found = std::ranges::find(options, name, &Option::name);
-  return found == options.end() ? nullptr : found;
+  // Lowering a list looks up hundreds, and a random crop lowers one for each picture.
+  static const auto by_name = [] {
+    std::unordered_map<Text, const Option*> all;
+    for (const Option& option : options) all.emplace(option.name, &option);
+    return all;
+  }();
+  const auto found = by_name.find(name);
+  return found == by_name.end() ? nullptr : found->second;
 }
 
 std::vector<std::string_view> given_options(const Request& group, OptionNames names) {

@@ -194,6 +194,8 @@ class JpegDecoder final : public Decoder {
     width_ = std::min(columns.end + margin, header_.shape[1]) - left_;
   }
 
+  void stop_early() override { stops_early_ = true; }
+
  private:
   /// `to` is the place of the first of them. Rows that are passed over are only entropy-decoded.
   void read_lines(Span part, std::byte* to) {
@@ -221,16 +223,18 @@ class JpegDecoder final : public Decoder {
     const std::int64_t end = first + count;
     const Span part{std::clamp(wanted_rows_.begin, first, end), std::min(wanted_rows_.end, end)};
     read_lines(part, to + ((part.begin - first) * row_bytes()));
+    const bool checks_rest = end == rows() && (!stops_early_ || state.output_scanline == end);
     // Skipping to the very end would leave the rest of the file unchecked.
-    if (end == rows() && state.output_scanline < end)
+    if (checks_rest && state.output_scanline < end)
       read_lines({end - 1, end}, to + ((count - 1) * row_bytes()));
     if (jpeg_.escape.ran_out && !has_every_scan(state)) fail_truncated();
-    if (end == rows()) jpeg_.escape.guard([&] { jpeg_finish_decompress(&state); });
+    if (checks_rest) jpeg_.escape.guard([&] { jpeg_finish_decompress(&state); });
     if (header_.samples == Samples::inks) complement(to, count * row_bytes());
   }
 
   Supply supply_;
   Span wanted_rows_{0, JPEG_MAX_DIMENSION};
+  bool stops_early_ = false;
   /// The columns that are decoded. Without a width, all are.
   JDIMENSION left_ = 0;
   JDIMENSION width_ = 0;

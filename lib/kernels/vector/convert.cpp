@@ -246,8 +246,12 @@ ConverterPtr make_converter(const Convert& step, DType input) {
     return !range || (static_cast<float>(range->lowest) == range->lowest &&
                       static_cast<float>(range->highest) == range->highest);
   };
+  // The product of two floats is exact in double, so it is rounded once either way.
+  const bool scales_as_float = step.store.dtype == DType::float32 && !step.clamp &&
+                               step.store.overflow != Overflow::refuse &&
+                               static_cast<float>(step.factor) == step.factor;
   const bool float32_is_exact =
-      step.factor == 1 && (size_of(input) <= 2 || input == DType::float32) &&
+      (step.factor == 1 || scales_as_float) && (size_of(input) <= 2 || input == DType::float32) &&
       has_float_kernel({.store = step.store}) && step.store.overflow != Overflow::wrap &&
       fits_float32(step.clamp) && fits_float32(step.plausible);
   // Between int32 and float32, a plain cast rounds just once.
