@@ -94,7 +94,8 @@ void define(nb::module_& module) {
       .def("has_further_outputs", has_further_outputs)
       .def("check", check);
   module.def("request", request_of);
-  const nb::class_<io::FileRequest> file_request(module, "FileRequest");
+  nb::class_<io::FileRequest>(module, "FileRequest")
+      .def_rw("stops_early", &io::FileRequest::stops_early);
   module.def("file_request", file_request_of);
   module.def("with_model", with_model);
   module.def("byte_count", parse_byte_count);

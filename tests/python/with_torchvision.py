@@ -1,0 +1,290 @@
+"""halfpixel.torch beside a real torchvision.
+
+scripts/test-torch runs it with Debian's, which has no v2; scripts/check_torchvision.py runs it all.
+"""
+
+import pickle
+
+import halfpixel
+import numpy as np
+import pytest
+import torch
+from composes import (
+    MEAN,
+    STD,
+    assert_agree,
+    assert_same,
+    decoded,
+    encoded,
+    partly_fused,
+    picture,
+    tail,
+    tv_tensors,
+    v1,
+    v2,
+    wholly_fused,
+)
+from halfpixel.torch import Transform, from_torchvision
+from PIL import Image, ImageOps
+from test_workers import run
+from torchvision.models import ResNet50_Weights
+
+APIS = [v1, v2] if v2 else [v1]
+needs_v2 = pytest.mark.skipif(v2 is None, reason="this torchvision has no v2")
+EVALUATION = {"like": "torchvision:bilinear,input=pil", "short_edge": 64, "crop": 56}
+
+
+def cases(make):
+    return [
+        pytest.param(compose, id=f"{api.__name__}-{name}")
+        for api in APIS
+        for name, compose in make(api).items()
+    ]
+
+
+@pytest.mark.parametrize("compose", cases(wholly_fused) + cases(partly_fused))
+def test_the_same_results_for_the_same_seed(compose):
+    fused = pickle.loads(pickle.dumps(from_torchvision(compose)))
+    for seed in range(4):
+        assert_agree(fused, compose, seed, (picture(seed),))
+        file = encoded(picture(seed))
+        assert_agree(fused, compose, seed, (file,), (decoded(file),))
+
+
+@pytest.mark.parametrize("compose", cases(wholly_fused))
+def test_no_transform_is_called_where_all_are_fused(compose, monkeypatch):
+    fused = from_torchvision(compose)
+    monkeypatch.setattr(torch.nn.Module, "__call__", None)
+    monkeypatch.setattr(v1.ToTensor, "__call__", None)
+    monkeypatch.setattr(Image, "open", None)
+    assert fused(encoded(picture(0))).dtype == fused(picture(1)).dtype == torch.float32
+
+
+@pytest.mark.parametrize("mode", ["L", "1", "P", "RGBA", "LA", "CMYK", "I"])
+def test_pictures_and_files_of_other_modes(mode):
+    compose = v1.Compose([v1.RandomResizedCrop(24), v1.Pad(1), v1.ToTensor()])
+    fused, image = from_torchvision(compose), picture(5).convert(mode)
+    assert_agree(fused, compose, 0, (image,))
+    for form in {"L": ("JPEG", "PNG", "BMP"), "CMYK": ("JPEG",)}.get(mode, ("PNG", "TIFF")):
+        file = encoded(image.convert("I;16") if (mode, form) == ("I", "PNG") else image, form)
+        assert_agree(fused, compose, 0, (file,), (decoded(file),))
+
+
+def test_a_damaged_file_fares_as_under_pillow(tmp_path):
+    compose = wholly_fused(v1)["evaluation"]
+    fused, file = from_torchvision(compose), encoded(picture(0))
+    cut = file[: len(file) // 2]
+    (tmp_path / "ended.jpg").write_bytes(cut + b"\xff\xd9")
+    assert_agree(fused, compose, 0, (tmp_path / "ended.jpg",), (decoded(cut + b"\xff\xd9"),))
+    with pytest.raises(OSError, match="truncated"):
+        fused(cut)
+    with pytest.raises(OSError, match="truncated"):
+        from_torchvision(v1.CenterCrop(2))(file[:-20])
+    with pytest.raises(FileNotFoundError):
+        fused(tmp_path / "missing.jpg")
+    (tmp_path / "text.jpg").write_text("no picture")
+    with pytest.raises(OSError, match=r"text\.jpg"):
+        fused(tmp_path / "text.jpg")
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_torchvisions_own_decoder(api):
+    steps = [api.RandomCrop(48), api.Resize(32, antialias=True), api.RandomHorizontalFlip()]
+    compose = api.Compose([*steps, api.ConvertImageDtype(torch.float), api.Normalize(MEAN, STD)])
+    fused = from_torchvision(compose, reader="torchvision")
+    for seed, (mode, form) in enumerate([("RGB", "JPEG"), ("L", "JPEG"), ("RGBA", "PNG")]):
+        file = encoded(picture(seed).convert(mode), form)
+        assert_agree(fused, compose, seed, (file,), (decoded(file, "torchvision"),))
+
+
+@pytest.mark.parametrize("name", ["jitter", "erasing", "grey"])
+@pytest.mark.parametrize("workers", [0, 1])
+def test_collate_gives_the_batches_of_a_data_set_that_transforms(name, workers):
+    compose = v1.Compose([v1.Resize((40, 50)), partly_fused(v1)[name]])
+    samples = [(encoded(picture(k)), k, {"name": str(k)}) for k in range(5)]
+
+    def theirs(batch):
+        return torch.utils.data.default_collate([(compose(decoded(x)), *y) for x, *y in batch])
+
+    def batches(collate):
+        torch.manual_seed(0)
+        return list(
+            torch.utils.data.DataLoader(samples, 3, num_workers=workers, collate_fn=collate)
+        )
+
+    assert_same(batches(from_torchvision(compose).collate), batches(theirs))
+
+
+def test_collate_refuses_results_of_two_shapes():
+    fused = from_torchvision(v1.ToTensor())
+    assert fused.collate([picture(0)] * 2).shape[:2] == (2, 3)
+    with pytest.raises(ValueError, match="sample 1 gives"):
+        fused.collate([picture(0), picture(1)])
+
+
+def test_the_transforms_of_pretrained_weights():
+    preset = ResNet50_Weights.DEFAULT.transforms()
+    for x in (picture(0), v1.functional.pil_to_tensor(picture(0))):
+        assert_agree(from_torchvision(preset), preset, 0, (x,))
+
+
+def test_a_hook_runs_and_a_changed_size_counts():
+    resize, crop = v1.Resize(40), v1.CenterCrop(20)
+    resize.register_forward_hook(lambda _module, _inputs, result: ImageOps.invert(result))
+    compose = v1.Compose([resize, crop, v1.ToTensor()])
+    fused = from_torchvision(compose)
+    crop.size = (30, 30)
+    assert_agree(fused, compose, 0, (picture(0),))
+
+
+def test_without_a_reader_the_first_transform_gets_the_file():
+    compose, file = v1.Compose([decoded, v1.Resize(20), v1.ToTensor()]), encoded(picture(0))
+    assert_agree(from_torchvision(compose, reader=None), compose, 0, (file,))
+
+
+def target_for(image):
+    size = (image.height, image.width)
+    boxes = [[5.0, 6, 30, 40], [0, 0, 4, 3], [20, 25, 49, 48]]
+    return {
+        "boxes": tv_tensors.BoundingBoxes(boxes, format="XYXY", canvas_size=size),
+        "masks": tv_tensors.Mask(np.asarray(image).transpose(2, 0, 1) % 5),
+        "labels": torch.tensor([1, 2, 3]),
+        "name": "cat",
+    }
+
+
+@needs_v2
+@pytest.mark.parametrize("name", ["evaluation", "training", "cifar", "too small", "nested"])
+def test_v2_samples_with_masks_and_boxes(name):
+    compose = v2.Compose([wholly_fused(v2)[name], v2.SanitizeBoundingBoxes(), v2.ToPureTensor()])
+    fused = from_torchvision(compose)
+    for seed in range(4):
+        image, file = picture(seed), encoded(picture(seed))
+        target = target_for(image)
+        assert_agree(fused, compose, seed, (image, target))
+        assert_agree(fused, compose, seed, ({"image": v2.functional.to_image(image), **target},))
+        assert_agree(fused, compose, seed, (file, target), (decoded(file), target))
+
+
+@needs_v2
+def test_v2_samples_that_are_left_to_torchvision():
+    compose, image = wholly_fused(v2)["training"], picture(0)
+    batch = torch.stack([v2.functional.pil_to_tensor(image)] * 2)
+    for sample in [(image, image), (batch,), (tv_tensors.Video(batch), 3), (torch.ones(2), image)]:
+        assert_agree(from_torchvision(compose), compose, 0, sample)
+
+
+def test_transform_takes_every_kind_of_picture(tmp_path):
+    transform = pickle.loads(pickle.dumps(Transform(**EVALUATION, divide=255, mean=MEAN, std=STD)))
+    image, path = picture(0), tmp_path / "x.png"
+    image.save(path)
+    expected = wholly_fused(v1)["evaluation"](image)
+    tensor = v1.functional.pil_to_tensor(image)
+    for x in (path, str(path), path.read_bytes(), image, np.asarray(image), tensor):
+        assert_same(transform(x), expected)
+    assert_same(transform(torch.stack([tensor] * 2)), torch.stack([expected] * 2))
+    assert_same(transform(image, 7), (expected, 7))
+
+
+def test_transform_gives_chw_unless_told_otherwise():
+    assert Transform(preset="imagenet")(picture(0)).shape == (3, 224, 224)
+    assert Transform(size=8)(picture(0).convert("L")).shape == (1, 8, 8)
+    assert Transform(size=8, out_layout="NHWC")(picture(0)).shape == (1, 8, 8, 3)
+    assert Transform(size=8, patches=4)(picture(0)).shape == (4, 48)
+
+
+def test_transform_takes_a_mask_boxes_and_keypoints_along():
+    transform = Transform(crop="40x20+10+0", border=(0, 10), flip="horizontal", mask_fill=255)
+    image = Image.new("RGB", (60, 20))
+    labels = np.zeros((20, 60), np.uint8)
+    labels[5:10, 20:55] = 3
+    palette = Image.fromarray(labels)
+    palette.putpalette(range(30))
+    expected = np.full((40, 40), 255)
+    expected[10:30] = labels[:, ::-1][:, 10:50]
+    boxes, points = [[20, 5, 55, 10], [0, 0, 5, 5]], [[20, 5, 2], [55, 5, 2]]
+    for mask in (labels, torch.from_numpy(labels).long(), palette, encoded(palette, "PNG")):
+        x, moved, new_boxes, new_points = transform(image, mask=mask, boxes=boxes, keypoints=points)
+        assert x.shape == (3, 40, 40)
+        assert np.array_equal(moved, expected)
+        assert new_boxes.tolist() == [[0, 15, 30, 20], [0, 0, 0, 0]]
+        assert new_points.tolist() == [[30, 15, 2], [-5, 15, 0]]
+        assert np.array_equal(transform(image, mask)[1], expected)
+    _, target = transform(image, {"boxes": torch.tensor(boxes), "masks": labels[None], "id": 4})
+    assert_same(target["boxes"], new_boxes)
+    assert np.array_equal(target["masks"][0], expected)
+    assert target["id"] == 4
+    with pytest.raises(ValueError, match="the mask is 20x60, and its picture is 60x20"):
+        transform(image, mask=labels.T)
+
+
+def test_a_mask_takes_its_pictures_orientation():
+    stored = picture(0).convert("L").resize((30, 20))
+    exif = Image.Exif()
+    exif[0x112] = 6
+    transform, file = Transform(scale=2, mode="nearest"), encoded(stored, "PNG", exif=exif)
+    for mask in (stored, file, stored.rotate(-90, expand=True)):
+        x, moved = transform(file, mask=mask)
+        assert x.shape == (1, 60, 40)
+        assert np.array_equal(moved, x[0])
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_later_transforms_work(api):
+    later = [api.RandomHorizontalFlip(1), api.Normalize(MEAN, STD)]
+    ours = api.Compose([Transform(**EVALUATION, divide=255), *later])
+    theirs = api.Compose([api.Resize(64), api.CenterCrop(56), v1.ToTensor(), *later])
+    assert_agree(ours, theirs, 0, (picture(0),))
+
+
+@needs_v2
+def test_later_transforms_move_what_transform_returns():
+    image = v2.functional.to_image(picture(0).resize((64, 96)))
+    target = target_for(picture(0).resize((64, 96)))
+    ours = Transform(size="32x24", like="torchvision:nearest-exact")
+    later = [v2.RandomHorizontalFlip(1), *tail(v2)]
+    theirs = v2.Compose([v2.Resize((24, 32), v1.InterpolationMode.NEAREST_EXACT), *later])
+    x, moved = v2.Compose([ours, *later])(image, target)
+    expected_x, expected = theirs(image, target)
+    assert_same(x, expected_x)
+    assert torch.allclose(moved["boxes"], expected["boxes"])
+    assert moved["boxes"].canvas_size == (24, 32)
+    assert torch.equal(moved["masks"], ours(image).flip(-1) % 5)
+    _, mask = v2.Compose([ours, later[0]])(image, Image.fromarray(target["masks"][0].numpy()))
+    assert torch.equal(mask, moved["masks"][0])
+
+
+def test_data_loader_workers_under_fork_and_spawn(tmp_path):
+    run(f"""
+import torch, torchvision
+from halfpixel.torch import Transform, from_torchvision
+from PIL import Image
+from torchvision import transforms as T
+
+os.mkdir("{tmp_path}/cats")
+for k in range(2):
+    Image.fromarray(x[k * 100 :]).save(f"{tmp_path}/cats/{{k}}.jpg")
+compose = T.Compose([T.RandomResizedCrop(500), T.RandomHorizontalFlip(), T.ToTensor()])
+ours = T.Compose([from_torchvision(compose), Transform(size=400)])
+theirs = T.Compose([compose, Transform(size=400)])
+torch.set_num_threads(3)
+torch.rand(2000, 2000).sin()
+ours("{tmp_path}/cats/0.jpg")
+
+def batch(context, transform, **options):
+    folder = torchvision.datasets.ImageFolder("{tmp_path}", transform, **options)
+    torch.manual_seed(0)
+    loader = torch.utils.data.DataLoader(
+        folder, batch_size=2, num_workers=1, multiprocessing_context=context, timeout=120
+    )
+    return next(iter(loader))[0]
+
+expected = batch("fork", theirs)
+assert torch.equal(batch("fork", ours, loader=str), expected)
+assert torch.equal(batch("spawn", ours, loader=str), expected)
+""")
+
+
+def test_the_package_itself_needs_no_torch():
+    assert halfpixel.torch.Transform is Transform
+    run("import sys, halfpixel; resized(); assert 'torch' not in sys.modules")
