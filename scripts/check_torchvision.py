@@ -10,6 +10,7 @@ import argparse
 import random
 import sys
 import warnings
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -41,21 +42,20 @@ def any_transform(rng: random.Random, api: Any) -> Any:
     }
     if api is v2 and rng.random() < 0.3:
         pad["fill"] = {tv_tensors.Image: (9, 8, 7), tv_tensors.Mask: 255, "others": 4}
-    return rng.choice(
-        [
-            lambda: api.Resize(size(), **method),
-            lambda: api.Resize(rng.choice([30, 50]), max_size=60, **method),
-            lambda: api.Resize(None if api is v2 else [20], max_size=44, **method),
-            lambda: api.RandomResizedCrop(size(), **method),
-            lambda: api.RandomResizedCrop(size(), (0.8, 1.2), (0.3, 3), **method),
-            lambda: api.CenterCrop(size()),
-            lambda: api.RandomCrop(size(), rng.choice([None, padding]), rng.random() < 0.8, **pad),
-            lambda: api.Pad(padding, **pad),
-            lambda: api.RandomHorizontalFlip(),
-            lambda: api.RandomVerticalFlip(0.8),
-            lambda: rng.choice([api.ColorJitter(0.3), api.Grayscale(), api.RandomRotation(5)]),
-        ]
-    )()
+    makers: list[Callable[[], Any]] = [
+        lambda: api.Resize(size(), **method),
+        lambda: api.Resize(rng.choice([30, 50]), max_size=60, **method),
+        lambda: api.Resize(None if api is v2 else [20], max_size=44, **method),
+        lambda: api.RandomResizedCrop(size(), **method),
+        lambda: api.RandomResizedCrop(size(), (0.8, 1.2), (0.3, 3), **method),
+        lambda: api.CenterCrop(size()),
+        lambda: api.RandomCrop(size(), rng.choice([None, padding]), rng.random() < 0.8, **pad),
+        lambda: api.Pad(padding, **pad),
+        lambda: api.RandomHorizontalFlip(),
+        lambda: api.RandomVerticalFlip(0.8),
+        lambda: rng.choice([api.ColorJitter(0.3), api.Grayscale(), api.RandomRotation(5)]),
+    ]
+    return rng.choice(makers)()
 
 
 def any_compose(rng: random.Random, api: Any) -> Any:

@@ -115,11 +115,13 @@ def test_collate_gives_the_batches_of_a_data_set_that_transforms(name, workers):
     assert_same(batches(from_torchvision(compose).collate), batches(theirs))
 
 
-def test_collate_refuses_results_of_two_shapes():
-    fused = from_torchvision(v1.ToTensor())
-    assert fused.collate([picture(0)] * 2).shape[:2] == (2, 3)
-    with pytest.raises(ValueError, match="sample 1 gives"):
-        fused.collate([picture(0), picture(1)])
+def test_collate_with_a_damaged_file_and_with_results_of_two_shapes():
+    compose, file = wholly_fused(v1)["evaluation"], encoded(picture(0))
+    files = [file, file[: len(file) // 2] + b"\xff\xd9"]
+    expected = torch.stack([compose(decoded(one)) for one in files])
+    assert_same(from_torchvision(compose).collate(files), expected)
+    with pytest.raises(RuntimeError, match="equal size"):
+        from_torchvision(v1.ToTensor()).collate([picture(0), picture(1)])
 
 
 def test_the_transforms_of_pretrained_weights():
@@ -154,7 +156,7 @@ def target_for(image):
 
 
 @needs_v2
-@pytest.mark.parametrize("name", ["evaluation", "training", "cifar", "too small", "nested"])
+@pytest.mark.parametrize("name", ["evaluation", "training", "cifar", "crop that pads", "nested"])
 def test_v2_samples_with_masks_and_boxes(name):
     compose = v2.Compose([wholly_fused(v2)[name], v2.SanitizeBoundingBoxes(), v2.ToPureTensor()])
     fused = from_torchvision(compose)

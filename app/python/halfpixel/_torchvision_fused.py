@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import torch
-from torch.utils.data import default_collate, get_worker_info
+from torch.utils.data import default_collate
 from torchvision import transforms as v1
 from torchvision.transforms._presets import ImageClassification
 
@@ -48,12 +48,8 @@ def _flattened(transform: Any) -> Iterator[Any]:
         yield transform
 
 
-def _new_batch(count: int, like: torch.Tensor) -> torch.Tensor:
-    """A worker's lies in shared memory, as torch's own does, so that it is sent without a copy."""
-    if get_worker_info() is None:
-        return torch.empty((count, *like.shape), dtype=like.dtype)
-    memory = torch.UntypedStorage._new_shared(count * like.numel() * like.element_size())
-    return torch.empty(0, dtype=like.dtype).set_(memory).view(count, *like.shape)
+def _finished(sample: Any, pending: Pending | None) -> Any:
+    return sample if pending is None else pending.finish()
 
 
 class Fused:
@@ -75,7 +71,7 @@ class Fused:
             self._stages.insert(0, (transform, add, is_worth_starting))
 
     def __call__(self, *inputs: Any) -> Any:
-        return self._run(inputs, None)
+        return _finished(*self._begin(inputs))
 
     def collate(self, samples: Sequence[Any]) -> Any:
         """A DataLoader's `collate_fn` that also transforms, and so writes straight into the batch.
@@ -85,23 +81,14 @@ class Fused:
         """
         are_tuples = isinstance(samples[0], tuple | list)
         pictures = [sample[0] for sample in samples] if are_tuples else samples
-        first = self(pictures[0])
-        if not isinstance(first, torch.Tensor):
-            raise ValueError(f"collate stacks tensors, and the result is a {type(first).__name__}")
-        batch = _new_batch(len(pictures), first)
-        for k, picture in enumerate(pictures):
-            place = batch[k]
-            result = first if k == 0 else self._run((picture,), place)
-            if (result.shape, result.dtype) != (place.shape, place.dtype):
-                raise ValueError(
-                    f"a batch needs equal results, but sample {k} gives {result.dtype} "
-                    f"{tuple(result.shape)}, and the first {place.dtype} {tuple(place.shape)}"
-                )
-            if result is not place:
-                place.copy_(result)
+        begun = [self._begin((picture,)) for picture in pictures]
+        batch = Pending.stacked([pending for _, pending in begun])
+        if batch is None:
+            batch = default_collate([_finished(*one) for one in begun])
         return [batch, *default_collate([one[1:] for one in samples])] if are_tuples else batch
 
-    def _run(self, inputs: tuple[Any, ...], out: torch.Tensor | None) -> Any:
+    def _begin(self, inputs: tuple[Any, ...]) -> tuple[Any, Pending | None]:
+        """Goes through all transforms. Gives the result, or else what is still pending."""
         are_several = len(inputs) != 1
         sample, pending = inputs if are_several else inputs[0], None
         if self._reader:
@@ -114,7 +101,7 @@ class Fused:
                     continue
                 sample, pending = pending.finish(), None
             sample = transform(*sample) if are_several else transform(sample)
-        return sample if pending is None else pending.finish(out)
+        return sample, pending
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fused, (self._compose, self._reader)

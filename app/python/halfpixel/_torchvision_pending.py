@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import os
 from typing import Any
 
@@ -11,9 +12,10 @@ import torch
 import torchvision
 from PIL import Image
 from torch.utils._pytree import tree_flatten, tree_unflatten
+from torch.utils.data import get_worker_info
 
 from . import _core
-from ._arrays import Array, is_file
+from ._arrays import is_file
 from ._options import Flags
 
 try:
@@ -22,12 +24,13 @@ except ImportError:  # Before v2.
     tv_tensors = None
 
 _ANNOTATIONS = {getattr(tv_tensors, name, None) for name in ("Mask", "BoundingBoxes", "KeyPoints")}
-_MARKED = getattr(tv_tensors, "Image", None)
+MARKED = getattr(tv_tensors, "Image", None)
 # Other formats and CMYK are left to the library itself.
 _FORMATS = {"pillow": ("JPEG", "PNG"), "torchvision": ("JPEG",)}
 _TO_RGB = {"color": "rgb", "like": "pillow"}
 # The first flag of each kind of step, in the order that they run in within a group.
 _ORDER = ("cast", "flip", "size", "crop", "border", "divide", "mean", "out-layout")
+_LIMIT = _core.default_max_bytes
 _ONE = torch.zeros((), dtype=torch.uint8)
 READERS = tuple(_FORMATS)
 
@@ -60,11 +63,11 @@ class Pending:
     def _joins(self, leaves: list[Any], place: int, form: Any) -> bool:
         """v2 takes an array, or a plain tensor that comes first, for a picture at times."""
         for k, x in enumerate(leaves):
+            is_label = type(x) is torch.Tensor and k > place
             if type(x) in _ANNOTATIONS:
                 self._annotated.append(k)
-            elif k != place and isinstance(x, np.ndarray | torch.Tensor):
-                if type(x) is not torch.Tensor or k < place:
-                    return False
+            elif k != place and isinstance(x, np.ndarray | torch.Tensor) and not is_label:
+                return False
         self._tree = leaves, place, form
         return True
 
@@ -87,17 +90,8 @@ class Pending:
         """Of the picture's size, for torchvision to draw its random numbers by."""
         return _ONE.expand(1, self.height, self.width)
 
-    def finish(self, out: torch.Tensor | None = None) -> Any:
-        """Runs the steps, and gives the sample as torchvision would have it.
-
-        A bare tensor that suits `out` is written there.
-        """
-        dtype = torch.float32 if self.is_float else torch.uint8
-        if out is not None and self.is_bare and self.kind != "pillow":
-            shape = (self.channels, self.height, self.width)
-            if (out.shape, out.dtype) == (shape, dtype):
-                self._run(self._source, "CHW", out.numpy())
-                return out
+    def finish(self) -> Any:
+        """Runs the steps, and gives the sample as torchvision would have it."""
         picture = self._picture()
         if self._tree is None:
             return picture
@@ -110,36 +104,63 @@ class Pending:
         if not self.steps and self.kind == self._first_kind and not isinstance(source, _File):
             return source
         if self.kind == "pillow":
-            array = self._run(source, "HWC")
+            array = self._run("HWC")
             image = Image.fromarray(array[..., 0] if self.channels == 1 else array)
             image.info.update(getattr(source, "info", {}))
             return image
-        tensor = torch.from_numpy(self._run(source, "CHW"))
-        return tensor if self.kind == "tensor" else tensor.as_subclass(tv_tensors.Image)
+        tensor = torch.from_numpy(self._run("CHW"))
+        return tensor if self.kind == "tensor" else tensor.as_subclass(MARKED)
 
-    def _run(self, source: Any, out_layout: str, out: Array | None = None) -> Any:
-        threads, limit = torch.get_num_threads(), _core.default_max_bytes
-        steps = [*self.steps, {"out-layout": out_layout}]
+    def _run(self, out_layout: str) -> Any:
+        try:
+            return _core.run(self._work(out_layout), None, torch.get_num_threads(), _LIMIT, False)
+        except ValueError:
+            if not isinstance(self._source, _File):
+                raise
+        self._source = self._source.decoded()  # The library overlooks the damage, or names it.
+        return self._run(out_layout)
+
+    def _work(self, out_layout: str) -> _core.Source:
+        source = self._source
+        own, groups = _grouped([*self.steps, {"out-layout": out_layout}])
         if isinstance(source, _File):
-            own, groups = _grouped(steps)
             if not source.is_rgb:
                 own, groups = {}, [_TO_RGB, *(groups or [own])]
-            request = _core.file_request(own | {"reader": source.reader}, groups, limit)
-            # The libraries refuse a JPEG that is cut short, and overlook other damage.
+            request = _core.file_request(own | {"reader": source.reader}, groups, _LIMIT)
+            # The libraries refuse a JPEG only if it is cut short.
             request.stops_early = source.contents.endswith(b"\xff\xd9")
-            try:
-                return _core.run((request, b"", source.contents), out, threads, limit, False)
-            except ValueError:
-                return self._run(source.decoded(), out_layout, out)
+            return request, b"", source.contents
         if isinstance(source, Image.Image):
             array, layout = np.atleast_3d(np.asarray(source)), "HWC"
         elif source.stride(0) == 1:  # As decoders leave it.
             array, layout = source.numpy().transpose(1, 2, 0), "HWC"
         else:
             array, layout = source.numpy(), "CHW"
-        own, groups = _grouped(steps)
-        plain = _core.request(own | {"layout": layout}, groups, False)
-        return _core.run((plain, array), out, threads, limit, False)
+        return _core.request(own | {"layout": layout}, groups, False), array
+
+    @staticmethod
+    def stacked(all_pending: list[Any]) -> torch.Tensor | None:
+        """Runs them side by side into one batch. None unless each gives a tensor that fits."""
+        if not all(one and one.is_bare and one.kind != "pillow" for one in all_pending):
+            return None
+        first = all_pending[0]
+        shape = (len(all_pending), first.channels, first.height, first.width)
+        batch = _new_batch(shape, torch.float32 if first.is_float else torch.uint8)
+        work = [one._work("CHW") for one in all_pending]
+        try:
+            _core.batch(work, batch.numpy(), torch.get_num_threads(), _LIMIT, False)
+        except ValueError:
+            return None
+        return batch
+
+
+def _new_batch(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
+    """A worker's lies in shared memory, as torch's own does, so that it is sent without a copy."""
+    if get_worker_info() is None:
+        return torch.empty(shape, dtype=dtype)
+    empty = torch.empty(0, dtype=dtype)
+    memory = torch.UntypedStorage._new_shared(math.prod(shape) * empty.element_size())
+    return empty.set_(memory).view(shape)
 
 
 def _grouped(steps: list[Flags]) -> tuple[Flags, list[Flags]]:
@@ -157,14 +178,14 @@ def _grouped(steps: list[Flags]) -> tuple[Flags, list[Flags]]:
 
 
 def _is_picture(x: object) -> bool:
-    return isinstance(x, Image.Image) or type(x) is _MARKED
+    return isinstance(x, Image.Image) or type(x) is MARKED
 
 
 def _of_picture(x: Any) -> Pending | None:
     if isinstance(x, Image.Image):
         is_usual = x.mode in ("RGB", "L") and x.width > 0 and x.height > 0
         return Pending(x, "pillow", len(x.mode), x.height, x.width) if is_usual else None
-    if type(x) not in (torch.Tensor, _MARKED):
+    if type(x) not in (torch.Tensor, MARKED):
         return None
     kind = "tensor" if type(x) is torch.Tensor else "marked"
     plain = x.as_subclass(torch.Tensor)

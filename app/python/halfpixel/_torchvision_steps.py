@@ -17,7 +17,7 @@ from PIL import Image
 from torchvision import transforms as v1
 
 from ._resize import resize
-from ._torchvision_pending import Pending, tv_tensors
+from ._torchvision_pending import MARKED, Pending
 
 try:
     from torchvision.transforms import v2
@@ -161,7 +161,7 @@ def _border_of(padding: Any) -> list[int] | None:
 def _pad_flags(transform: Any, picture: Pending, widest: int) -> dict[str, str] | None:
     fill = transform.fill
     if isinstance(fill, dict):
-        key = tv_tensors.Image if picture.kind == "marked" else torch.Tensor
+        key = MARKED if picture.kind == "marked" else torch.Tensor
         if picture.kind == "pillow" or not fill.keys() & {key, "others"}:
             return None
         fill = fill.get(key, fill.get("others"))
