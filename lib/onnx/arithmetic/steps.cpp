@@ -36,11 +36,11 @@ Expr grown_to(const Expr& x, const Shape& shape) {
                   x.dtype());
 }
 
-bool rounds_floats(const Step& step) {
+bool is_rounding(const Step& step) {
   return std::visit(
-      Overloaded{[](const Filter& filter) { return graph::rounds_floats(filter.arithmetic.store); },
-                 [](const Joint& joint) { return graph::rounds_floats(joint.arithmetic.store); },
-                 [](const Convert& convert) { return graph::rounds_floats(convert.store); },
+      Overloaded{[](const Filter& filter) { return rounds_floats(filter.arithmetic.store); },
+                 [](const Joint& joint) { return rounds_floats(joint.arithmetic.store); },
+                 [](const Convert& convert) { return rounds_floats(convert.store); },
                  [](const DivideValid& divide) { return divide.whole.has_value(); },
                  [](const auto&) { return false; }},
       step);
@@ -55,8 +55,8 @@ class StepWriter {
     const bool is_rounded_after = setting_.is_rounded_later;
     for (auto step = steps.begin(); step != steps.end(); ++step) {
       setting_.is_rounded_later =
-          is_rounded_after || std::any_of(step + 1, steps.end(),
-                                          [](const Step& later) { return rounds_floats(later); });
+          is_rounded_after ||
+          std::any_of(step + 1, steps.end(), [](const Step& later) { return is_rounding(later); });
       x_ = std::visit([&](const auto& kind) { return after(kind); }, *step);
     }
     return x_;
@@ -121,7 +121,8 @@ class StepWriter {
   [[nodiscard]] Samples after(const Pool& step) const {
     if (step.rule == Pool::Rule::commonest) fail("--mode majority is no sum, and has no graph");
     if (step.missing) fail("--mode max and min have no graph with --nodata");
-    Expr values = cast(x_.values, size_of(x_.values.dtype()) < 4 ? DType::float32 : x_.values.dtype());
+    Expr values =
+        cast(x_.values, size_of(x_.values.dtype()) < 4 ? DType::float32 : x_.values.dtype());
     for (const auto& [axis, taps] : step.axes) {
       const Int indices = listed_table(taps).indices;
       Expr kept = gather(values, axis, entry(indices, 0));
@@ -140,7 +141,7 @@ class StepWriter {
     const bool fits_float32 =
         is_whole ? step.factor == std::rint(step.factor) && magnitude <= float32_wholes
                  : step.factor == 1 && x_.dtype != DType::float64;
-    const bool shows = setting_.is_rounded_later || graph::rounds_floats(step.store);
+    const bool shows = setting_.is_rounded_later || rounds_floats(step.store);
     const DType dtype =
         working_type(fits_float32 ? DType::float32 : DType::float64, shows, target());
     const Expr value = cast(x_.values, dtype) * step.factor;
@@ -206,7 +207,8 @@ class StepWriter {
   Samples after(const Keep& /*step*/) { return kept_ = x_; }
 
   [[nodiscard]] Samples after(const Clip& step) const {
-    if (!step.apart.empty()) fail("this pipeline clips each plane to its own range, and has no graph");
+    if (!step.apart.empty())
+      fail("this pipeline clips each plane to its own range, and has no graph");
     const Expr& value = x_.values;
     const Expr kept = cast(kept_.values, value.dtype());
     Expr lowest = smallest(kept);
@@ -223,7 +225,7 @@ class StepWriter {
     // A tile may round what the canvas holds.
     Setting for_canvas = setting_;
     for (const Step& later : step.pieces[0].recipe->steps)
-      for_canvas.is_rounded_later |= rounds_floats(later);
+      for_canvas.is_rounded_later |= is_rounding(later);
     const Samples canvas = StepWriter(x_, for_canvas).write(*step.canvas);
     const Shape place(step.output.shape.begin() + 1, step.output.shape.end());
     Samples result;

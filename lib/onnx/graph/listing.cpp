@@ -23,7 +23,7 @@ class Lister {
  public:
   Lister(const Target& target, std::string_view prefix) : lower_(target), prefix_(prefix) {}
 
-  std::vector<Operation> list(std::span<const Output> outputs) && {
+  std::vector<Operation> list(std::span<const Output> outputs) {
     for (const auto& [name, value] : outputs) {
       std::size_t id = add(value);
       if (!items_[id].name.empty() || is_constant(items_[id].expr)) id = add_copy(id);
@@ -32,6 +32,19 @@ class Lister {
     }
     place();
     return operations_in(0);
+  }
+
+  /// The input of what was listed, if floats are made of its lengths.
+  [[nodiscard]] std::optional<Expr> measured_input() const {
+    const auto measures = [](const Item& item) {
+      const Node& node = item.expr.node();
+      return node.op == "Cast" && is_float(node.dtype) && node.inputs[0].dtype() == DType::int64;
+    };
+    if (std::ranges::none_of(items_, measures)) return std::nullopt;
+    for (const Item& item : items_) {
+      if (item.expr.node().op == "Input") return item.expr;
+    }
+    return std::nullopt;
   }
 
  private:
@@ -143,7 +156,7 @@ class Lister {
   using Likeness = std::tuple<std::string, DType, std::vector<std::size_t>, Shape, std::string>;
 
   Lowering lower_;
-  std::string_view prefix_;
+  std::string prefix_;
   std::vector<Item> items_;
   std::vector<Scope> scopes_{1};
   std::unordered_map<const Node*, std::size_t> ids_;
@@ -152,13 +165,39 @@ class Lister {
   std::map<Likeness, std::vector<std::size_t>> alike_;
 };
 
+/// Where the CPU has bfloat16, OpenVINO takes it for all that leads to a model's convolutions,
+/// which would move positions by whole pixels. It judges the body of an If on its own, so `x` goes
+/// into one whose condition always holds, but depends on the samples.
+Expr kept_in_float32(const Expr& x, const Expr& input) {
+  const Expr row =
+      operation("Reshape", {input, constant(DType::int64, {1}, {-1})}, {}, input.dtype(), {1});
+  std::vector<Expr> lengths;
+  for (const Expr& length : x.lengths())
+    lengths.push_back(scalar(DType::int64, length.known().value_or(1)));
+  Expr unused = scalar(x.dtype(), 0);
+  if (x.rank() > 0)
+    unused = operation("Expand", {unused, vector_of(lengths)}, {}, x.dtype(), lengths);
+  return choose(abs(cast(entry(row, 0), DType::float32)) >= 0, x, unused);
+}
+
 }  // namespace
 
 std::vector<Operation> list_operations(std::span<const Output> outputs, const Target& target,
                                        std::string_view prefix) {
   if (target.opset < oldest_opset)
     fail("an exact graph needs opset ", oldest_opset, " or later, not ", target.opset);
-  return Lister(target, prefix).list(outputs);
+  Lister lister(target, prefix);
+  std::vector<Operation> operations = lister.list(outputs);
+  const std::optional<Expr> input = lister.measured_input();
+  if (!input || !target.has(Runtime::openvino)) return operations;
+  // Apart, since what two outputs shared would lie outside their Ifs.
+  operations.clear();
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    const Output kept{outputs[k].name, kept_in_float32(outputs[k].value, *input)};
+    std::ranges::move(Lister(target, halfpixel::concat(prefix, k, "_")).list({&kept, 1}),
+                      std::back_inserter(operations));
+  }
+  return operations;
 }
 
 }  // namespace halfpixel::graph
