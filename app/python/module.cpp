@@ -81,6 +81,8 @@ std::vector<std::string_view> option_names() {
 }
 
 void define(nb::module_& module) {
+  // torch keeps a script's globals alive past the end, and with them any transform.
+  nb::set_leak_warnings(false);
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
     try {
       std::rethrow_exception(thrown);

@@ -115,6 +115,27 @@ def test_collate_gives_the_batches_of_a_data_set_that_transforms(name, workers):
     assert_same(batches(from_torchvision(compose).collate), batches(theirs))
 
 
+@pytest.mark.parametrize("change", [None, lambda x: x * 2, lambda x: x[1:], torch.Tensor.squeeze_])
+def test_a_workers_memory_is_used_again_only_when_nothing_refers_to_it(change):
+    fused = from_torchvision(v1.Compose([v1.Grayscale(), v1.Resize((8, 8)), v1.ToTensor()]))
+    pictures = [picture(k) for k in range(60)]
+    change = change or (lambda x: x)
+
+    def collate(samples):
+        batch = fused.collate(samples)
+        return change(batch), batch.data_ptr()
+
+    held, places = {}, set()
+    loader = torch.utils.data.DataLoader(pictures, 2, num_workers=1, collate_fn=collate)
+    for k, (batch, place) in enumerate(loader):
+        places.add(place)
+        if k % 10 == 0:
+            held[k] = batch[-1]
+    for k, view in held.items():
+        assert_same(view, change(fused.collate(pictures[2 * k : (2 * k) + 2]))[-1])
+    assert len(places) <= 12
+
+
 def test_collate_with_a_damaged_file_and_with_results_of_two_shapes():
     compose, file = wholly_fused(v1)["evaluation"], encoded(picture(0))
     files = [file, file[: len(file) // 2] + b"\xff\xd9"]

@@ -8,7 +8,10 @@ from . import _core
 from ._arrays import Array, is_picture, readable
 from ._options import Numbers
 
-BOX_FORMATS = ("xyxy", "xywh", "cxcywh")
+
+def check_box_format(format: str) -> None:
+    if format not in ("xyxy", "xywh", "cxcywh"):
+        raise ValueError(f"the format of boxes is one of xyxy, xywh, cxcywh, not {format!r}")
 
 
 def _moved(
@@ -106,8 +109,7 @@ class Route:
         return self._array(self._route.scores_back, readable(scores), fill, layout, align_corners)
 
     def _boxes(self, boxes: object, format: str, back: bool) -> tuple[Array, Array]:
-        if format not in BOX_FORMATS:
-            raise ValueError(f"format is one of {', '.join(BOX_FORMATS)}, not {format!r}")
+        check_box_format(format)
 
         def move(rows: Array) -> Array:
             first, second = rows[:, :2], rows[:, 2:]

@@ -12,7 +12,7 @@ import torch
 from ._arrays import Array, is_file, is_picture
 from ._options import Numbers, Options
 from ._resize import Resizer
-from ._route import Route
+from ._route import Route, check_box_format
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -84,6 +84,7 @@ class Transform:
         threads: int = 0,
         **options: Unpack[Options],
     ) -> None:
+        check_box_format(box_format)
         self._mask_fill, self._box_format, self._threads = mask_fill, box_format, threads
         self._as_given = Resizer(threads=threads, **options)
         self._resizers: dict[object, Resizer] = {}

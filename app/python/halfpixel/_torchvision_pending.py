@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import math
 import os
 from typing import Any
 
@@ -12,11 +11,11 @@ import torch
 import torchvision
 from PIL import Image
 from torch.utils._pytree import tree_flatten, tree_unflatten
-from torch.utils.data import get_worker_info
 
 from . import _core
 from ._arrays import is_file
 from ._options import Flags
+from ._torch_batches import new_batch
 
 try:
     from torchvision import tv_tensors
@@ -145,22 +144,13 @@ class Pending:
             return None
         first = all_pending[0]
         shape = (len(all_pending), first.channels, first.height, first.width)
-        batch = _new_batch(shape, torch.float32 if first.is_float else torch.uint8)
+        batch, array = new_batch(shape, np.float32 if first.is_float else np.uint8)
         work = [one._work("CHW") for one in all_pending]
         try:
-            _core.batch(work, batch.numpy(), torch.get_num_threads(), _LIMIT, False)
+            _core.batch(work, array, torch.get_num_threads(), _LIMIT, False)
         except ValueError:
             return None
         return batch
-
-
-def _new_batch(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
-    """A worker's lies in shared memory, as torch's own does, so that it is sent without a copy."""
-    if get_worker_info() is None:
-        return torch.empty(shape, dtype=dtype)
-    empty = torch.empty(0, dtype=dtype)
-    memory = torch.UntypedStorage._new_shared(math.prod(shape) * empty.element_size())
-    return empty.set_(memory).view(shape)
 
 
 def _grouped(steps: list[Flags]) -> tuple[Flags, list[Flags]]:
