@@ -18,8 +18,8 @@ std::optional<Route::Box> moved_box(const Route::Box& box, const Route::Box& fro
   const Route::Box inside = clipped(box, from);
   for (const int k : {0, 1}) {
     const bool is_flat_inside = box[k] == box[k + 2] && inside[k] == box[k];
-    if (!(box[k] <= box[k + 2]) || !(inside[k] < inside[k + 2] || is_flat_inside))
-      return std::nullopt;
+    const bool remains = box[k] <= box[k + 2] && (inside[k] < inside[k + 2] || is_flat_inside);
+    if (!remains) return std::nullopt;
   }
   const auto [x0, y0] = axes(inside[0], inside[1]);
   const auto [x1, y1] = axes(inside[2], inside[3]);
