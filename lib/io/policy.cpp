@@ -27,7 +27,8 @@ bool is_nearest(const Pipeline& pipeline) {
   for (const step::Tile* tile : pipeline.all<step::Tile>()) resizes.push_back(&tile->method);
   return std::ranges::all_of(resizes, [&](const step::Resize* resize) {
     if (!resize->like.empty()) return Profile(resize->like).mode_entry().family == Family::nearest;
-    return resize->native.mode ? resize->native.mode == Mode::nearest : pipeline.input.labels;
+    const std::optional<Mode> mode = resize->native.mode;
+    return mode ? mode == Mode::nearest || is_pooling(*mode) : pipeline.input.labels;
   });
 }
 
@@ -75,6 +76,12 @@ std::optional<Size> thumbnail_draft(const step::Resize& resize) {
   };
   const Size box = ruled->rule.rule.size("size");
   return Size{widened(box.width), widened(box.height)};
+}
+
+/// Square slices are asked to become oblong, by lengths that would be square in the other order.
+bool looks_reversed(const Shape& shape, const Shape& asked) {
+  return asked.size() == 3 && asked[0] == asked[1] && asked[1] != asked[2] &&
+         shape.back() == shape[shape.size() - 2];
 }
 
 bool can_be(double value, DType dtype) {
@@ -378,6 +385,9 @@ class Planning {
     output.dtype = plan.output_dtype();
     output.shape = plan.output_shape();
     output.scan = scan_;
+    if (is_scan(input_) && looks_reversed(input_.shape, asked_.request.shape)) {
+      notes_.emplace_back("--shape lists the lengths as Z,Y,X, and not as X,Y,Z");
+    }
     check_holds(format_, output.dtype, output.shape, output.samples, output.scan);
 
     const bool keeps_values = only_moves_pixels(pipeline_);

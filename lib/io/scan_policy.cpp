@@ -48,6 +48,8 @@ bool suit_scan(const Header& input, Format format, Pipeline& pipeline) {
   for (int axis = 0; axis < std::ssize(layout); ++axis) {
     if (has_letter("DHW", layout[axis])) spatial.push_back(axis);
   }
+  const bool is_one_slice =
+      spatial.size() == 3 && layout.size() == rank && input.shape[spatial[0]] == 1;
   const auto name_axes = [&](std::size_t count, std::vector<int>& axes) {
     if (axes.empty() && count == spatial.size() && count < rank) axes = spatial;
   };
@@ -57,8 +59,11 @@ bool suit_scan(const Header& input, Format format, Pipeline& pipeline) {
     if (resize == nullptr) continue;
     if (auto* const listed = std::get_if<ListedLengths>(&resize->geometry))
       name_axes(listed->lengths.size(), listed->axes);
-    if (auto* const listed = std::get_if<Factors>(&resize->geometry))
+    if (auto* const listed = std::get_if<Factors>(&resize->geometry)) {
       name_axes(listed->factors.size(), listed->axes);
+      if (is_one_slice && listed->factors.size() == 1 && listed->axes.empty())
+        listed->axes = {spatial[1], spatial[2]};
+    }
   }
   return pipeline != given;
 }
@@ -68,7 +73,8 @@ void set_open_modes(Mode mode, Pipeline& pipeline) {
     auto* resize = std::get_if<step::Resize>(&any);
     if (resize != nullptr && !resize->resamples()) continue;
     if (auto* const tile = std::get_if<step::Tile>(&any)) resize = &tile->method;
-    if (resize != nullptr && resize->like.empty() && !resize->native.mode)
+    if (resize != nullptr && resize->like.empty() && !resize->native.mode &&
+        !resize->native.nearest)
       resize->native.mode = mode;
   }
 }

@@ -115,7 +115,7 @@ std::vector<std::string> fit_metadata(Format format, std::int64_t channels, Meta
   if (const std::optional<Scan>& scan = metadata.scan) {
     const bool is_placed = scan->world() != nullptr;
     if (holds.scans && !holds.arrays && is_placed) lost.emplace_back("the place in the world");
-    fit(holds.scans, metadata.scan, is_placed || scan->spacing[0] != 0,
+    fit(holds.scans, metadata.scan, is_placed || (scan->spacing[0] != 0 && !metadata.resolution),
         is_placed ? "the place in the world" : "the voxel size");
   }
   // Nobody expects an array to say how it looks.

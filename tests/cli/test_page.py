@@ -235,10 +235,13 @@ def test_a_scans_page_shows_three_slices_through_the_worst_voxel(halfpixel, brow
     halfpixel("diff", "a.nii", "b.nii", "--report", "r.html", status=1)
     browser.open("r.html")
     assert browser.text("#slice-table tr").split() == ["z", "7", "y", "11", "x", "23"]
-    heats = browser.value("""[...document.querySelectorAll('#slice-table tr:last-child canvas')].map((one) => {
-        const pixels = new Uint32Array(one.getContext('2d').getImageData(0, 0, one.width, one.height).data.buffer);
-        const at = pixels.findIndex((pixel) => pixel !== pixels[0]);
-        return [at % one.width, Math.floor(at / one.width), one.clientWidth / one.clientHeight]})""")
+    heats = browser.value("""
+      [...document.querySelectorAll('#slice-table tr:last-child canvas')].map((one) => {
+        const { width, height, clientWidth, clientHeight } = one;
+        const { data } = one.getContext('2d').getImageData(0, 0, width, height);
+        const at = new Uint32Array(data.buffer).findIndex((pixel, _, all) => pixel !== all[0]);
+        return [at % width, Math.floor(at / width), clientWidth / clientHeight];
+      })""")
     expected = [[23, 11, 40 / 60], [23, 7, 40 / 30], [11, 7, 60 / 30]]
     np.testing.assert_allclose(heats, expected, rtol=0.02)
 

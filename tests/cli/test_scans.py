@@ -86,12 +86,21 @@ def test_each_geometry_leaves_a_fourth_axis_alone(halfpixel, flags, shape, spaci
     assert_same(two[0], one)
 
 
+def test_one_slice_stays_one_and_a_reversed_shape_gets_a_line(halfpixel):
+    save("a.nii", CT[5:6])
+    halfpixel("resize", "a.nii", "-o", "b.nii", "--scale", 0.25)
+    assert load("b.nii")[0].shape == (1, 10, 10)
+    assert "Z,Y,X" in halfpixel("resize", "a.nii", "-o", "b.nii", "--shape", "20,20,1").stderr
+    assert not halfpixel("resize", "a.nii", "-o", "b.nii", "--shape", "1,20,20").stderr
+
+
 def test_what_a_header_could_not_describe_is_refused(halfpixel):
     save("a.nii", np.stack([CT, CT]))
     for flags, reason in [
         ("--shape 1,6,20,20", "not resized"),
         ("--layout NHWC --scale 2", "contradicts"),
         ("--dtype float16", "float16"),
+        ("--scale 2 --nearest floor", "--mode nearest"),
     ]:
         assert reason in halfpixel.refuses("resize", "a.nii", "-o", "b.nii", *flags.split())
     assert ".nii or .tif" in halfpixel.refuses("resize", "a.nii", "-o", "b.png")
@@ -127,6 +136,7 @@ def test_fields_stay_only_while_they_hold(halfpixel):
     assert turned["dim_info"] == 0b110110
     assert turned["extensions"][8:] == b"a remark"
     assert "old grid" in turned["notes"]
+    assert after("--scale", 0.5, "--mode", "majority")["intent"] == 1002
     mixed = after("--scale", 2, "--mode", "linear")
     assert (mixed["intent"], mixed["slice_code"]) == (0, 0)
 
@@ -250,6 +260,14 @@ def test_pages_in_colour_are_never_mixed(halfpixel):
     assert read(halfpixel, "b.tif").shape == (4, 4, 4, 3)
     halfpixel("resize", "a.tif", "-o", "c.tif", "--scale", 0.5, "--layout", "DHWC")
     assert read(halfpixel, "c.tif").shape == (2, 4, 4, 3)
+
+
+def test_a_picture_that_imagej_measured_in_inches_keeps_its_dpi(halfpixel):
+    Image.new("L", (8, 8)).save("a.tif", dpi=(300, 300), description="ImageJ=1.54\nunit=inch\n")
+    for name in "b.tif", "b.png":
+        assert not halfpixel("resize", "a.tif", "-o", name, "--scale", 2).stderr
+        with Image.open(name) as image:
+            assert image.info["dpi"] == pytest.approx((600, 600), abs=0.1)
 
 
 def test_info_gives_the_grid(halfpixel):

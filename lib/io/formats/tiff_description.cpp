@@ -41,7 +41,7 @@ std::string unit_named(Text name) {
   if (name == "meter") return "m";
   if (name == "in") return "inch";
   const bool is_plain = std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
-  return is_plain ? std::string(name) : "";
+  return is_plain && name != "unit" ? std::string(name) : "";
 }
 
 /// Puts every size in the unit of X.
@@ -337,7 +337,9 @@ void write_description(Tiff& tiff, const Scan& scan, const View& stack, bool as_
   if (as_ome || scan.spacing[0] == 0 || scan.spacing[1] == 0) return;
   tiff.set(TIFFTAG_XRESOLUTION, 1 / scan.spacing[0]);
   tiff.set(TIFFTAG_YRESOLUTION, 1 / scan.spacing[1]);
-  tiff.set(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  tiff.set(TIFFTAG_RESOLUTIONUNIT, scan.unit == "inch"
+                                       ? RESUNIT_INCH
+                                       : (scan.unit == "cm" ? RESUNIT_CENTIMETER : RESUNIT_NONE));
 }
 
 }  // namespace halfpixel::io

@@ -139,7 +139,9 @@ class TiffDecoder final : public Decoder {
     const DType dtype = dtype_of(tiff_, layout_.bits);
     check_photometric(tiff_, layout_, dtype);
     read_metadata(tiff_, header_);
-    if (header_.scan && !header_.scan->stack.is_ome) header_.resolution.reset();
+    // Without a unit, ImageJ's resolution is the pixel size.
+    if (header_.scan && header_.resolution && !header_.resolution->per_inch)
+      header_.resolution.reset();
     // The tag has more digits than a float32.
     if (header_.nodata && dtype == DType::float32 && std::abs(*header_.nodata) < 3.402824e38) {
       const auto [lowest, highest] = range_of(dtype);
