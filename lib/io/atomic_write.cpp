@@ -21,7 +21,17 @@ bool same_inode(const struct stat& first, const struct stat& second) {
 
 void write_all(const Descriptor& file, std::span<const std::string_view> pieces) {
   if (!file.is_open()) fail_with_errno("cannot write");
-  for (const std::string_view piece : pieces) file.write(piece);
+  constexpr std::size_t worth_a_call = 1 << 18;
+  std::string gathered;
+  for (const std::string_view& piece : pieces) {
+    if (gathered.size() + piece.size() > worth_a_call || &piece == &pieces.back()) {
+      file.write(gathered);
+      file.write(piece);
+      gathered.clear();
+    } else {
+      gathered += piece;
+    }
+  }
 }
 
 /// An output's temporary file always has the same name, so that the next run takes over one that
@@ -47,13 +57,15 @@ Descriptor open_temporary(const std::string& path) {
   }
 }
 
-void replace(const std::string& path, std::span<const std::string_view> bytes) {
+void replace(const std::string& path, std::span<const std::string_view> bytes,
+             const std::function<void()>& meanwhile) {
   struct stat old{};
   const bool is_link = ::lstat(path.c_str(), &old) == 0 && S_ISLNK(old.st_mode);
   if (is_link && ::stat(path.c_str(), &old) != 0) old = {};
   const bool exists = old.st_mode != 0;
   if (exists && !S_ISREG(old.st_mode)) {
     write_all(Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC)), bytes);
+    meanwhile();
     return;
   }
 
@@ -66,9 +78,9 @@ void replace(const std::string& path, std::span<const std::string_view> bytes) {
     if (exists) ::fchmod(file.number(), old.st_mode & 0777U);
     write_all(file, bytes);
     // A network file system reports a full disk on closing. Closing a copy keeps the lock.
-    if (::close(::dup(file.number())) != 0 || std::rename(temporary.c_str(), target.c_str()) != 0) {
-      fail_with_errno("cannot write");
-    }
+    if (::close(::dup(file.number())) != 0) fail_with_errno("cannot write");
+    meanwhile();
+    if (std::rename(temporary.c_str(), target.c_str()) != 0) fail_with_errno("cannot write");
   } catch (...) {
     ::unlink(temporary.c_str());
     throw;
@@ -84,14 +96,16 @@ void make_folder_of(const std::string& path) {
   if (error) fail("cannot make its folder: ", error.message());
 }
 
-void write_pieces(const std::string& path, std::span<const std::string_view> bytes) {
+void write_pieces(const std::string& path, std::span<const std::string_view> bytes,
+                  const std::function<void()>& meanwhile) {
   about(output_name(path), [&] {
     if (path != "-") {
-      replace(path, bytes);
+      replace(path, bytes, meanwhile);
       return;
     }
     std::fflush(stdout);
     write_all(Descriptor(::dup(STDOUT_FILENO)), bytes);
+    meanwhile();
   });
 }
 
