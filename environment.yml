@@ -9,6 +9,7 @@ dependencies:
   - pkg-config
   - libhwy>=1.4
   - nlohmann_json
+  - rapidjson
   - catch2>=3
   - libjpeg-turbo
   - libpng

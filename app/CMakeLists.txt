@@ -1,5 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
 pkg_check_modules(SHA2 REQUIRED IMPORTED_TARGET libmd)
 
 # Everything but main, so that the tests can link it.
@@ -7,6 +8,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$|/(manual|python)/[^/]*$")
 add_library(halfpixel_app STATIC ${sources})
 target_include_directories(halfpixel_app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(halfpixel_app SYSTEM PRIVATE ${RAPIDJSON_INCLUDE_DIR})
 target_link_libraries(halfpixel_app PUBLIC
   halfpixel_onnx halfpixel_io halfpixel_models nlohmann_json::nlohmann_json
   PkgConfig::SHA2 ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 # time to compile them, so only the library is optimised.
 add_compile_options(-fsanitize=address,undefined -gline-tables-only -fno-omit-frame-pointer)
 add_compile_options(-fsanitize-address-use-after-return=never)
+add_compile_options(-fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/unsanitized.txt)
 add_compile_options(-Wno-deprecated-declarations)  # Raised inside libstdc++ 12.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 build_packages=(
-  g++ cmake ninja-build pkg-config libhwy-dev nlohmann-json3-dev
+  g++ cmake ninja-build pkg-config libhwy-dev nlohmann-json3-dev rapidjson-dev
   libjpeg-dev libpng-dev libtiff-dev libwebp-dev libgif-dev libmd-dev zlib1g-dev
   libdeflate-dev libisal-dev libnifti2-dev libopencv-core-dev libopencv-imgproc-dev
   libprotobuf-dev protobuf-compiler

@@ -165,14 +165,19 @@ class Reader {
       try {
         return make_settings(text);
       } catch (const Error& error) {
-        fail(message_for_keys(error, KeySyntax::json));
+        fail(with_keys(error));
       }
     });
     const auto inputs =
         io::about(place + ".input", [&] { return find_inputs(base_, input, work.notes); });
     const bool several = inputs[0].path != under(base_, input);
-    io::about(place + ".output",
-              [&] { add_tasks(work, inputs, several, base_, output, std::move(settings)); });
+    try {
+      add_tasks(work, inputs, several, base_, output, std::move(settings));
+    } catch (const Error& error) {
+      // A message that is not about the output starts with its own key.
+      const bool has_key = Text(error.what()).starts_with("--");
+      fail(place, has_key ? "." : ".output: ", with_keys(error));
+    }
   }
 
  private:
@@ -240,7 +245,8 @@ class Reader {
 
   /// The place already names the key, so the flag is left out of the message.
   static void check_value(const std::string& name, const std::string& text) {
-    if (name == "output" && text.find('\\') != Text::npos) fail("/ separates folders, not \\");
+    if ((name == "output" || dataset::is_path_option(name)) && text.find('\\') != Text::npos)
+      fail("/ separates folders, not \\");
     // What a shorthand means may depend on the other keys.
     if (name == "input" || name == "output" ||
         std::ranges::count(shorthand_options(), name, &Option::name) != 0)

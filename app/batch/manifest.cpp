@@ -17,10 +17,10 @@ namespace fs = std::filesystem;
 
 Manifest::Entry entry_for(const Task& task, const Receipt& receipt) {
   using enum Manifest::Entry;
-  if (receipt.output_stamp.empty() || receipt.output_stamp != files::stamp_of(task.output))
+  if (receipt.output_stamp.empty() || receipt.output_stamp != output_stamp_of(task))
     return unproven;
   const bool is_same = receipt.settings == task.job->fingerprint && !receipt.input_stamp.empty() &&
-                       receipt.input_stamp == files::stamp_of(task.input);
+                       receipt.input_stamp == input_stamp_of(task);
   return is_same ? current : outdated;
 }
 

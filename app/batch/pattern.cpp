@@ -122,6 +122,15 @@ Match literal_match(std::string path) {
 
 bool has_wildcards(Text pattern) { return pattern.find_first_of("*?[{") != Text::npos; }
 
+std::string fixed_folder_of(const std::string& pattern) {
+  return pattern.substr(0, pattern.rfind('/', pattern.find('{')) + 1);
+}
+
+std::string folder_pattern(std::string folder) {
+  if (!folder.ends_with('/')) folder += '/';
+  return folder.find("{dir}") == std::string::npos ? folder + "{dir}/" : folder;
+}
+
 std::string under(const std::string& base, const std::string& path) {
   if (!path.starts_with("~/")) return path.starts_with('/') ? path : base + path;
   const char* const home = std::getenv("HOME");

@@ -27,6 +27,12 @@ std::vector<Match> find_inputs(const std::string& base, const std::string& patte
 /// Fills in {dir}, {stem}, {ext} and {name}. Throws for any other word in braces.
 std::string output_for(std::string_view pattern, const Match& input);
 
+/// A pattern's folders before its first placeholder.
+std::string fixed_folder_of(const std::string& pattern);
+
+/// The start of a pattern for the files in `folder`, which keep their inputs' folders.
+std::string folder_pattern(std::string folder);
+
 /// `path`, seen from `base`. No shell expands "~/" in a job or a quoted pattern, so this does.
 std::string under(const std::string& base, const std::string& path);
 

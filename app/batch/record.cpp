@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "files/identity.hpp"
 #include "files/names.hpp"
 
 namespace halfpixel::batch {
@@ -29,10 +30,10 @@ std::string path_at(const Json& record, const std::string& key) {
   return digits.empty() ? text_at(record, key) : files::from_hex(digits);
 }
 
-constexpr std::array receipt_keys{std::pair("sha256", &Receipt::sha256),
-                                  std::pair("settings", &Receipt::settings),
-                                  std::pair("input_stamp", &Receipt::input_stamp),
-                                  std::pair("output_stamp", &Receipt::output_stamp)};
+constexpr std::array receipt_keys{
+    std::pair("sha256", &Receipt::sha256), std::pair("mask_sha256", &Receipt::mask_sha256),
+    std::pair("settings", &Receipt::settings), std::pair("input_stamp", &Receipt::input_stamp),
+    std::pair("output_stamp", &Receipt::output_stamp)};
 
 Json json_of(const Mapping::Axes& axes, bool has_depth) {
   const auto affine = [](const Affine& map) {
@@ -62,19 +63,59 @@ void add_details(Json& record, const Outcome::Details& details) {
   record["kernels"] = plan.kernels();
 }
 
+void set_paths(Json& record, const Task& task) {
+  constexpr std::array<std::array<const char*, 2>, part_count> keys{
+      {{"input", "output"}, {"mask", "mask_output"}, {"annotations", "annotations_output"}}};
+  for (const TaskFile& file : files_of(task)) {
+    set_path(record, keys.at(file.part)[0], file.input);
+    set_path(record, keys.at(file.part)[1], file.output);
+  }
+}
+
+std::string joint_stamp(const Task& task, bool of_outputs) {
+  std::string stamp;
+  for (const TaskFile& file : files_of(task)) {
+    const std::string own = files::stamp_of(of_outputs ? file.output : file.input);
+    if (file.part == picture_part && own.empty()) break;
+    stamp = stamp.empty() ? own : to_text(files::stable_hash(concat(stamp, " ", own)));
+  }
+  return stamp;
+}
+
 }  // namespace
+
+std::string input_stamp_of(const Task& task) { return joint_stamp(task, false); }
+std::string output_stamp_of(const Task& task) { return joint_stamp(task, true); }
 
 std::string record_of(const Task& task, const Outcome& outcome, const Receipt& receipt) {
   Json record;
-  set_path(record, "input", task.input);
-  set_path(record, "output", task.output);
+  set_paths(record, task);
   record["status"] = status_names.at(static_cast<std::size_t>(outcome.status));
   if (outcome.details) add_details(record, *outcome.details);
+  if (outcome.annotated) {
+    const auto [kept, clipped, dropped] = outcome.annotated->findings.tally;
+    record.update({{"kept", kept}, {"clipped", clipped}, {"dropped", dropped}});
+  }
   for (const auto& [key, member] : receipt_keys) {
     if (!(receipt.*member).empty()) record[key] = receipt.*member;
   }
   if (!receipt.folder.empty()) set_path(record, "folder", receipt.folder);
   if (!outcome.error.empty()) record["error"] = files::as_utf8(outcome.error);
+  return record.dump();
+}
+
+std::string record_of(const DataSet::Summary& summary) {
+  Json record;
+  set_path(record, "input", summary.paths.input);
+  set_path(record, "output", summary.paths.output);
+  record["written"] = summary.hindrance.empty();
+  if (!summary.hindrance.empty()) return record.dump();
+  record.update({{"images", summary.images},
+                 {"kept", summary.tally.kept},
+                 {"clipped", summary.tally.clipped},
+                 {"dropped", summary.tally.dropped},
+                 {"images_left_out", summary.images_left_out},
+                 {"annotations_left_out", summary.annotations_left_out}});
   return record.dump();
 }
 
@@ -96,8 +137,7 @@ std::optional<Record> parse_record(std::string_view line) {
 
 std::string with_paths_of(const Task& task, const std::string& folder, std::string_view line) {
   Json record = Json::parse(line);
-  set_path(record, "input", task.input);
-  set_path(record, "output", task.output);
+  set_paths(record, task);
   set_path(record, "folder", folder);
   return record.dump();
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "batch/convert.hpp"
+#include "batch/data_set.hpp"
 
 namespace halfpixel::batch {
 
@@ -23,9 +23,16 @@ struct Receipt {
   std::string settings;
   std::string input_stamp;
   std::string output_stamp;
+  /// Of the mask's output file.
+  std::string mask_sha256;
 };
 
+/// Of all that a task reads, and of all that it writes. Empty where the picture has no status.
+std::string input_stamp_of(const Task& task);
+std::string output_stamp_of(const Task& task);
+
 std::string record_of(const Task& task, const Outcome& outcome, const Receipt& receipt);
+std::string record_of(const DataSet::Summary& summary);
 
 /// What a later run reads from a line.
 struct Record {

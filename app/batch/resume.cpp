@@ -17,10 +17,9 @@ std::int64_t little_endian(std::string_view bytes) {
 
 /// Of an output whose header is right. Readers forgive a missing end marker, and decoding is slow,
 /// so the usual formats are told by their end or their length.
-bool is_whole(const Task& task, std::int64_t bytes) {
-  const std::string& path = task.output;
-  const io::Format format = output_format(*task.settings, path);
-  const io::ReadOptions options{.orient = false, .max_bytes = task.settings->max_bytes};
+bool is_whole(const std::string& path, io::Format format, std::int64_t max_bytes) {
+  const std::int64_t bytes = files::status_of(path).value_or(files::Status{}).bytes;
+  const io::ReadOptions options{.orient = false, .max_bytes = max_bytes};
   if (format == io::Format::png) return files::ends_with(path, "IEND\xae\x42\x60\x82");
   if (format == io::parse_output_format("jpg")) return files::ends_with(path, "\xff\xd9");
   if (format == io::parse_output_format("webp"))
@@ -34,23 +33,16 @@ bool is_whole(const Task& task, std::int64_t bytes) {
   return true;
 }
 
-bool looks_finished(const Task& task, std::int64_t bytes) {
+bool looks_finished(const Task& task) {
+  const std::int64_t max_bytes = task.settings->max_bytes;
+  const std::string& mask = task.mask.output;
   try {
-    return fits_task(task) && is_whole(task, bytes);
+    return fits_task(task) &&
+           is_whole(task.output, output_format(*task.settings, task.output), max_bytes) &&
+           (mask.empty() || is_whole(mask, io::output_format_of(mask), max_bytes));
   } catch (const Error&) {
     return false;
   }
-}
-
-Need need_by_files(const Task& task) {
-  const auto input = files::status_of(task.input);
-  const auto output = files::status_of(task.output);
-  if (!output) return Need::making;
-  if (!input) return Need::checking;
-  if (input->modified > output->modified || !looks_finished(task, output->bytes))
-    return Need::making;
-  // An older file may have been moved into the input's place.
-  return input->changed > output->changed ? Need::checking : Need::nothing;
 }
 
 Need need_by_record(const Task& task, Manifest::Entry entry) {
@@ -61,9 +53,8 @@ Need need_by_record(const Task& task, Manifest::Entry entry) {
 bool is_reproduced(const Task& task, int threads) {
   bool is_same = false;
   try {
-    convert(task, threads, {.store = [&](const io::Encoded& bytes) {
-              is_same = files::holds(task.output, bytes);
-            }});
+    convert(task, threads,
+            {.store = [&](const Products& products) { is_same = holds_products(task, products); }});
   } catch (const Error&) {
     return false;
   }
@@ -90,6 +81,22 @@ void try_settings(const std::vector<Task>& tasks, std::vector<Need>& needs, int 
 }
 
 }  // namespace
+
+Need need_by_files(const Task& task) {
+  Need need = Need::nothing;
+  for (const TaskFile& file : files_of(task)) {
+    const auto output = files::status_of(file.output);
+    if (!output) return Need::making;
+    // `looks_finished` makes a label file again, and so needs no times.
+    if (file.part == labels_part) continue;
+    const auto input = files::status_of(file.input);
+    if (!input) return Need::checking;
+    if (input->modified > output->modified) return Need::making;
+    // An older file may have been moved into the input's place.
+    if (input->changed > output->changed) need = Need::checking;
+  }
+  return looks_finished(task) ? need : Need::making;
+}
 
 std::vector<Need> needs_of(const std::vector<Task>& tasks, const Manifest* manifest,
                            bool may_decode, int threads) {

@@ -15,6 +15,9 @@ enum class Need : std::uint8_t {
   making,
 };
 
+/// As far as the files themselves tell.
+Need need_by_files(const Task& task);
+
 /// For each task. `manifest` may be null. Without `may_decode`, the settings are not put to trial.
 std::vector<Need> needs_of(const std::vector<Task>& tasks, const Manifest* manifest,
                            bool may_decode, int threads);

@@ -8,6 +8,7 @@
 #include "models/presets.hpp"
 #include "plan/parse.hpp"
 #include "plan/reading.hpp"
+#include "plan/spelling.hpp"
 #include "report/document.hpp"
 
 namespace halfpixel::batch {
@@ -26,7 +27,8 @@ bool is_file_option(const std::string& name) {
 
 void set(Settings& settings, const std::string& name, const std::string& value) {
   // Any other option may change the output's bytes. A preprocessor counts by the steps it gives.
-  if (name != "report" && name != "overwrite" && name != "max-bytes")
+  if (name != "report" && name != "overwrite" && name != "max-bytes" &&
+      !dataset::is_path_option(name))
     settings.meaning += concat(name, "=", name == "preprocessor" ? "" : lower_case(value), " ");
   if (!is_file_option(name)) {
     set_option(settings.request, name, value);
@@ -39,6 +41,7 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
     }
     if (name == "quality") settings.quality = parse_quality(value);
     io::set_input_option(settings, name, value);
+    dataset::set_option(settings.data_set, name, value);
     if (name == "overwrite") settings.overwrite = parse_bool(value);
     if (name == "preset") static_cast<void>(Rule(value, find_preset(value).keys));
     if (name == "preprocessor") settings.preprocessor = value;
@@ -47,11 +50,9 @@ void set(Settings& settings, const std::string& name, const std::string& value) 
   });
 }
 
-}  // namespace
-
-std::span<const Option> file_options() {
+std::vector<Option> list_file_options() {
   using enum Option::Kind;
-  static const std::vector<Option> options{
+  std::vector<Option> options{
       {"format",
        {},
        text,
@@ -92,7 +93,19 @@ std::span<const Option> file_options() {
       {"overwrite", {}, toggle, "", files::overwrite_help},
       {"max-bytes", {}, text, "SIZE", io::max_bytes_help},
   };
+  options.insert(options.end(), dataset::options().begin(), dataset::options().end());
   return options;
+}
+
+}  // namespace
+
+std::span<const Option> file_options() {
+  static const std::vector<Option> options = list_file_options();
+  return options;
+}
+
+std::string with_keys(const Error& error) {
+  return message_for_keys(error, KeySyntax::json, file_options());
 }
 
 void check_option(const std::string& name, const std::string& value) {
@@ -108,9 +121,12 @@ Settings make_settings(RequestText text) {
     set(settings, given->first, given->second);
     if (!io::is_input_option(option.name)) text.own.erase(given);
   }
+  dataset::check_options(settings.data_set);
   io::parse_file_request(text, settings);
   const ByteLimit limit(settings.max_bytes);
   check_request(settings.request);
+  if (settings.data_set.is_used() && lower(settings.request).has<step::Tile>())
+    fail("masks and annotations cannot follow a picture into tiles");
   settings.meaning += join(arguments_of(lower(settings.request)), " ");
   return settings;
 }

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "dataset/options.hpp"
 #include "halfpixel/options.hpp"
 #include "io/policy.hpp"
 #include "models/preprocessor.hpp"
@@ -19,12 +20,16 @@ struct Settings : io::FileRequest {
   std::string preprocessor;
   /// The report that the file counts towards, if any.
   std::string report;
+  dataset::Options data_set;
   /// The file options that shape the output, and the request's canonical flags.
   std::string meaning;
 };
 
 /// The options that concern files rather than pixels. They have no `set`.
 std::span<const Option> file_options();
+
+/// The message with a job's keys in place of flags.
+std::string with_keys(const Error& error);
 
 /// Throws if a value is wrong in itself. The message starts with the flag.
 void check_option(const std::string& name, const std::string& value);

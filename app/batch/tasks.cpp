@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "batch/companions.hpp"
 #include "files/identity.hpp"
 #include "files/names.hpp"
 #include "io/about.hpp"
@@ -13,11 +14,6 @@ namespace halfpixel::batch {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A pattern's folders before its first placeholder.
-std::string fixed_folder_of(const std::string& pattern) {
-  return pattern.substr(0, pattern.rfind('/', pattern.find('{')) + 1);
-}
 
 /// "./o/a.png" and "o//a.png" count as "o/a.png". Without the hash's low bits, which mix poorly.
 std::uint32_t shard_key_of(const std::string& name) {
@@ -52,6 +48,20 @@ std::string fingerprint_of(const Settings& settings) {
 
 }  // namespace
 
+std::vector<Paths> Job::shared_files() const {
+  std::vector<Paths> paths = class_lists;
+  if (coco) paths.push_back(*coco);
+  return paths;
+}
+
+std::vector<TaskFile> files_of(const Task& task) {
+  std::vector<TaskFile> files{{picture_part, task.input, task.output}};
+  if (!task.mask.input.empty()) files.push_back({mask_part, task.mask.input, task.mask.output});
+  if (!task.labels.input.empty())
+    files.push_back({labels_part, task.labels.input, task.labels.output});
+  return files;
+}
+
 void add_tasks(Work& work, const std::vector<Match>& inputs, bool several, const std::string& base,
                std::string output, Settings settings) {
   if (output.empty()) fail("the output's name is empty");
@@ -62,8 +72,7 @@ void add_tasks(Work& work, const std::vector<Match>& inputs, bool several, const
       output.ends_with('/') || (output != "-" && fs::is_directory(under(base, output), ignored)) ||
       (several && !is_pattern && output != "-" && !io::format_by_extension(output));
   if (is_folder) {
-    if (!output.ends_with('/')) output += '/';
-    if (output.find("{dir}") == std::string::npos) output += "{dir}/";
+    output = folder_pattern(output);
     output += settings.format.empty() ? "{name}" : "{stem}." + settings.format;
   } else if (!is_pattern && inputs.size() > 1) {
     fail(io::output_name(output), ": cannot be the output of ", inputs.size(),
@@ -76,39 +85,56 @@ void add_tasks(Work& work, const std::vector<Match>& inputs, bool several, const
   }
 
   const bool derives_names = is_folder || is_pattern;
-  const auto job = std::make_shared<const Job>(Job{given, derives_names, fingerprint_of(settings)});
+  const std::string folder = under(base, fixed_folder_of(output));
+  const auto job = std::make_shared<Job>(
+      Job{{{{given, derives_names}}}, fingerprint_of(settings), folder, !work.is_command_line});
   const auto shared = std::make_shared<const Settings>(std::move(settings));
   const std::string for_shards = work.is_command_line ? without_way_there(output) : output;
+  Companions companions(shared->data_set, base, inputs);
+
+  std::vector<std::string> folders = companions.output_folders();
+  if (derives_names) folders.push_back(folder);
   files::Places places;
-  const std::string folder = under(base, fixed_folder_of(output));
-  const std::string real_folder = places.folder_of(folder);
-  const auto is_earlier_output = [&](const Match& input) {
-    return derives_names && was_found_in(real_folder, input, places);
-  };
-  const std::size_t passed_over = std::ranges::count_if(inputs, is_earlier_output);
-  if (passed_over == inputs.size()) fail("every input lies in the output's folder, ", folder);
-  if (passed_over != 0)
-    work.notes.push_back(concat(folder, ": is for outputs, and is not searched"));
+  std::vector<bool> is_passed_over(inputs.size());
+  for (const std::string& each : folders) {
+    const std::string real_folder = places.folder_of(each);
+    std::size_t count = 0;
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      if (!was_found_in(real_folder, inputs[k], places)) continue;
+      is_passed_over[k] = true;
+      ++count;
+    }
+    if (count == inputs.size()) fail("every input lies in the output's folder, ", each);
+    if (count != 0) work.notes.push_back(concat(each, ": is for outputs, and is not searched"));
+  }
+  const bool found_outputs = std::ranges::count(is_passed_over, true) != 0;
 
   std::set<std::string_view> seen;
-  for (const Match& input : inputs) {
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const Match& input = inputs[k];
     if (input.path == "-" && derives_names) {
       fail("standard input has no name to give its output; name a file with -o");
     }
-    if (!seen.insert(input.path).second || is_earlier_output(input)) continue;
-    work.input_folders.insert(input.path.substr(0, input.below));
-    work.input_folders.insert(input.path.substr(0, input.path.rfind('/') + 1));
+    if (is_passed_over[k] || companions.is_mask(input) || !seen.insert(input.path).second) continue;
     work.tasks.push_back({input.path, under(base, output_for(output, input)), shared, job,
-                          shard_key_of(output_for(for_shards, input)), passed_over != 0});
+                          shard_key_of(output_for(for_shards, input)), found_outputs});
+    companions.add_to(work.tasks.back(), input);
+    work.input_folders.insert(input.path.substr(0, input.below));
+    for (const TaskFile& file : files_of(work.tasks.back()))
+      work.input_folders.insert(file.input.substr(0, file.input.rfind('/') + 1));
   }
+  if (seen.empty()) fail("every input is an output or a mask");
+  companions.add_to(*job);
 }
 
 void drop_own_outputs(std::vector<Task>& tasks) {
   std::map<std::pair<files::Inode, const Job*>, Task*> makers;
   for (Task& task : tasks) {
-    const auto inode = inode_of(task.output);
-    if (inode && inode != inode_of(task.input))
-      makers.emplace(std::pair(*inode, task.job.get()), &task);
+    for (const TaskFile& file : files_of(task)) {
+      const auto inode = inode_of(file.output);
+      if (inode && inode != inode_of(task.input))
+        makers.emplace(std::pair(*inode, task.job.get()), &task);
+    }
   }
   for (Task& task : tasks) {
     const auto inode = inode_of(task.input);
@@ -118,6 +144,14 @@ void drop_own_outputs(std::vector<Task>& tasks) {
     task.job.reset();
   }
   std::erase_if(tasks, [](const Task& task) { return !task.job; });
+}
+
+std::vector<const Job*> jobs_of(const std::vector<Task>& tasks) {
+  std::vector<const Job*> jobs;
+  for (const Task& task : tasks) {
+    if (jobs.empty() || jobs.back() != task.job.get()) jobs.push_back(task.job.get());
+  }
+  return jobs;
 }
 
 std::set<std::string> reports_of(const std::vector<Task>& tasks) {

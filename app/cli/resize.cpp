@@ -1,5 +1,7 @@
 #include "cli/resize.hpp"
 
+#include <algorithm>
+
 #include "cli/commands.hpp"
 #include "cli/inputs.hpp"
 #include "cli/run_files.hpp"
@@ -42,19 +44,25 @@ Command resize_command() {
         .required = true,
         .letter = 'o'}});
   for (const Option& option : batch::file_options()) {
-    flags.push_back(flag_of(option, "Files"));
+    flags.push_back(
+        flag_of(option, std::ranges::count(dataset::options(), option.name, &Option::name) != 0
+                            ? "Masks and annotations"
+                            : "Files"));
     if (option.name == "quality") flags.back().letter = 'q';
   }
   flags.push_back(then_flag());
   using enum Option::Group;
   return {.name = "resize",
           .summary = "Resize images and tensors",
-          .examples = {"resize cat.jpg -o small.png --size 320x240",
-                       "resize photos/*.jpg -o small/ --fit 1024 --no-enlarge -q 85",
-                       "resize cat.jpg -o x.npy --preset imagenet",
-                       "resize cat.jpg -o x.npy --size 224x224 --like pillow:bicubic",
-                       "resize logits.npy -o full.npy --layout NCHW --size 513x513 --mode linear",
-                       "resize cat.jpg -o x.npy --crop square --then --size 224x224 --divide 255"},
+          .examples =
+              {"resize cat.jpg -o small.png --size 320x240",
+               "resize photos/*.jpg -o small/ --fit 1024 --no-enlarge -q 85",
+               "resize cat.jpg -o x.npy --preset imagenet",
+               "resize cat.jpg -o x.npy --size 224x224 --like pillow:bicubic",
+               "resize logits.npy -o full.npy --layout NCHW --size 513x513 --mode linear",
+               "resize images -o small/ --fit 640 --mask masks --mask-output small_masks/",
+               "resize images -o small/ --fit 640 --annotations a.json --annotations-output b.json",
+               "resize cat.jpg -o x.npy --crop square --then --size 224x224 --divide 255"},
           .flags = with_request_flags(std::move(flags), {geometry, method, preprocessing}),
           .run = run_resize};
 }

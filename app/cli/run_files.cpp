@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/measure/wording.hpp"
 #include "batch/originals.hpp"
 #include "batch/runner.hpp"
 #include "cli/guard_flag.hpp"
@@ -36,8 +37,33 @@ class Printer {
     if (json_) {
       add_in_order(index, batch::record_of(task, outcome, receipt));
     } else if (outcome.status == Status::planned) {
-      std::cout << files::printable(task.input + " -> " + task.output) << '\n';
+      for (const batch::TaskFile& file : files_of(task)) print_plan(file.input, file.output);
     }
+  }
+
+  void add_planned(const batch::Job& job) const {
+    if (json_) return;
+    for (const auto& [input, output] : job.shared_files()) print_plan(input, output);
+  }
+
+  void add_annotations(const batch::DataSet::Summary& summary) {
+    const auto& [paths, images, tally, images_left_out, annotations_left_out, hindrance] = summary;
+    if (paths.input.empty()) return;
+    annotations_.push_back(batch::record_of(summary));
+    const auto count = [](std::int64_t number, std::string_view noun) {
+      return counted(static_cast<double>(number), noun);
+    };
+    if (!hindrance.empty()) {
+      print_message(concat(paths.output, ": ", hindrance));
+    } else if (images > 0) {
+      print_message(concat(paths.output, ": ", count(tally.kept, "annotation"), " on ",
+                           count(images, "image"), "; ", tally.clipped, " of them clipped, and ",
+                           tally.dropped, " more dropped"));
+    }
+    if (images_left_out + annotations_left_out == 0) return;
+    print_message(concat(paths.output, ": leaves out ", count(images_left_out, "image"), " and ",
+                         count(annotations_left_out, "annotation"),
+                         " whose pictures failed or are no inputs"));
   }
 
   [[nodiscard]] std::size_t count(Status status) const {
@@ -49,6 +75,8 @@ class Printer {
     std::cout << (printed_ == 0 ? "{\"files\": [" : "") << "\n]";
     for (std::size_t k = 0; k < counts_.size(); ++k)
       std::cout << ", \"" << batch::status_names.at(k) << "\": " << counts_.at(k);
+    if (!annotations_.empty())
+      std::cout << ", \"annotations\": [" << join(annotations_, ", ") << "]";
     std::cout << "}\n";
   }
 
@@ -62,6 +90,10 @@ class Printer {
   }
 
  private:
+  static void print_plan(const std::string& input, const std::string& output) {
+    std::cout << files::printable(input + " -> " + output) << '\n';
+  }
+
   void add_in_order(std::size_t index, std::string record) {
     waiting_.emplace(index, std::move(record));
     for (; waiting_.contains(printed_); ++printed_) {
@@ -77,6 +109,7 @@ class Printer {
   std::set<std::string> notes_;
   std::map<std::size_t, std::string> waiting_;
   std::size_t printed_ = 0;
+  std::vector<std::string> annotations_;
 };
 
 void check_standard_output(const batch::Work& work, const Arguments& arguments) {
@@ -112,6 +145,8 @@ int run_files(batch::Work work, const Arguments& arguments, bool several) {
   batch::add_inputs(guard, work);
   batch::check_places(guard, work, manifest_path);
   guard.check(manifest_path, [&] { return batch::doubt_of_manifest(manifest_path); });
+  batch::check_shared_files(guard, work);
+  const auto data_sets = batch::open_data_sets(work);
   if (shard) io::about("--shard", [&] { batch::keep_shard(work.tasks, *shard); });
 
   const auto manifest = manifest_path.empty()
@@ -126,6 +161,12 @@ int run_files(batch::Work work, const Arguments& arguments, bool several) {
   Printer printer(work.tasks, arguments.json());
   const int signal = batch::run_tasks(work.tasks, needs, {threads, dry_run, manifest.get()},
                                       std::bind_front(&Printer::add, &printer));
+  for (const auto& set : data_sets) {
+    if (dry_run) printer.add_planned(*set->tasks()[0].job);
+    if (dry_run || signal != 0) continue;
+    batch::record_other_shards(*set, threads);
+    printer.add_annotations(set->write());
+  }
   printer.finish();
   if (signal != 0) {
     print_message(

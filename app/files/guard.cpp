@@ -1,6 +1,7 @@
 #include "files/guard.hpp"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "core/text.hpp"
@@ -17,6 +18,27 @@ std::string when_written(const std::string& path) {
 /// A .ppm file is written as PGM when it is grey.
 io::Format family_of(io::Format format) {
   return format == io::parse_output_format("pgm") ? io::parse_output_format("ppm") : format;
+}
+
+std::int64_t length_of(std::span<const std::string_view> pieces) {
+  std::int64_t length = 0;
+  for (const std::string_view piece : pieces) length += std::ssize(piece);
+  return length;
+}
+
+/// Whether the file is the pieces, or their start.
+bool begins(const std::string& path, std::span<const std::string_view> pieces) {
+  const auto status = status_of(path);
+  if (!status || status->bytes > length_of(pieces)) return false;
+  std::ifstream file(path, std::ios::binary);
+  std::int64_t left = status->bytes;
+  std::string found;
+  for (const std::string_view piece : pieces) {
+    found.resize(std::min(std::ssize(piece), left));
+    left -= std::ssize(found);
+    if (!file.read(found.data(), std::ssize(found)) || !piece.starts_with(found)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -81,18 +103,15 @@ bool ends_with(const std::string& path, std::string_view bytes) {
 }
 
 bool holds_start_of(const std::string& path, const io::Encoded& bytes) {
-  const auto status = status_of(path);
-  if (!status || status->bytes > std::ssize(bytes.head) + std::ssize(bytes.tail)) return false;
-  const std::string text = start_of(path, status->bytes);
-  const std::string_view head = std::string_view(text).substr(0, bytes.head.size());
-  return std::ssize(text) == status->bytes && bytes.head.starts_with(head) &&
-         bytes.tail.starts_with(std::string_view(text).substr(head.size()));
+  return begins(path, std::array{std::string_view(bytes.head), bytes.tail});
+}
+
+bool holds_pieces(const std::string& path, std::span<const std::string_view> pieces) {
+  return status_of(path).value_or(Status{}).bytes == length_of(pieces) && begins(path, pieces);
 }
 
 bool holds(const std::string& path, const io::Encoded& bytes) {
-  return status_of(path).value_or(Status{}).bytes ==
-             std::ssize(bytes.head) + std::ssize(bytes.tail) &&
-         holds_start_of(path, bytes);
+  return holds_pieces(path, std::array{std::string_view(bytes.head), bytes.tail});
 }
 
 }  // namespace halfpixel::files

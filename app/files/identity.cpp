@@ -25,6 +25,11 @@ std::optional<Status> status_of(const std::string& path) {
                 nanoseconds(status.st_ctim)};
 }
 
+bool is_absent(const std::string& path) {
+  std::error_code ignored;
+  return fs::symlink_status(path, ignored).type() == fs::file_type::not_found;
+}
+
 std::string stamp_of(const std::string& path) {
   const auto status = status_of(path);
   if (!status) return {};

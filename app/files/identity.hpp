@@ -23,6 +23,9 @@ struct Status {
 /// "-" has none.
 std::optional<Status> status_of(const std::string& path);
 
+/// Nothing has that name, not even a broken link.
+bool is_absent(const std::string& path);
+
 /// Differs once the file is rewritten or replaced. Empty where there is no status.
 std::string stamp_of(const std::string& path);
 

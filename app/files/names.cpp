@@ -71,6 +71,22 @@ std::string from_hex(Text digits) {
   return bytes;
 }
 
+std::string to_base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  text.reserve((bytes.size() * 4 / 3) + 1);
+  std::uint32_t bits = 0;
+  int count = 0;
+  for (const unsigned char byte : bytes) {
+    bits = (bits << 8) | byte;
+    for (count += 8; count >= 6; count -= 6) text += digits[(bits >> (count - 6)) & 63];
+  }
+  // Browsers need no padding.
+  if (count > 0) text += digits[(bits << (6 - count)) & 63];
+  return text;
+}
+
 std::uint64_t stable_hash(Text text) {
   std::uint64_t hash = 0xcbf29ce484222325;  // FNV-1a
   for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;

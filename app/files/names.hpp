@@ -16,6 +16,7 @@ std::string printable(std::string_view text);
 std::string to_hex(std::string_view bytes);
 /// Undoes `to_hex`.
 std::string from_hex(std::string_view digits);
+std::string to_base64(std::string_view bytes);
 
 /// The same on every machine and in every release.
 std::uint64_t stable_hash(std::string_view text);

@@ -1,6 +1,7 @@
 // A report as plain data, and the formats that it can be written in.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -64,6 +65,29 @@ struct Headline {
   std::vector<std::string> notes;
 };
 
+/// One sample on a contact sheet.
+struct Thumbnail {
+  /// One annotation, in the sample's own pixels.
+  struct Mark {
+    std::string label;
+    /// As CSS has it.
+    std::string color;
+    /// SVG paths: the box with the outlines, and the keypoints.
+    std::string lines;
+    std::string dots;
+    /// Where the label goes.
+    std::array<double, 2> corner{};
+  };
+
+  std::string name;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  /// A JPEG file, and a PNG file that lies over it.
+  std::string picture;
+  std::string overlay;
+  std::vector<Mark> marks;
+};
+
 /// Every string is plain text, which each format escapes.
 struct Document {
   /// What was compared.
@@ -82,6 +106,8 @@ struct Document {
   /// The terminal shows the finding before the tables. Otherwise it comes last, as that is what
   /// stays on the screen after a long list.
   bool leads_with_finding = false;
+  /// Only the page shows them.
+  std::vector<Thumbnail> thumbnails;
 };
 
 std::string terminal_text(const Document& document);

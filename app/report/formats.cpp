@@ -174,6 +174,44 @@ std::string html_headline(const std::string& finding, const std::vector<std::str
   return concat("<h1>", for_html(finding), "</h1>\n", paragraphs(notes, "<p>", for_html, "</p>\n"));
 }
 
+std::string html_thumbnail(const Thumbnail& thumbnail) {
+  const auto& [name, width, height, picture, overlay, marks] = thumbnail;
+  const auto image = [&](std::string_view kind, std::string_view type, const std::string& file) {
+    return concat("<image class=\"", kind, "\" width=\"", width, "\" height=\"", height,
+                  "\" preserveAspectRatio=\"none\" href=\"data:image/", type, ";base64,",
+                  files::to_base64(file), "\"/>");
+  };
+  const double letters = static_cast<double>(std::max(width, height)) / 26;
+  std::string text =
+      concat("<figure><svg role=\"img\" aria-label=\"", for_html(name), "\" viewBox=\"0 0 ", width,
+             " ", height, "\" font-size=\"", letters, "\">", image("picture", "jpeg", picture),
+             image("mask", "png", overlay));
+  for (const auto& [label, color, lines, dots, corner] : marks) {
+    text += concat("<g class=\"mark\" color=\"", color, "\"><path d=\"", lines,
+                   "\"/><path class=\"dots\" d=\"", dots, "\"/>");
+    if (!lines.empty()) {
+      text += concat("<text x=\"", corner[0], "\" y=\"", corner[1], "\" dx=\".25em\" dy=\"1em\">",
+                     for_html(label), "</text>");
+    }
+    text += "</g>";
+  }
+  return concat(text, "</svg><figcaption>", for_html(name), " <span>", width, "x", height,
+                "</span></figcaption></figure>\n");
+}
+
+std::string html_contact_sheet(const std::vector<Thumbnail>& thumbnails) {
+  if (thumbnails.empty()) return {};
+  std::string text = R"(<section id="samples" class="card">
+<h2>Samples as they were written</h2>
+<p>A mask or a box that is off its object here is off in the data set too.</p>
+<input id="show-masks" type="checkbox" checked> <label for="show-masks">Masks</label>
+<input id="show-marks" type="checkbox" checked> <label for="show-marks">Annotations</label>
+<div class="sheet">
+)";
+  for (const Thumbnail& thumbnail : thumbnails) text += html_thumbnail(thumbnail);
+  return text + "</div></section>\n";
+}
+
 /// JSON has "<" only inside strings, where it could close the script element.
 void append_for_script(std::string& text, std::string_view json) {
   for (std::size_t at = 0; (at = json.find('<')) != std::string_view::npos;) {
@@ -251,6 +289,7 @@ std::string html_text(const Document& document) {
       {"title", for_html(document.title)},
       {"headline", html_headline(document.finding, document.notes)},
       {"headlines", headlines},
+      {"samples", html_contact_sheet(document.thumbnails)},
       {"tables", tables},
       {"footnotes", paragraphs(document.footnotes, "<p>", for_html, "</p>\n")},
       {"palette", join(heat_palette, ",")},

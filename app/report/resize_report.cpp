@@ -171,9 +171,11 @@ void ResizeReport::add(const std::string& name, const View& input, const Request
 }
 
 void ResizeReport::write(int threads) const {
-  if (first_)
-    file_.write(files_ == 1 ? compare_document(*first_, first_reading_, threads)
-                            : summary(threads));
+  if (!first_) return;
+  Document document =
+      files_ == 1 ? compare_document(*first_, first_reading_, threads) : summary(threads);
+  document.thumbnails = thumbnails_;
+  file_.write(document);
 }
 
 Document ResizeReport::summary(int threads) const {

@@ -20,6 +20,8 @@ class ResizeReport {
   /// Compares one input under its request. Threads may call it side by side.
   void add(const std::string& name, const View& input, const Request& request,
            const io::ReadOptions& reading, int threads);
+  [[nodiscard]] bool shows_pictures() const { return file_.shows_pictures(); }
+  void add_thumbnail(Thumbnail thumbnail) { thumbnails_.push_back(std::move(thumbnail)); }
   /// Writes nothing if nothing was added.
   void write(int threads) const;
 
@@ -60,6 +62,7 @@ class ResizeReport {
   std::optional<compare::Comparison> first_;
   io::ReadOptions first_reading_;
   std::vector<ModeSummary> modes_;
+  std::vector<Thumbnail> thumbnails_;
 };
 
 }  // namespace halfpixel::report

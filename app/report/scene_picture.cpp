@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/element.hpp"
+#include "files/names.hpp"
 
 namespace halfpixel::report {
 namespace {
@@ -27,22 +28,6 @@ std::string deflated(std::vector<Bytef> bytes) {
   packed.resize(stream.total_out);
   deflateEnd(&stream);
   return packed;
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  text.reserve((bytes.size() * 4 / 3) + 1);
-  std::uint32_t bits = 0;
-  int count = 0;
-  for (const unsigned char byte : bytes) {
-    bits = (bits << 8) | byte;
-    for (count += 8; count >= 6; count -= 6) text += digits[(bits >> (count - 6)) & 63];
-  }
-  // Browsers need no padding.
-  if (count > 0) text += digits[(bits << (6 - count)) & 63];
-  return text;
 }
 
 /// The finite values of a picture.
@@ -231,7 +216,7 @@ nlohmann::ordered_json Cutout::packed(const Cutout* parent, std::size_t parent_i
   json["step"] = step;
   json["offset"] = offset;
   const std::string small = deflated(std::move(bytes));
-  json["data"] = base64(small);
+  json["data"] = files::to_base64(small);
   return json;
 }
 

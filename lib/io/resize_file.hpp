@@ -18,6 +18,10 @@ class FileResize {
   [[nodiscard]] TensorType input() const;
   /// From the picture as the reader turns it, or else from its pixels as they are stored.
   [[nodiscard]] Route route(bool as_stored) const;
+  /// The file's, whether or not the reader applies it.
+  [[nodiscard]] Orientation orientation() const {
+    return file_.turn().turns() ? file_.turn() : file_.header().orientation;
+  }
 
   /// Whether a file is of the format, size, channels and type that this one would write. Its
   /// header is as the native reader gives it, without turning.

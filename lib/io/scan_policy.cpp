@@ -118,4 +118,12 @@ void move_scan(const Mapping& mapping, Format format, Header& output,
     output.left_behind.emplace_back("an extension that describes the old grid");
 }
 
+void move_scan_of_mask(const Mapping& mapping, Header& output) {
+  if (holds_only_scans(output.format) && !(output.scan && output.scan->nifti))
+    fail("has no place in the world to write to ", name_of(output.format), "; keep its own format");
+  std::vector<std::string> as_for_the_picture;
+  if (output.scan && output.format->holds.scans)
+    move_scan(mapping, output.format, output, as_for_the_picture);
+}
+
 }  // namespace halfpixel::io

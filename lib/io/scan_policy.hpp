@@ -28,4 +28,8 @@ std::optional<Scan> scan_for(const Header& input, const Pipeline& pipeline, cons
 void move_scan(const Mapping& mapping, Format format, Header& output,
                std::vector<std::string>& notes);
 
+/// The same for a mask that follows a picture, and so keeps its axes. Throws if it is to be a scan
+/// and is none.
+void move_scan_of_mask(const Mapping& mapping, Header& output);
+
 }  // namespace halfpixel::io

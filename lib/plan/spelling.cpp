@@ -143,15 +143,16 @@ std::string key_spelling(std::string name) {
 }
 
 /// Only whole words that name an option, since a path may have dashes too.
-std::string flags_as_keys(Text message) {
+std::string flags_as_keys(Text message, std::span<const Option> more = {}) {
   constexpr auto others = std::to_array<Text>(
       {"preset", "preprocessor", "reader", "orient", "draft", "frame", "max-bytes", "threads"});
   std::vector<std::string> words;
   for (const Text word : split(message, ' ')) {
     const Text flag = word.substr(0, word.find_last_not_of(":,;") + 1);
     const Text name = flag.starts_with("--") ? flag.substr(flag.starts_with("--no-") ? 5 : 2) : "";
-    const bool is_option =
-        find_typed_option(name) != nullptr || std::ranges::count(others, name) != 0;
+    const bool is_option = find_typed_option(name) != nullptr ||
+                           std::ranges::count(others, name) != 0 ||
+                           std::ranges::count(more, name, &Option::name) != 0;
     words.push_back(is_option ? key_spelling(std::string(word.substr(2))) : std::string(word));
   }
   return join(words, " ");
@@ -503,11 +504,11 @@ Misspelt::Misspelt(std::string cause, std::vector<std::string> names,
 
 OptionValues plain_options(const OptionValues& typed) { return Respelling(typed).values(); }
 
-std::string message_for_keys(const Error& error, KeySyntax syntax) {
+std::string message_for_keys(const Error& error, KeySyntax syntax, std::span<const Option> more) {
   if (const auto* const in_step = dynamic_cast<const StepError*>(&error))
     return message_with_keys(*in_step);
   const auto* const misspelt = dynamic_cast<const Misspelt*>(&error);
-  if (misspelt == nullptr) return flags_as_keys(error.what());
+  if (misspelt == nullptr) return flags_as_keys(error.what(), more);
   std::vector<std::string> choices;
   for (const OptionValues& choice : misspelt->choices) {
     std::vector<std::string> entries;

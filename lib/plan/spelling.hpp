@@ -54,8 +54,10 @@ OptionValues plain_options(const OptionValues& typed);
 
 enum class KeySyntax : std::uint8_t { json, python };
 
-/// The message with a job's keys, or Python's keywords, in place of flags.
-std::string message_for_keys(const Error& error, KeySyntax syntax);
+/// The message with a job's keys, or Python's keywords, in place of flags. `more` are the
+/// caller's own options.
+std::string message_for_keys(const Error& error, KeySyntax syntax,
+                             std::span<const Option> more = {});
 
 /// Options as the program's arguments.
 std::vector<std::string> words_of(const OptionValues& values);

@@ -267,3 +267,24 @@ def test_pages_without_a_heat_map_load(halfpixel, browser, words):
     halfpixel(*words, "--report", "r.html", status=words[0] == "diff")
     browser.open("r.html")
     assert re.match("All .* pass|The shapes differ", browser.text("h1"))
+
+
+def test_a_contact_sheet_draws_annotations_on_their_objects(halfpixel, browser):
+    name, label = "<b>a&.png", "</text><img src=x onerror=console.log(1)>"
+    np.save("<b>a&.npy", np.zeros((40, 60), np.uint8))
+    Path(name).write_bytes(b"P5 60 40 255 " + bytes(range(60)) * 40)
+    image = {"id": 1, "file_name": name}
+    box = {"image_id": 1, "category_id": 1, "bbox": [15, 10, 30, 10]}
+    coco = {"images": [image], "annotations": [box], "categories": [{"id": 1, "name": label}]}
+    Path("in.json").write_text(json.dumps(coco))
+    flags = "--mask {stem}.npy --mask-output m/ --annotations in.json --annotations-output o.json"
+    steps = "--fit 30x30 --pad 30x30 --color rgb --divide 255 --out-layout CHW --report r.html"
+    halfpixel("resize", name, "-o", "o/{stem}.npy", *flags.split(), *steps.split())
+    browser.open("r.html")
+    assert browser.text(".sheet figcaption") == "o/<b>a&.npy 30x30"
+    assert browser.value("document.querySelector('.mark text').textContent") == label
+    whole, drawn = browser.box(".sheet .picture"), browser.box(".mark path")
+    shares = [(drawn[key] - whole[key]) / whole["width"] for key in "xy"]
+    assert shares == pytest.approx([7.5 / 30, 10 / 30], abs=0.01)
+    browser.click("#show-marks")
+    assert browser.box(".mark path")["width"] == 0

@@ -71,6 +71,17 @@ def write_samples(folder):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         photo.save(folder / name)
     photo.quantize(8).save(folder / "mask.png")
+    images = []
+    for number, stem in enumerate(["a", "b", "more/c"]):
+        for kind in "masks", "labels":
+            (folder / kind / stem).parent.mkdir(parents=True, exist_ok=True)
+        photo.quantize(8).save(folder / f"masks/{stem}.png")
+        (folder / f"labels/{stem}.txt").write_text("0 0.5 0.5 0.2 0.3\n")
+        images.append({"id": number, "file_name": f"{stem}.jpg", "width": 400, "height": 300})
+    annotations = [{"id": 1, "image_id": 0, "bbox": [10, 20, 100, 80]}]
+    (folder / "instances.json").write_text(
+        json.dumps({"images": images, "annotations": annotations})
+    )
     np.save(folder / "logits.npy", random.random((1, 21, 65, 65), dtype=np.float32))
     scans.save(folder / "ct.nii.gz", scans.ct(), spacing=(0.8, 0.8, 2.5))
     scans.save(folder / "labels.nii.gz", scans.atlas((12, 40, 40), 9), spacing=(0.8, 0.8, 2.5))

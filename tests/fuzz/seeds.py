@@ -37,6 +37,18 @@ PREPROCESSORS = [
     },
 ]
 
+COCO = {
+    "images": [{"id": 1, "file_name": "a.jpg", "width": 13, "height": 9}],
+    "annotations": [
+        {"image_id": 1, "bbox": [1, 2, 8, 6], "area": 9.5, "segmentation": [[1, 2, 9, 2, 5, 8]]},
+        {"image_id": 1, "category_id": 1, "keypoints": [6, 4, 2, 1, 1, 1], "num_keypoints": 2},
+        {"image_id": 1, "segmentation": {"size": [9, 13], "counts": [50, 7, 60]}},
+        {"image_id": 1, "segmentation": {"size": [9, 13], "counts": "b17l1"}},
+    ],
+    "categories": [{"id": 1, "name": "face", "keypoints": ["left_eye", "right_eye"]}],
+}
+YOLO = [b"0 .5 .5 .4 .4\n1 .1 .2 .9 .2 .5 .8", b"0 .5 .5 1 1 .4 .5 2", b"0 .6 .3 .9 .5 .6 .7 .3 .5"]
+
 
 def exif(orientation, order):
     block = Image.Exif()
@@ -71,6 +83,8 @@ def seeds():
         "job": jobs(),
         "preprocessor": [json.dumps(settings).encode() for settings in PREPROCESSORS],
         "golden": [json.dumps(g | {"cases": g["cases"][:1]}).encode() for g in goldens],
+        "coco": [json.dumps(COCO).encode()],
+        "yolo": YOLO,
         "plan": [random.Random(seed).randbytes(64) for seed in range(500)],
     }
 

@@ -10,6 +10,8 @@
 
 #include "batch/job_file.hpp"
 #include "core/text.hpp"
+#include "dataset/coco_file.hpp"
+#include "dataset/yolo.hpp"
 #include "golden/golden.hpp"
 #include "halfpixel/limits.hpp"
 #include "halfpixel/models.hpp"
@@ -125,14 +127,51 @@ void golden_file(Text bytes) {
   golden::read_recording(saved("input.json", bytes));
 }
 
+Route cutting_route(Size size) {
+  const Request request{.scale = {1.5}, .flip = Flip::horizontal, .crop = Area(9, 8)};
+  return {request, {size.height, size.width}, DType::uint8};
+}
+
+/// Runs `move` on its own result too, which must not fail.
+template <class Move>
+void move_twice(Text bytes, const Move& move) {
+  const Route route = cutting_route({13, 9});
+  const std::string moved = move(bytes, route);
+  try {
+    move(moved, cutting_route(route.output_size()));
+  } catch (const Error& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
+void coco(Text bytes) {
+  move_twice(bytes, [](Text text, const Route& route) {
+    const dataset::CocoFile file(saved("input.json", text), {});
+    dataset::Findings findings;
+    std::vector<dataset::CocoFile::Moved> moved;
+    for (const auto& image : file.images()) moved.push_back(file.move(image, route, "a", findings));
+    return join(file.pieces(moved), "");
+  });
+}
+
+void yolo(Text bytes) {
+  dataset::YoloSurvey survey;
+  survey.add(bytes);
+  move_twice(bytes, [&](Text text, const Route& route) {
+    dataset::Findings findings;
+    return dataset::move_yolo(text, route, {}, [&] { return survey.kind(); }, findings);
+  });
+}
+
 using Target = void (*)(Text);
 
 Target chosen_target() {
-  constexpr auto names = std::to_array<Text>({"npy", "netpbm", "nifti", "stack", "exif", "image",
-                                              "profile", "job", "preprocessor", "golden", "plan"});
+  constexpr auto names =
+      std::to_array<Text>({"npy", "netpbm", "nifti", "stack", "exif", "image", "profile", "job",
+                           "preprocessor", "golden", "coco", "yolo", "plan"});
   constexpr std::array<Target, names.size()> targets{
-      npy,     netpbm, nifti,        stack,       exif,           any_file,
-      profile, job,    preprocessor, golden_file, request_to_plan};
+      npy, netpbm,       nifti,       stack, exif, any_file,       profile,
+      job, preprocessor, golden_file, coco,  yolo, request_to_plan};
   const char* const name = std::getenv("HALFPIXEL_FUZZ");
   return targets.at(parse_choice("HALFPIXEL_FUZZ", name == nullptr ? "" : name, names));
 }
