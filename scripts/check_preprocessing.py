@@ -30,6 +30,7 @@ from recording.chains.processors.settings import (
     own_changes,
     small_settings,
 )
+from recording.exported import run_graph
 from transformers.image_utils import load_image
 
 # Of the largest value, where one level of 255 is at least 2e-3.
@@ -98,6 +99,8 @@ class Check:
         if self.counts["refused"]:
             return
         self.compare(defaults, {}, photos)
+        if self.arguments.export:
+            return
         small = small_settings(self.name, defaults)
         self.compare(defaults, small, [*SIZES, *self.random_sizes(self.arguments.sizes, 60)])
         for change in [*GENERAL_CHANGES, *own_changes(processor)]:
@@ -130,6 +133,16 @@ class Check:
                 where = f"{self.name}, {self.backend}, {size[0]}x{size[1]}, {json.dumps(changes)}"
                 print(f"{verdict}: {where}: {detail}", file=sys.stderr)
 
+    def ours(self, image: Image.Image) -> dict[str, Array]:
+        like = library.BACKENDS[self.backend]
+        outputs = halfpixel.Resizer(preprocessor=self.folder, like=like, threads=1).outputs(image)
+        if not self.arguments.export:
+            return outputs
+        with tempfile.TemporaryDirectory() as folder:
+            graph = Path(folder, "pre.onnx")
+            halfpixel.export(graph, preprocessor=self.folder, like=like, mapping=False)
+            return run_graph(graph, np.asarray(load_image(image)))
+
     def verdict(self, processor: Any, image: Image.Image) -> tuple[str, str]:
         MISREADING.happened = False
         try:
@@ -137,8 +150,7 @@ class Check:
         except Exception as error:  # Its classes reject a size or a setting in many ways.
             return "rejected by transformers", str(error)
         try:
-            like = library.BACKENDS[self.backend]
-            ours = halfpixel.Resizer(preprocessor=self.folder, like=like, threads=1).outputs(image)
+            ours = self.ours(image)
         except ValueError as error:
             return "refused", str(error)
         detail = difference(ours, real)
@@ -178,6 +190,7 @@ def main() -> int:
     parser.add_argument("--photos", type=int, default=0, help="random sizes, at the defaults")
     parser.add_argument("--small", action="store_true", help="only one size at the defaults")
     parser.add_argument("--verbose", action="store_true", help="print each refusal too")
+    parser.add_argument("--export", action="store_true", help="check the graphs, at the defaults")
     arguments = parser.parse_args()
     torch.set_num_threads(2)  # On one thread, its bilinear floats come from another kernel.
     warnings.simplefilter("ignore")

@@ -19,6 +19,7 @@ from recording.chains.presets import RECORDER
 from recording.chains.presets.trial import Trial, draw_picture_size
 from recording.draw import Draw
 from recording.environment import prepare_environment
+from recording.exported import run_graph
 from recording.recorder import Variant
 
 # The accuracy promise for floats, as a share of the range that the result may span.
@@ -31,8 +32,8 @@ KINDS = (
 )
 
 
-def write_picture(draw: Draw, trial: Trial, folder: Path) -> Path:
-    mode, extension, orientation = draw.pick(KINDS)
+def write_picture(draw: Draw, trial: Trial, folder: Path, plain: bool) -> Path:
+    mode, extension, orientation = ("RGB", "png", 1) if plain else draw.pick(KINDS)
     height, width = draw_picture_size(draw, trial.box)
     random = np.random.default_rng(draw.random.randrange(10**9))
     noise = Image.fromarray(random.integers(0, 256, (height, width, 4), dtype=np.uint8))
@@ -54,6 +55,23 @@ def fault_in(ours: Array, real: Array) -> str:
     return "" if error <= allowed else f"off by {error:.3g}"
 
 
+def our_result(source: Path, preset: str, arguments: Any, counts: Counter[str]) -> Array:
+    def run(*words: Any) -> None:
+        command = [arguments.program, *words, "--preset", preset]
+        subprocess.run(command, capture_output=True, text=True, check=True)
+
+    if not arguments.export:
+        run("resize", source, "-o", source.with_suffix(".npy"))
+        return np.asarray(np.load(source.with_suffix(".npy")))
+    picture, graph = Image.open(source), source.with_suffix(".onnx")
+    try:
+        run("export", "-o", graph)
+    except subprocess.CalledProcessError:
+        run("export", "-o", graph, "--from-size", f"{picture.width}x{picture.height}")
+        counts["exported for one size"] += 1
+    return run_graph(graph, np.asarray(picture))["pixel_values"]
+
+
 def check(variant: Variant, arguments: Any) -> bool:
     draw = Draw(f"{variant.name} {arguments.seed}", large=True)
     counts: Counter[str] = Counter()
@@ -61,15 +79,16 @@ def check(variant: Variant, arguments: Any) -> bool:
         trial = variant.settings["trial"](draw)
         preset = trial.preset(variant.name)
         with tempfile.TemporaryDirectory() as name:
-            source, result = write_picture(draw, trial, Path(name)), Path(name, "out.npy")
+            source = write_picture(draw, trial, Path(name), arguments.export)
             try:
                 real = np.asarray(trial.call(str(source)))
             except Exception:  # Each library has errors of its own.
                 counts["rejected by the library"] += 1
                 continue
-            command = [arguments.program, "resize", source, "-o", result, "--preset", preset]
-            run = subprocess.run(command, capture_output=True, text=True, check=False)
-            fault = run.stderr.strip() if run.returncode else fault_in(np.load(result), real)
+            try:
+                fault = fault_in(our_result(source, preset, arguments, counts), real)
+            except subprocess.CalledProcessError as error:
+                fault = error.stderr.strip()
         counts["wrong" if fault else "equal"] += 1
         if fault:
             print(f"  {source.name} --preset {preset}: {fault}")
@@ -84,6 +103,7 @@ def main() -> int:
     parser.add_argument("--files", type=int, default=200, help="for each preset")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--program", default=Path(__file__).parents[1] / "build" / "halfpixel")
+    parser.add_argument("--export", action="store_true", help="check their graphs, on RGB pictures")
     parser.add_argument("--worker", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.worker:
@@ -91,7 +111,8 @@ def main() -> int:
     failed = False
     for name in [arguments.preset] if arguments.preset else variants:
         variant = variants[name]
-        python = prepare_environment(variant.environment, variant.requirements, variant.bare)
+        packages = [*variant.requirements, *(["onnxruntime"] if arguments.export else [])]
+        python = prepare_environment(variant.environment, packages, variant.bare)
         command = [str(python), __file__, *sys.argv[1:], "--worker", "--preset", name]
         failed |= subprocess.run(command, check=False).returncode != 0
     return int(failed)

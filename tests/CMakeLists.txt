@@ -66,7 +66,7 @@ if(HALFPIXEL_APP)
     # Listed so that the linter has its flags.
     add_library(fuzzer OBJECT EXCLUDE_FROM_ALL ${sources})
   endif()
-  target_link_libraries(fuzzer PRIVATE halfpixel_app halfpixel_analysis_headers)
+  target_link_libraries(fuzzer PRIVATE halfpixel_app halfpixel_onnx_headers)
 
   # These use the built program as a user would. Each file is a test, so that they run side by side.
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

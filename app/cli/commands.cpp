@@ -15,6 +15,8 @@ std::vector<Command> commands() {
   all.push_back(translate_command());
   all.push_back(explain_command());
 
+  all.push_back(export_command());
+
   all.push_back(info_command());
   all.push_back(verify_command());
   all.push_back(list_command());

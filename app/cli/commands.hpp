@@ -19,6 +19,8 @@ Command probe_command();
 Command translate_command();
 Command explain_command();
 
+Command export_command();
+
 Command info_command();
 Command verify_command();
 Command list_command();

@@ -9,6 +9,7 @@
 #include "cli/file_flags.hpp"
 #include "core/text.hpp"
 #include "json/diagnosis.hpp"
+#include "json/export.hpp"
 #include "pairs/identify_files.hpp"
 
 namespace halfpixel::cli {
@@ -81,7 +82,7 @@ void print_undetermined(const std::vector<Undetermined>& questions) {
             << command_line(command) << '\n';
 }
 
-void print_exact(const Identification& result) {
+void print_exact(const pairs::Answer& result) {
   const std::span matches = result.matches;
   if (matches.size() == 1) {
     std::cout << "exact: one setting gives this output\n\n";
@@ -99,6 +100,10 @@ void print_exact(const Identification& result) {
     std::cout
         << "\nTake the first. Its method parts from some of the others at other sizes, as from "
         << result.split->from_size << " to " << result.split->size << ".\n";
+  }
+  if (!result.export_args.empty()) {
+    std::cout << "\nAs an ONNX graph:\n  halfpixel export " << command_line(result.export_args)
+              << '\n';
   }
 }
 
@@ -146,7 +151,7 @@ int run_identify(const Arguments& arguments) {
     for (const auto name : split(*names, ',')) options.frameworks.emplace_back(name);
   }
   options.threads = arguments.threads();
-  const Identification result = pairs::identify_files(
+  const pairs::Answer result = pairs::identify_files(
       arguments.value("INPUT").value(), arguments.value("OUTPUT").value(), read_options(arguments),
       !arguments.value("reader"), std::move(options));
   if (arguments.json()) {

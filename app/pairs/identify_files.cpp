@@ -13,6 +13,7 @@
 #include "io/grid.hpp"
 #include "io/policy.hpp"
 #include "models/presets.hpp"
+#include "onnx/export/export.hpp"
 #include "plan/reading.hpp"
 
 namespace halfpixel::pairs {
@@ -203,9 +204,20 @@ std::vector<std::string> other_readers() {
 
 }  // namespace
 
-Identification identify_files(const std::string& input, const std::string& output,
-                              const io::ReadOptions& reading, bool tries_readers,
-                              IdentifyOptions options) {
+Answer::Answer(Identification found, const View& input) : Identification(std::move(found)) {
+  if (verdict != Verdict::exact) return;
+  if (input.dtype != DType::uint8 || input.rank() != 3 || input.shape[2] != 3) return;
+  const Match& match = matches.front();
+  const auto options = onnx::workable_options(match.request, {input.shape[1], input.shape[0]});
+  if (!options) return;
+  export_args = match.args;
+  if (const auto size = options->from_size)
+    export_args.insert(export_args.end(), {"--from-size", concat(size->width, "x", size->height)});
+  export_args.insert(export_args.end(), {"-o", "pre.onnx"});
+}
+
+Answer identify_files(const std::string& input, const std::string& output,
+                      const io::ReadOptions& reading, bool tries_readers, IdentifyOptions options) {
   std::vector<LoadedPair> loaded;
   for (const PathPair& paths : paired_paths(input, output)) loaded.push_back(load(paths, reading));
   std::vector<ResizePair> pairs;
@@ -231,7 +243,7 @@ Identification identify_files(const std::string& input, const std::string& outpu
   };
   Identification result = identify(pairs, options);
   name_reader(result, loaded, reading);
-  return result;
+  return {std::move(result), pairs.front().input};
 }
 
 }  // namespace halfpixel::pairs

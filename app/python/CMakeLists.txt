@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # The program's JSON, which the diagnosing functions return, and its pairing of files.
-file(GLOB shared CONFIGURE_DEPENDS ../json/*.cpp ../pairs/*.cpp ../files/walk.cpp)
+file(GLOB shared CONFIGURE_DEPENDS ../json/*.cpp ../pairs/*.cpp ../files/names.cpp ../files/walk.cpp)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 # A wheel that Python 3.12 or later builds has the stable ABI, and serves all of those.
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources} ${shared})

@@ -12,6 +12,7 @@
 #include "halfpixel/probe.hpp"
 #include "json/diagnosis.hpp"
 #include "json/diff.hpp"
+#include "json/export.hpp"
 #include "json/frameworks.hpp"
 #include "pairs/identify_files.hpp"
 #include "plan/reading.hpp"
@@ -44,7 +45,8 @@ std::string identify_pairs(const std::vector<std::pair<nb::object, nb::object>>&
   IdentifyOptions options{known.layout, known.image,           known.roi,
                           known.box,    std::move(frameworks), threads};
   if (!pairs.empty()) options.known = known_steps(pairs.front().output.shape);
-  return json::to_json(identify(pairs, options)).dump();
+  Identification result = identify(pairs, options);
+  return json::to_json(pairs::Answer(std::move(result), pairs.front().input)).dump();
 }
 
 std::string identify_paths(const std::string& input, const std::string& output,

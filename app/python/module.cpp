@@ -15,6 +15,7 @@
 #include "plan/parse.hpp"
 #include "plan/spelling.hpp"
 #include "python/analysis.hpp"
+#include "python/export.hpp"
 #include "python/pictures.hpp"
 #include "python/routes.hpp"
 #include "python/running.hpp"
@@ -109,6 +110,7 @@ void define(nb::module_& module) {
   module.def("is_option", [](std::string_view name) { return find_typed_option(name) != nullptr; });
   module.def("instruction_set", instruction_set);
   define_analysis(module);
+  define_export(module);
   define_pictures(module);
   define_routes(module);
   define_running(module);

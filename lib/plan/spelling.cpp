@@ -145,7 +145,8 @@ std::string key_spelling(std::string name) {
 /// Only whole words that name an option, since a path may have dashes too.
 std::string flags_as_keys(Text message, std::span<const Option> more = {}) {
   constexpr auto others = std::to_array<Text>(
-      {"preset", "preprocessor", "reader", "orient", "draft", "frame", "max-bytes", "threads"});
+      {"preset", "preprocessor", "reader", "orient", "draft", "frame", "max-bytes", "threads",
+       "from-size", "on", "into", "into-input", "overwrite"});
   std::vector<std::string> words;
   for (const Text word : split(message, ' ')) {
     const Text flag = word.substr(0, word.find_last_not_of(":,;") + 1);

@@ -65,6 +65,20 @@ def jobs():
         yield json.dumps({"version": 1, "defaults": {"like": "pillow"}, "jobs": [job]}).encode()
 
 
+def onnx_models():
+    def field(number, content):
+        return bytes([number << 3 | 2, len(content) & 127 | 128, len(content) >> 7]) + content
+
+    def entry(key, value):
+        return field(13, field(1, key) + field(2, value))
+
+    floats = b"\x08\xc8\x01\x10\x01"  # The shape (200,), and the type.
+    external = entry(b"location", b"input.onnx") + entry(b"offset", b"4") + b"\x70\x01"
+    for values in field(9, bytes(800)), field(4, bytes(800)), external:
+        graph = field(5, floats + values) + field(1, field(5, field(6, field(5, floats + values))))
+        yield b"\x08\x08" + field(7, graph)
+
+
 def seeds():
     files = [data for data, _ in readable_files().values()]
     goldens = [json.loads(path.read_text()) for path in sorted(ROOT.glob("golden/*/*.json"))]
@@ -83,6 +97,7 @@ def seeds():
         "job": jobs(),
         "preprocessor": [json.dumps(settings).encode() for settings in PREPROCESSORS],
         "golden": [json.dumps(g | {"cases": g["cases"][:1]}).encode() for g in goldens],
+        "onnx": onnx_models(),
         "coco": [json.dumps(COCO).encode()],
         "yolo": YOLO,
         "plan": [random.Random(seed).randbytes(64) for seed in range(500)],

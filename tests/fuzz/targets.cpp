@@ -20,6 +20,7 @@
 #include "io/exif.hpp"
 #include "io/files.hpp"
 #include "io/resize_file.hpp"
+#include "onnx/file/model.hpp"
 #include "plan/reading.hpp"
 #include "profiles/profile.hpp"
 
@@ -163,15 +164,27 @@ void yolo(Text bytes) {
   });
 }
 
+void onnx_file(Text bytes) {
+  const onnx::Model model(saved("input.onnx", bytes));
+  for (const auto& tensor : model.proto.graph().initializer())
+    std::ignore = model.values_of(tensor);
+  model.write({"output.onnx"});
+  try {
+    const onnx::Model again("output.onnx");
+  } catch (const Error& error) {
+    throw std::logic_error(error.what());
+  }
+}
+
 using Target = void (*)(Text);
 
 Target chosen_target() {
   constexpr auto names =
       std::to_array<Text>({"npy", "netpbm", "nifti", "stack", "exif", "image", "profile", "job",
-                           "preprocessor", "golden", "coco", "yolo", "plan"});
+                           "preprocessor", "golden", "coco", "yolo", "onnx", "plan"});
   constexpr std::array<Target, names.size()> targets{
-      npy, netpbm,       nifti,       stack, exif, any_file,       profile,
-      job, preprocessor, golden_file, coco,  yolo, request_to_plan};
+      npy, netpbm,       nifti,       stack, exif, any_file,  profile,
+      job, preprocessor, golden_file, coco,  yolo, onnx_file, request_to_plan};
   const char* const name = std::getenv("HALFPIXEL_FUZZ");
   return targets.at(parse_choice("HALFPIXEL_FUZZ", name == nullptr ? "" : name, names));
 }

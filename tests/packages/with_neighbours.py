@@ -31,6 +31,9 @@ batch = torch.from_numpy(x).permute(2, 0, 1)[None]
 smooth = torch.nn.functional.interpolate(batch, 224, mode="bilinear", antialias=True)
 check(batch, "torch:bilinear,antialias", smooth)
 
+halfpixel.export("{folder}/pre.onnx", preset="imagenet")
+halfpixel.export("{folder}/both.onnx", flip="vertical", into="{folder}/pre.onnx")
+
 runtimes = {{line.split()[-1] for line in open("/proc/self/maps") if "libgomp" in line}}
 assert len(runtimes) == 1, runtimes
 """

@@ -3,6 +3,7 @@
 from ._analysis import diff, identify, profiles, translate
 from ._core import instruction_set
 from ._core import version as __version__
+from ._export import export
 from ._options import Options, Step
 from ._resize import Resizer, resize
 from ._route import Route
@@ -14,6 +15,7 @@ __all__ = [
     "Step",
     "__version__",
     "diff",
+    "export",
     "identify",
     "instruction_set",
     "profiles",

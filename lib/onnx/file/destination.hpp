@@ -16,4 +16,7 @@ struct Destination {
   std::function<void(const std::string& path, const Doubt& doubt)> check;
 };
 
+/// For callers that have no guard of their own.
+Destination sparing_originals(std::string path, bool overwrite);
+
 }  // namespace halfpixel::onnx

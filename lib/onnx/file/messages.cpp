@@ -165,6 +165,12 @@ std::unordered_set<std::string> names_in(const GraphProto& graph) {
   return names;
 }
 
+std::string unused_name(const std::string& stem, const std::unordered_set<std::string>& taken) {
+  std::string name = stem;
+  for (int number = 2; taken.contains(name); ++number) name = stem + "_" + std::to_string(number);
+  return name;
+}
+
 std::string one_line(std::string_view name) {
   constexpr std::size_t longest = 120;
   std::string line(name.substr(0, longest));

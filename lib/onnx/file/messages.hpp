@@ -47,6 +47,8 @@ void for_each_node(const Nodes& nodes, const std::function<void(const NodeProto&
 void for_each_graph(const GraphProto& graph, const std::function<void(const GraphProto&)>& visit);
 /// Those of all its values and nodes, in subgraphs too.
 std::unordered_set<std::string> names_in(const GraphProto& graph);
+/// `stem`, with a number if that is taken.
+std::string unused_name(const std::string& stem, const std::unordered_set<std::string>& taken);
 
 /// A name from a model, made fit for a message: short, and in printable ASCII.
 std::string one_line(std::string_view name);

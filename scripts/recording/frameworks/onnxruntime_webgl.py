@@ -1,53 +1,23 @@
 """ONNX Runtime Web's WebGL backend, in headless Chromium on a page served from loopback."""
 
 import json
-import os
 import shutil
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterable, Sequence
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from queue import Empty, Queue
-from typing import Any
 
 import numpy as np
 
+from recording.browser import VERSION, browse, onnxruntime_web
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
-from recording.environment import environment_folder
 from recording.onnx_model import resize_model
 from recording.recorder import Library, Recorder, Rejected, Variant
 
-VERSION = "1.31.1"
 OPSET = 11
 COORDINATE_MODES = ("half_pixel", "pytorch_half_pixel", "asymmetric", "align_corners")
 RARE_DTYPES = ("int8", "int16", "uint16", "int32", "int64", "float16", "float64", "bool")
-SECONDS_FOR_A_CASE = 120
-BROWSER_FLAGS = (
-    *("--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--no-first-run"),
-    # It talks to nothing but the page's server.
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-)
-
-
-class Handler(SimpleHTTPRequestHandler):
-    """Serves a folder, and queues what the page posts."""
-
-    def __init__(self, *arguments: Any, directory: str, results: "Queue[Any]") -> None:
-        self.results = results
-        super().__init__(*arguments, directory=directory)
-
-    def do_POST(self) -> None:
-        self.results.put(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
-        self.send_response(204)
-        self.end_headers()
-
-    def log_message(self, *_: Any) -> None:
-        pass
 
 
 class WebGl(Recorder):
@@ -55,18 +25,10 @@ class WebGl(Recorder):
 
     def __init__(self, variant: Variant, device: str) -> None:
         super().__init__(variant, device)
-        browser = shutil.which("chromium")
-        if not browser or not shutil.which("npm"):
-            raise SystemExit("record: onnxruntime-webgl needs chromium and npm on the PATH")
-        self.browser = browser
-        folder = environment_folder(f"onnxruntime-web-{VERSION}")
-        self.script = folder / "node_modules" / "onnxruntime-web" / "dist" / "ort.webgl.js"
-        if not self.script.exists():
-            install = ["npm", "install", "--silent", "--ignore-scripts", "--no-audit", "--prefix"]
-            subprocess.run([*install, folder, f"onnxruntime-web@{VERSION}"], check=True)
+        self.script = onnxruntime_web() / "ort.webgl.js"
 
     def library(self) -> Library:
-        browser = subprocess.check_output([self.browser, "--version"], text=True).strip()
+        browser = subprocess.check_output(["chromium", "--version"], text=True).strip()
         call = "InferenceSession.create(model, {executionProviders: ['webgl']}), run({x})"
         return Library(VERSION, f"SwiftShader in {browser}", call)
 
@@ -99,7 +61,7 @@ class WebGl(Recorder):
                 )
             inputs = [{"type": case.dtype, "dims": case.shape} for case in cases]
             (site / "inputs.json").write_text(json.dumps(inputs))
-            results = self.browse(site, len(cases))
+            results = browse(site, len(cases))
         for result in results:
             if "error" in result:
                 yield Rejected(" ".join(result["error"].split()))
@@ -107,25 +69,6 @@ class WebGl(Recorder):
                 yield (
                     np.array(result["bytes"], np.uint8).view(result["type"]).reshape(result["dims"])
                 )
-
-    def browse(self, site: Path, count: int) -> list[Any]:
-        """Opens the site's page, and returns the `count` results that it posts."""
-        results: Queue[Any] = Queue()
-        handler = partial(Handler, directory=str(site), results=results)
-        with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-            threading.Thread(target=server.serve_forever, daemon=True).start()
-            command = [self.browser, *BROWSER_FLAGS, f"--user-data-dir={site / 'profile'}"]
-            if hasattr(os, "geteuid") and os.geteuid() == 0:
-                command.append("--no-sandbox")  # Chromium will not start as root otherwise.
-            page = f"http://127.0.0.1:{server.server_port}/"
-            with subprocess.Popen([*command, page], stderr=subprocess.DEVNULL) as browser:
-                try:
-                    return [results.get(timeout=SECONDS_FOR_A_CASE) for _ in range(count)]
-                except Empty:
-                    raise SystemExit("record: the browser stopped sending results") from None
-                finally:
-                    browser.terminate()
-                    server.shutdown()
 
 
 RECORDER = WebGl
