@@ -121,7 +121,7 @@ bool Companions::is_mask(const Match& input) {
 }
 
 std::string Companions::mask_of(const Match& input) {
-  const std::string path = under(base_, output_for(mask_.input, input));
+  std::string path = under(base_, output_for(mask_.input, input));
   if (!mask_.input.ends_with('.')) return path;
   for (const std::string_view extension :
        split("png,tif,tiff,npy,nii.gz,nii,bmp,gif,pgm,pbm,ppm,webp,tga,npz,jpg,jpeg", ',')) {

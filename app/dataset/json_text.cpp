@@ -100,6 +100,7 @@ class SpanTaker {
 };
 
 struct StringTaker : rapidjson::BaseReaderHandler<> {
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the parser is a template
   bool String(const char* first, unsigned length, bool /*copy*/) {
     text.assign(first, length);
     return true;

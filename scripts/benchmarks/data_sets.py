@@ -132,7 +132,7 @@ def main() -> None:
     if arguments.large:
         runs = {
             "halfpixel, the pictures alone": "-o a/ --manifest done.jsonl",
-            "halfpixel, then the annotations": f"-o a/ --manifest done.jsonl --skip-existing {coco}",
+            "halfpixel, then annotations": f"-o a/ --manifest done.jsonl --skip-existing {coco}",
         }
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
