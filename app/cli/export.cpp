@@ -63,7 +63,8 @@ void print_exported(const Exported& exported, const batch::Settings& settings) {
                                  ? std::string(default_reader(lower(settings.request)))
                                  : settings.reader;
   if (reader != native_reader)
-    std::cout << "For the same result from a file, decode it as " << reader << " does, to RGB.\n";
+    std::cout << "For the same result from a file, decode it as --reader " << reader
+              << " does, to RGB.\n";
 }
 
 int run_export(const Arguments& arguments) {

@@ -160,11 +160,15 @@ def test_patches_and_further_outputs(tmp_path, options):
 
 @pytest.mark.parametrize(
     "options",
-    [{"size": 8, "box": (1, 1, 5, 5), "like": "pillow"}, {"tiles": 16}],
+    [
+        {"size": 8, "box": (1, 1, 5, 5), "like": "pillow"},
+        {"tiles": 16},
+        {"spacing": 2, "from_spacing": 1},
+    ],
     ids=str,
 )
 def test_what_needs_one_size_says_so(tmp_path, options):
     with pytest.raises(ValueError, match="only for one size.*give from_size"):
         halfpixel.export(tmp_path / "pre.onnx", **options)
     assert not list(tmp_path.iterdir())
-    check(exported(tmp_path, from_size="53x41", **options), options, [(53, 41)])
+    check(exported(tmp_path, from_size="53x41", fast=True, **options), options, [(53, 41)])

@@ -47,7 +47,9 @@ Sym<T> required(const Sym<T>& value, const Bool& condition, const Parts&... /*me
 // These leave `imagined` as it is.
 
 // resizing.cpp
-/// Throws for a resize that has no rule for every size.
+/// The flag, if any, that has no formula for every size.
+std::string_view flag_for_one_size(const Picture& picture, const step::Resize& resize);
+/// Throws for such a flag.
 AnySizeResize resize_of(const Picture& picture, const step::Resize& resize);
 /// `pixels` are its result.
 void add_resize(Picture& picture, const AnySizeResize& resize, Expr pixels);

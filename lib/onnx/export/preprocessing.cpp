@@ -126,7 +126,7 @@ class StepWalk {
 
   bool add_plain(const step::Resize& step) {
     Exported::FastResize& made = fast_.emplace_back();
-    if (!step.box.empty() || !step.roi.empty() || picture_.imagined.recipe.missing) return false;
+    if (!flag_for_one_size(picture_, step).empty()) return false;
     const AnySizeResize resize = resize_of(picture_, step);
     const std::optional<PlainResize> plain = plainly_resized(resize, target_);
     if (!plain) return false;

@@ -45,29 +45,35 @@ HeightWidth<ResizedAxis> checked_axes(const AnySizeResize& resize) {
 
 }  // namespace
 
+std::string_view flag_for_one_size(const Picture& picture, const step::Resize& step) {
+  if (!step.box.empty()) return "--box";
+  if (!step.roi.empty()) return "--roi";
+  if (std::holds_alternative<Spacing>(step.geometry)) return "--spacing";
+  return picture.imagined.recipe.missing ? "--nodata" : "";
+}
+
 AnySizeResize resize_of(const Picture& picture, const step::Resize& step) {
+  if (const std::string_view flag = flag_for_one_size(picture, step); !flag.empty())
+    fail(flag, " is exported only for one size; give --from-size");
   AnySizeResize resize{.call = resolve(step, picture.imagined.subject()),
                        .x = picture.pixels,
                        .asked = height_first(picture.size),
                        .scales = {1, 1}};
-  if (!step.box.empty() || !step.roi.empty())
-    fail(step.box.empty() ? "--roi" : "--box", " is exported only for one size; give --from-size");
-  if (resize.call.missing) fail("--nodata is exported only for one size; give --from-size");
-  std::visit(
-      Overloaded{
-          [](const SameSize&) {},
-          [](const Spacing&) { fail("--spacing is exported only for one size; give --from-size"); },
-          [&](const ListedLengths&) { read_listed(resize, picture); },
-          [&](const Factors&) { read_listed(resize, picture); },
-          [&](const Ruled& ruled) {
-            resize.asked = height_first(size_by(ruled.rule, picture.size));
-            if (resize.call.by_scale) resize.scales.fill(*factor_by(ruled.rule, picture.size));
-          },
-          [&](const auto& rule) {
-            resize.asked = height_first(size_for(rule, picture.size, step.rules.rounding));
-          },
-      },
-      step.geometry);
+  std::visit(Overloaded{
+                 [](const SameSize&) {},
+                 [](const Spacing&) {},
+                 [&](const ListedLengths&) { read_listed(resize, picture); },
+                 [&](const Factors&) { read_listed(resize, picture); },
+                 [&](const Ruled& ruled) {
+                   resize.asked = height_first(size_by(ruled.rule, picture.size));
+                   if (resize.call.by_scale)
+                     resize.scales.fill(*factor_by(ruled.rule, picture.size));
+                 },
+                 [&](const auto& rule) {
+                   resize.asked = height_first(size_for(rule, picture.size, step.rules.rounding));
+                 },
+             },
+             step.geometry);
   if (step.rules.set_a_size() || !step.rules.enlarges) apply_size_rules(resize, picture);
   for (Int& length : resize.asked) length = formula::checked_length("the output", length);
   return resize;
