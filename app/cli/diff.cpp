@@ -11,6 +11,7 @@
 #include "core/for_each.hpp"
 #include "files/names.hpp"
 #include "files/walk.hpp"
+#include "io/scan_policy.hpp"
 #include "report/diff_report.hpp"
 #include "report/heatmap.hpp"
 #include "report/scene.hpp"
@@ -44,7 +45,7 @@ class Pair {
     DiffOptions options = diff_options(arguments);
     if (options.layout.empty() && is_colour) options.layout = "HWC";
     for (const io::Header* side : {&a, &b}) {
-      if (options.layout.empty() && side->scan && side->shape.size() == a.shape.size())
+      if (options.layout.empty() && io::is_scan(*side) && side->shape.size() == a.shape.size())
         options.layout = side->scan->layout();
     }
     const Scored& scored = scored_.emplace(a_.view(), b_.view(), options);

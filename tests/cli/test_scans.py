@@ -251,6 +251,8 @@ def test_pages_that_are_alike_make_a_volume(halfpixel):
     assert "--frame picks" in halfpixel.refuses("resize", "fax.tif", "-o", "c.tif")
     save_pages("short.tif", pages, description="ImageJ=1.54\nimages=15\nslices=15\n")
     assert "15 planes" in halfpixel.refuses("resize", "short.tif", "-o", "c.tif")
+    Image.fromarray(pages[5]).save("one.tif", description="ImageJ=1.54\nimages=1\nslices=12\n")
+    assert_same(read(halfpixel, "one.tif"), pages[5])
 
 
 def test_pages_in_colour_are_never_mixed(halfpixel):

@@ -42,7 +42,7 @@ inline bool means_labels(int intent) {
 template <class To, class From>
 To nifti_header_as(const From& from) {
   To to{};
-  // NOLINTBEGIN(bugprone-narrowing-conversions, bugprone-signed-char-misuse)
+  // NOLINTBEGIN(bugprone-signed-char-misuse)
   for (int k = 0; k < 8; ++k) {
     to.dim[k] = from.dim[k];
     to.pixdim[k] = from.pixdim[k];
@@ -78,7 +78,7 @@ To nifti_header_as(const From& from) {
   to.qoffset_x = from.qoffset_x;
   to.qoffset_y = from.qoffset_y;
   to.qoffset_z = from.qoffset_z;
-  // NOLINTEND(bugprone-narrowing-conversions, bugprone-signed-char-misuse)
+  // NOLINTEND(bugprone-signed-char-misuse)
   std::memcpy(to.descrip, from.descrip, sizeof to.descrip);
   std::memcpy(to.aux_file, from.aux_file, sizeof to.aux_file);
   std::memcpy(to.intent_name, from.intent_name, sizeof to.intent_name);

@@ -11,7 +11,7 @@ namespace {
 using Text = std::string_view;
 using Entries = std::map<Text, Text>;
 
-constexpr std::int64_t most_planes = 1 << 24;
+constexpr std::int64_t most_planes = 1 << 22;
 /// In the order of `Counts`.
 constexpr Text stack_letters = "TCD";
 using Counts = std::array<std::int64_t, 3>;
@@ -82,7 +82,7 @@ void set_planes(const Counts& counts, Text order, StackDescription& stack) {
 /// A tag's fraction reaches us as float32, whose last digit is noise.
 double pixel_size(const Tiff& tiff, ttag_t tag) {
   const double per_unit = tiff.field<float>(tag, 0);
-  if (!(per_unit > 0 && std::isfinite(per_unit))) return 0;
+  if (per_unit <= 0 || !std::isfinite(per_unit)) return 0;
   const double scale = std::pow(10, 5 + std::ceil(std::log10(per_unit)));
   const double plain = std::round(scale / per_unit) / scale;
   return std::abs((plain * per_unit) - 1) < 2e-7 ? plain : 1 / per_unit;
@@ -105,7 +105,8 @@ StackDescription from_imagej(Text text, const Tiff& tiff, std::int64_t pages) {
   const std::int64_t images = count_of(entries, "images", static_cast<double>(pages));
   Counts counts{count_of(entries, "frames", 1), count_of(entries, "channels", 1),
                 count_of(entries, "slices", 1)};
-  if (counts == Counts{1, 1, 1}) counts[2] = images;
+  // A plane that was taken out of a stack may still name its axes.
+  if (counts == Counts{1, 1, 1} || images == 1) counts = {1, 1, images};
   set_planes(counts, "CDT", stack);
   if (stack.obstacle.empty() && std::ssize(stack.pages) != images)
     stack.obstacle = "an ImageJ stack whose axes do not match its number of images";
