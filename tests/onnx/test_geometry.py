@@ -66,16 +66,18 @@ IN_FLOAT64 = [
 BUDGET = "multiple=4,min_pixels=400,max_pixels=4000"
 MODEL_RULES = f"""
     aria,edge=49,min_edge=16 at_least,size=40x20 blob_crop,size=30x20 donut,size=60x40
-    dpt,size=48,step=8,keep_aspect=true faster_rcnn,edge=30,max_edge=50 fit_floor,size=49,enlarge=false
-    floor_multiple,multiple=8 gemma4,multiple=12,max_pixels=2500 glm4v,{BUDGET},frames=2
-    glm_image,{BUDGET} idefics2,min_edge=20,max_edge=49 idefics3,edge=49 idefics3_tiles,multiple=13
-    janus,edge=48,min_edge=4 kimi,multiple=4,max_patches=100,max_edge=64 long_factor,edge=48
+    dpt,size=48,step=8,keep_aspect=true faster_rcnn,edge=30,max_edge=50
+    fit_floor,size=49,enlarge=false floor_multiple,multiple=8 gemma4,multiple=12,max_pixels=2500
+    glm4v,{BUDGET},frames=2 glm_image,{BUDGET} idefics2,min_edge=20,max_edge=49 idefics3,edge=49
+    idefics3_tiles,multiple=13 janus,edge=48,min_edge=4
+    kimi,multiple=4,max_patches=100,max_edge=64 long_factor,edge=48
     nemotron,multiple=4,merge=2,min_patches=30,max_patches=200 ovis2_5,{BUDGET}
-    paddleocr_vl,{BUDGET} perceiver,size=24,of=28 pixtral,size=49,patch=4 pp_lcnet,edge=16,multiple=2
-    pp_ocr_det,edge=64,max_edge=100,limit=min pp_ocr_rec,size=40x12,max_edge=100 qwen2_vl,{BUDGET}
-    sam,edge=48 short_factor,edge=24 siglip2,multiple=4,max_patches=64 swin2sr,multiple=8
-    textnet,edge=20,multiple=8 thumbnail,size=32 timm_cover,size=20x30 timm_fit,size=20x30
-    tvp,edge=49 vilt,edge=24,multiple=4 yolos,edge=48,max_edge=80 zoedepth
+    paddleocr_vl,{BUDGET} perceiver,size=24,of=28 pixtral,size=49,patch=4
+    pp_lcnet,edge=16,multiple=2 pp_ocr_det,edge=64,max_edge=100,limit=min
+    pp_ocr_rec,size=40x12,max_edge=100 qwen2_vl,{BUDGET} sam,edge=48 short_factor,edge=24
+    siglip2,multiple=4,max_patches=64 swin2sr,multiple=8 textnet,edge=20,multiple=8
+    thumbnail,size=32 timm_cover,size=20x30 timm_fit,size=20x30 tvp,edge=49
+    vilt,edge=24,multiple=4 yolos,edge=48,max_edge=80 zoedepth
 """.split()
 
 
@@ -168,7 +170,7 @@ def test_patches_and_further_outputs(tmp_path, options):
     ids=str,
 )
 def test_what_needs_one_size_says_so(tmp_path, options):
-    with pytest.raises(ValueError, match="only for one size.*give from_size"):
+    with pytest.raises(ValueError, match=r"only for one size.*give from_size"):
         halfpixel.export(tmp_path / "pre.onnx", **options)
     assert not list(tmp_path.iterdir())
     check(exported(tmp_path, from_size="53x41", fast=True, **options), options, [(53, 41)])

@@ -30,7 +30,7 @@ Expr padded_by_node(const Value& value, const Expr& x, const formula::Frame<Int>
   set(value.axis_of('W'), frame.offset.width, frame.size.width);
   if (std::ranges::all_of(margins, [](const Expr& margin) { return margin.known() == 0; }))
     return x;
-  const Expr padded =
+  Expr padded =
       operation("Pad", {x, vector_of(margins), scalar(x.dtype(), fill)}, {}, x.dtype(), lengths);
   if (!frame.size.width.known() || !frame.size.height.known()) return padded;
   // A runtime cannot tell that the shape is fixed, and would plan a model behind it for any shape.

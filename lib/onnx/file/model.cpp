@@ -139,13 +139,6 @@ Pieces Model::with_weights(const std::string& structure, ExternalData::Joined& w
   });
 }
 
-std::string Model::bytes() const {
-  ExternalData::Joined weights(external_, "");
-  std::string bytes = with_weights(proto.SerializeAsString(), weights).joined();
-  if (weights.is_used()) fail(path_, ": has external weights, so the result must go to a file");
-  return bytes;
-}
-
 std::vector<std::string> Model::write(const Destination& destination) const {
   namespace fs = std::filesystem;
   const std::string& path = destination.path;

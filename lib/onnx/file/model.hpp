@@ -29,8 +29,6 @@ class Model {
   [[nodiscard]] std::optional<Tensor> values_of(const TensorProto& tensor,
                                                 std::int64_t max_elements = 1 << 16) const;
 
-  /// The whole file. Refuses a model with external weights.
-  [[nodiscard]] std::string bytes() const;
   /// Copies external weights too, so that the result stands by itself. Returns the files written.
   std::vector<std::string> write(const Destination& destination) const;
 

@@ -218,13 +218,14 @@ void Pieces::refer_to(std::string_view bytes) {
 std::size_t Pieces::add(std::string bytes) {
   views_.emplace_back();
   extends_ = false;
-  replace(views_.size() - 1, std::move(bytes));
+  if (!bytes.empty()) replace(views_.size() - 1, std::move(bytes));
   return views_.size() - 1;
 }
 
 void Pieces::replace(std::size_t index, std::string bytes) {
   size_ += bytes.size() - views_[index].size();
-  views_[index] = bytes.empty() ? std::string_view() : owned_.emplace_back(std::move(bytes));
+  owned_.push_back(std::move(bytes));
+  views_[index] = owned_.back();
 }
 
 std::string Pieces::joined() const {

@@ -17,7 +17,7 @@ struct Frame {
 /// Where a centre crop starts, when the axis is `excess` longer than it. That may be negative.
 template <class Int>
 Int crop_start(const Int& excess, CropRounding rounding) {
-  const Int half = excess / 2;
+  Int half = excess / 2;
   if (rounding == CropRounding::toward_zero) return half;
   const Int rest = excess - (2 * half);
   if (rounding == CropRounding::floor) return half + lesser(rest, 0);

@@ -33,7 +33,7 @@ auto rounded_quotient(const A& a, const B& b, Rounding given) {
   if constexpr (is_whole<decltype(a / b)>) {
     if (rounding == SizeRounding::floor) return a / b;
     if (rounding == SizeRounding::ceil) return (a + b - 1) / b;
-    const auto up = ((2 * a) + b) / (2 * b);
+    auto up = ((2 * a) + b) / (2 * b);
     if (rounding == SizeRounding::half_up) return up;
     return select(up * 2 * b == (2 * a) + b, up / 2 * 2, up);
   } else {
