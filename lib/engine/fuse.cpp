@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/overloaded.hpp"
+#include "engine/bands.hpp"
 #include "engine/shortcuts.hpp"
 #include "engine/stage.hpp"
 #include "kernels/kernel.hpp"
@@ -11,8 +12,6 @@ namespace {
 
 using Steps = std::span<const Step>;
 
-/// Steps are fused only while a few rows still fit the cache.
-constexpr std::int64_t largest_fused_row = 1 << 20;
 /// Shorter rows are taken several at a time where they can be.
 constexpr std::int64_t short_row = 256;
 
@@ -44,8 +43,14 @@ std::int64_t largest_row(Steps steps, TensorType type, int first_axis) {
 }  // namespace
 
 StagePtr fuse(Steps steps, const TensorType& input) {
+  const int axis = outermost_axis(*std::ranges::min_element(steps, {}, outermost_axis));
+  StagePtr banded = make_banded_stage(steps, input, axis);
+  return banded ? std::move(banded) : fuse_whole_rows(steps, input);
+}
+
+StagePtr fuse_whole_rows(Steps steps, const TensorType& input) {
   if (const std::vector<Step> cheaper = with_shortcut(steps, input); !cheaper.empty()) {
-    if (StagePtr stage = fuse(cheaper, input)) return stage;
+    if (StagePtr stage = fuse_whole_rows(cheaper, input)) return stage;
   }
   const auto outermost = std::ranges::min_element(steps, {}, outermost_axis);
   const std::size_t position = outermost - steps.begin();

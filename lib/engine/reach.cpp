@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "core/strided.hpp"
 
@@ -27,15 +28,6 @@ bool is_local(const Step& step) {
   };
   return is_one_of.
   operator()<Gather, Filter, Joint, Convert, Alpha, Blend, Normalize, WeighValid, DivideValid>();
-}
-
-const Taps* taps_along(const Step& step, int axis) {
-  if (const auto* filter = std::get_if<Filter>(&step))
-    return filter->axis == axis ? &filter->taps : nullptr;
-  const auto* const joint = std::get_if<Joint>(&step);
-  if (joint == nullptr) return nullptr;
-  const auto found = std::ranges::find(joint->axes, axis, &Joint::Axis::axis);
-  return found == joint->axes.end() ? nullptr : &found->taps;
 }
 
 bool moves_along(const Step& step, int axis) {
@@ -70,7 +62,67 @@ std::vector<Span> all_of_each_axis(const Shape& shape) {
   return spans;
 }
 
+/// Whether it does the same to a part of an axis as to the whole, given that part's sources.
+bool takes_part(const Step& step, int axis) {
+  if (const auto* prefilter = std::get_if<SplinePrefilter>(&step)) return prefilter->axis != axis;
+  if (const auto* filter = std::get_if<Filter>(&step)) return !filter->tail;
+  // A cut block is known by having fewer taps than the others.
+  if (const auto* joint = std::get_if<Joint>(&step))
+    return joint->mean != Joint::Mean::cut_blocks && joint->channel_axis != axis;
+  if (const auto* gather = std::get_if<Gather>(&step))
+    return gather->fill.size() == 1 || gather->channel_axis != axis;
+  if (const auto* normalize = std::get_if<Normalize>(&step))
+    return normalize->mean.size() == 1 || normalize->channel_axis != axis;
+  return std::holds_alternative<Convert>(step) || std::holds_alternative<WeighValid>(step) ||
+         std::holds_alternative<DivideValid>(step);
+}
+
+/// For a step that moves along the axis. Never empty.
+Span sources_of(const Step& step, int axis, Span outputs) {
+  Hull hull;
+  for (std::int64_t output = outputs.begin; output < outputs.end; ++output)
+    add_sources(hull, step, axis, output);
+  return hull.size() > 0 ? Span(hull) : Span{0, 1};
+}
+
 }  // namespace
+
+const Taps* taps_along(const Step& step, int axis) {
+  if (const auto* filter = std::get_if<Filter>(&step))
+    return filter->axis == axis ? &filter->taps : nullptr;
+  const auto* const joint = std::get_if<Joint>(&step);
+  if (joint == nullptr) return nullptr;
+  const auto found = std::ranges::find(joint->axes, axis, &Joint::Axis::axis);
+  return found == joint->axes.end() ? nullptr : &found->taps;
+}
+
+bool leaves_alone(const Step& step, int axis) {
+  return takes_part(step, axis) && !moves_along(step, axis);
+}
+
+std::optional<Span> narrow(std::span<Step> steps, int axis, Span outputs) {
+  for (Step& step : std::views::reverse(steps)) {
+    if (!takes_part(step, axis)) return std::nullopt;
+    if (!moves_along(step, axis)) continue;
+    const Span sources = sources_of(step, axis, outputs);
+    const auto first = static_cast<std::int32_t>(sources.begin);
+    if (auto* const gather = std::get_if<Gather>(&step)) {
+      std::vector<std::int32_t>& indices = gather->indices;
+      indices = std::vector(indices.begin() + outputs.begin, indices.begin() + outputs.end);
+      for (std::int32_t& index : indices) index -= index == Gather::outside ? 0 : first;
+    } else {
+      auto* const filter = std::get_if<Filter>(&step);
+      Taps& taps =
+          filter != nullptr
+              ? filter->taps
+              : std::ranges::find(std::get<Joint>(step).axes, axis, &Joint::Axis::axis)->taps;
+      taps.keep_outputs(outputs.begin, outputs.size());
+      for (Tap& tap : taps.all()) tap.index -= first;
+    }
+    outputs = sources;
+  }
+  return outputs;
+}
 
 std::vector<Span> region_read(const Recipe& recipe) {
   std::vector<TensorType> types{recipe.input};
@@ -83,12 +135,7 @@ std::vector<Span> region_read(const Recipe& recipe) {
     for (std::size_t own = 0; own < sources.size(); ++own) {
       const int axis = sources[own];
       if (axis == no_axis || reads_all(step, axis)) continue;
-      read[axis] = wanted[own];
-      if (!moves_along(step, axis)) continue;
-      Hull hull;
-      for (std::int64_t output = wanted[own].begin; output < wanted[own].end; ++output)
-        add_sources(hull, step, axis, output);
-      read[axis] = hull.size() > 0 ? Span(hull) : Span{0, 1};
+      read[axis] = moves_along(step, axis) ? sources_of(step, axis, wanted[own]) : wanted[own];
     }
     wanted = std::move(read);
   }

@@ -7,6 +7,16 @@
 
 namespace halfpixel {
 
+/// The table with which a sum works along an axis, or null.
+const Taps* taps_along(const Step& step, int axis);
+
+/// Whether a step treats every position along an axis alike, and on its own.
+bool leaves_alone(const Step& step, int axis);
+
+/// Changes steps to make only some outputs along an axis. Returns the part of their input that
+/// they then take, or nothing if one of them needs the whole axis.
+std::optional<Span> narrow(std::span<Step> steps, int axis, Span outputs);
+
 /// For each axis of the input, a range that holds every sample on which the output depends.
 std::vector<Span> region_read(const Recipe& recipe);
 

@@ -7,9 +7,12 @@
 #include "core/limits.hpp"
 #include "core/parallel.hpp"
 #include "engine/feed.hpp"
+#include "engine/pieces.hpp"
+#include "engine/slab_schedule.hpp"
 #include "engine/stack_schedule.hpp"
 #include "engine/views.hpp"
 #include "engine/widen.hpp"
+#include "kernels/in_place.hpp"
 
 namespace halfpixel {
 namespace {
@@ -28,31 +31,38 @@ double work_of(const Step& step, const TensorType& input, const TensorType& outp
   double terms = 1;
   if (const auto* filter = std::get_if<Filter>(&step))
     terms = static_cast<double>(filter->taps.most_taps());
-  if (const auto* joint = std::get_if<Joint>(&step)) {
-    for (const auto& part : joint->axes) terms *= static_cast<double>(part.taps.most_taps());
-  }
+  const auto add_axes = [&](std::span<const Joint::Axis> axes) {
+    for (const auto& part : axes) terms *= static_cast<double>(part.taps.most_taps());
+  };
+  if (const auto* joint = std::get_if<Joint>(&step)) add_axes(joint->axes);
+  if (const auto* pool = std::get_if<Pool>(&step)) add_axes(pool->axes);
   return outputs * (terms + 2);
 }
 
 bool ends_stage(const Step& step) { return is_view(step) || std::holds_alternative<Stack>(step); }
 
 /// Whether a stage's output is better made in strips than stored.
-bool is_worth_feeding(const Stage& stage, const TensorType& output, const Stage& reader) {
+bool makes_strips(const Stage& stage, const TensorType& output) {
   constexpr std::int64_t largest_strip = 16 << 20;
-  // With fewer, one thread would be left with all the work.
-  constexpr std::int64_t least_rows_read = 16;
   const std::int64_t row_bytes = element_count(output.shape) * size_of(output.dtype) / stage.rows();
   const std::int64_t strip = StageFeed::strip_rows(row_bytes);
-  return stage.rows() > 2 * strip && strip * row_bytes <= largest_strip &&
-         reader.rows() >= least_rows_read;
+  return stage.rows() > 2 * strip && strip * row_bytes <= largest_strip;
+}
+
+bool reads_strips(const Stage& stage) {
+  // With fewer, one thread would be left with all the work.
+  constexpr std::int64_t least_rows_read = 16;
+  return stage.takes_feed() && stage.rows() >= least_rows_read;
 }
 
 }  // namespace
 
 Schedule::Schedule(const Recipe& recipe, bool keeps_steps) {
   TensorType type = recipe.input;
-  const std::vector<Step> wide = widened(recipe.steps, type);
-  Steps rest = wide.empty() ? recipe.steps : wide;
+  const std::vector<Step> stacked = in_pieces(recipe.steps, type);
+  Steps rest = stacked.empty() ? recipe.steps : stacked;
+  const std::vector<Step> wide = widened(rest, type);
+  if (!wide.empty()) rest = wide;
   const auto take = [&](std::size_t count, double slowness) {
     for (const Step& step : rest.first(count)) {
       TensorType next = type_after(step, type);
@@ -62,8 +72,9 @@ Schedule::Schedule(const Recipe& recipe, bool keeps_steps) {
     rest = rest.subspan(count);
   };
   for (;;) {
+    while (!rest.empty() && add_touch(rest[0])) take(1, whole_kernel_slowness);
     // Only what is stored can be seen through other strides.
-    bool is_stored = entries_.empty() || !entries_.back().stage;
+    bool is_stored = entries_.empty() || !entries_.back().stage || !entries_.back().touches.empty();
     std::vector<Seeing> views;
     while (!rest.empty() && (is_view(rest[0]) || (is_stored && is_slice(rest[0], type.shape)))) {
       is_stored = is_stored || !keeps_order(rest[0], type.shape);
@@ -77,9 +88,11 @@ Schedule::Schedule(const Recipe& recipe, bool keeps_steps) {
     Entry entry{std::move(views), type};
     const Steps own = rest;
     if (const auto* stack = std::get_if<Stack>(rest.data())) {
-      entry.stack = std::make_shared<StackSchedule>(*stack);
-      work_ += entry.stack->work();
+      entry.composite = std::make_shared<StackSchedule>(*stack);
       take(1, 0);
+    } else if (const auto slabs = SlabSchedule::make(rest, type)) {
+      entry.composite = slabs;
+      take(slabs->steps(), 0);
     } else {
       std::size_t count = std::ranges::find_if(rest, ends_stage) - rest.begin();
       entry.stage = fuse(rest.first(count), type);
@@ -92,12 +105,13 @@ Schedule::Schedule(const Recipe& recipe, bool keeps_steps) {
         take(1, is_reference ? reference_slowness : whole_kernel_slowness);
       }
     }
+    if (entry.composite) work_ += entry.composite->work();
     entry.output = type;
     if (keeps_steps) entry.steps.assign(own.data(), rest.data());
     if (!entries_.empty()) {
       Entry& before = entries_.back();
-      before.feeds_next =
-          !is_stored && entry.stage && is_worth_feeding(*before.stage, before.output, *entry.stage);
+      before.feeds_next = !is_stored && entry.stage && makes_strips(*before.stage, before.output) &&
+                          reads_strips(*entry.stage);
       if (!before.feeds_next) {
         check_limit("the result of one pass", before.output.dtype, before.output.shape,
                     working_limit());
@@ -105,6 +119,18 @@ Schedule::Schedule(const Recipe& recipe, bool keeps_steps) {
     }
     entries_.push_back(std::move(entry));
   }
+}
+
+bool Schedule::add_touch(const Step& step) {
+  if (entries_.empty()) return false;
+  Entry& last = entries_.back();
+  const bool keeps = last.whole && std::holds_alternative<Keep>(last.whole->step);
+  const bool may_feed = last.stage && last.touches.empty() &&
+                        std::holds_alternative<Gather>(step) &&
+                        makes_strips(*last.stage, last.output);
+  const auto kernel = keeps || may_feed ? std::nullopt : in_place_kernel_for(step, last.output);
+  if (kernel) last.touches.push_back({step, *kernel});
+  return kernel.has_value();
 }
 
 std::vector<std::string> Schedule::kernels() const {
@@ -117,8 +143,9 @@ std::vector<std::string> Schedule::kernels() const {
   for (const Entry& entry : entries_) {
     add_slices(entry.views);
     if (entry.stage) entry.stage->add_names(names);
-    if (entry.stack) entry.stack->add_names(names);
+    if (entry.composite) entry.composite->add_names(names);
     if (entry.whole) names.emplace_back(entry.whole->kernel.name);
+    for (const Whole& touch : entry.touches) names.emplace_back(touch.kernel.name);
   }
   add_slices(last_views_);
   return names;
@@ -191,7 +218,8 @@ void Schedule::run(const View& input, const MutableView& output, int threads,
       if (held.size() > 0) held_for_clip = std::exchange(held, {});
       continue;
     }
-    const bool delivers = rest.empty() && last_views.empty() && (!last.whole || target.is_dense());
+    const bool delivers = rest.empty() && last_views.empty() &&
+                          ((!last.whole && last.touches.empty()) || target.is_dense());
     Tensor next = delivers ? Tensor() : Tensor(last.output.dtype, last.output.shape);
     const MutableView result = delivers ? std::exchange(target, {}) : next.mutable_view();
     const auto run_share = [&](Share share) {
@@ -200,10 +228,15 @@ void Schedule::run(const View& input, const MutableView& output, int threads,
     };
     if (own != nullptr) {
       own->run(result);
-    } else if (last.stack) {
-      last.stack->run(current, result, threads);
+    } else if (last.composite) {
+      last.composite->run(current, result, threads);
     } else {
       run_in_parallel(threads, run_share);
+    }
+    for (const Whole& touch : last.touches) {
+      const View made{result.data, result.dtype, result.shape};
+      run_in_parallel(
+          threads, [&](Share share) { touch.kernel.run(touch.step, {made, result, kept, share}); });
     }
     if (delivers) return;
     current = next.view();

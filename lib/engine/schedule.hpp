@@ -9,7 +9,14 @@
 
 namespace halfpixel {
 
-class StackSchedule;
+/// Steps that have schedules of their own within them.
+class Composite {
+ public:
+  virtual ~Composite() = default;
+  virtual void add_names(std::vector<std::string>& names) const = 0;
+  [[nodiscard]] virtual double work() const = 0;
+  virtual void run(const View& input, const MutableView& output, int threads) const = 0;
+};
 
 /// A recipe's steps, fused into as few stages as the kernels allow. It gives the same bytes as
 /// `run_reference` on that recipe.
@@ -50,14 +57,18 @@ class Schedule {
     /// One of these three.
     StagePtr stage;
     std::optional<Whole> whole;
-    std::shared_ptr<const StackSchedule> stack;
+    std::shared_ptr<const Composite> composite;
     TensorType output;
     /// The next stage reads the output through a Feed.
     bool feeds_next = false;
+    /// Whole steps that then change the output where it lies.
+    std::vector<Whole> touches;
     /// Empty unless the schedule keeps them.
     std::vector<Step> steps;
   };
 
+  /// Makes a step one of the last entry's touches, if it can be one and is no better fed.
+  bool add_touch(const Step& step);
   static void run_stages(std::span<const Entry> chain, const View& input, const MutableView& output,
                          Share share);
 

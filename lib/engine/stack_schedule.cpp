@@ -40,16 +40,22 @@ void StackSchedule::run(const View& input, const MutableView& output, int thread
     canvas_.run(input, held.mutable_view(), std::min(threads, canvas_.useful_threads()));
     canvas = held.view();
   }
-  // A piece that is worth all threads gets them. The others are shared out whole.
+  // A piece that is worth all threads gets them, unless there are many and each takes little
+  // memory. The others are shared out whole.
+  constexpr std::int64_t little = 16 << 20;
+  const std::int64_t count = std::ssize(stack_.pieces);
+  const auto is_large = [&](const Schedule& schedule) {
+    return schedule.useful_threads() >= threads &&
+           (count < 8 * std::int64_t{threads} || schedule.largest_stored() > little);
+  };
   const auto run_pieces = [&](Span indices, bool large) {
     for (std::int64_t k = indices.begin; k < indices.end; ++k) {
       const Schedule& schedule = schedules_[schedule_of_piece_[k]];
-      if ((schedule.useful_threads() >= threads) != large) continue;
+      if (is_large(schedule) != large) continue;
       schedule.run(source_of(stack_.pieces[k], input, canvas), prepare_place(stack_, k, output),
                    large ? threads : 1);
     }
   };
-  const std::int64_t count = std::ssize(stack_.pieces);
   run_pieces({0, count}, true);
   run_in_parallel(threads, [&](Share share) { run_pieces(share.of(count), false); });
   clear_unused(stack_, output);

@@ -5,13 +5,13 @@
 namespace halfpixel {
 
 /// Runs a Stack: its canvas, and then each piece straight into its place in the output.
-class StackSchedule {
+class StackSchedule final : public Composite {
  public:
   explicit StackSchedule(Stack stack);
 
-  void add_names(std::vector<std::string>& names) const;
-  [[nodiscard]] double work() const;
-  void run(const View& input, const MutableView& output, int threads) const;
+  void add_names(std::vector<std::string>& names) const override;
+  [[nodiscard]] double work() const override;
+  void run(const View& input, const MutableView& output, int threads) const override;
 
  private:
   Stack stack_;

@@ -29,6 +29,8 @@ class Stage {
   virtual void run(const Sweep& sweep) const = 0;
   /// How many rows the output has.
   [[nodiscard]] virtual std::int64_t rows() const = 0;
+  /// Whether it reads its input in one sweep, which may then come from a Feed.
+  [[nodiscard]] virtual bool takes_feed() const { return true; }
   virtual void add_names(std::vector<std::string>& names) const = 0;
 };
 
@@ -44,7 +46,12 @@ StagePtr make_picking_stage(std::span<const Step> steps, const TensorType& input
 StagePtr make_ring_stage(std::span<const Step> steps, std::size_t position, const TensorType& input,
                          int first_axis);
 
+/// Steps are fused only while a few rows still fit the cache.
+inline constexpr std::int64_t largest_fused_row = 1 << 20;
+
 /// Whichever of the two suits the steps, of which none is a view. Null if they make no one sweep.
+StagePtr fuse_whole_rows(std::span<const Step> steps, const TensorType& input);
+/// The same, in bands if the rows are large planes.
 StagePtr fuse(std::span<const Step> steps, const TensorType& input);
 
 }  // namespace halfpixel

@@ -117,7 +117,9 @@ void Stream::find_histories() {
   const auto history_of = [&](std::size_t k, bool restarts) -> std::optional<std::int64_t> {
     const Schedule::Entry& entry = schedule_.entries_[k];
     const auto is_in_order = [](const Seeing& view) { return keeps_order(view.step, view.input); };
-    if (!entry.stage || !std::ranges::all_of(entry.views, is_in_order)) return std::nullopt;
+    if (!entry.stage || !entry.stage->takes_feed() ||
+        !std::ranges::all_of(entry.views, is_in_order))
+      return std::nullopt;
     const auto bytes = bytes_read_again(entry.steps, entry.input, restarts);
     return bytes && *bytes <= longest_history ? bytes : std::nullopt;
   };

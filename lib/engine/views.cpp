@@ -9,17 +9,6 @@
 namespace halfpixel {
 namespace {
 
-/// `count` entries of an axis, from `first` on, forwards or backwards.
-template <class Void>
-BasicView<Void> sliced(BasicView<Void> view, int axis, std::int64_t first, std::int64_t count,
-                       std::int64_t direction = 1) {
-  using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
-  view.data = static_cast<Byte*>(view.data) + (first * view.strides[axis]);
-  view.shape[axis] = count;
-  view.strides[axis] *= direction;
-  return view;
-}
-
 std::int64_t direction_of(const Gather& gather) {
   return gather.indices.front() <= gather.indices.back() ? 1 : -1;
 }

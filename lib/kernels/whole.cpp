@@ -4,41 +4,15 @@
 #include <cstring>
 
 #include "core/strided.hpp"
+#include "kernels/bundle.hpp"
 #include "kernels/factories.hpp"
+#include "kernels/in_place.hpp"
+#include "kernels/pool_keys.hpp"
 #include "kernels/spline.hpp"
 #include "recipe/pairwise.hpp"
 
 namespace halfpixel {
 namespace {
-
-/// One sample of each of several lines. The sums that run on these wait on their own results
-/// rather than on the width of a vector, so the CPU's narrowest vectors serve.
-struct Bundle {
-  static constexpr std::int64_t lines = 8;
-  using Pair = double __attribute__((vector_size(16)));
-
-  template <class Operation>
-  static Bundle of(Operation operation) {
-    return {{operation(0), operation(1), operation(2), operation(3)}};
-  }
-  friend Bundle operator+(const Bundle& a, const Bundle& b) {
-    return of([&](int k) { return a.pairs[k] + b.pairs[k]; });
-  }
-  friend Bundle operator-(const Bundle& a, const Bundle& b) {
-    return of([&](int k) { return a.pairs[k] - b.pairs[k]; });
-  }
-  friend Bundle operator*(const Bundle& a, double b) {
-    return of([&](int k) { return a.pairs[k] * b; });
-  }
-  friend Bundle operator/(const Bundle& a, double b) {
-    return of([&](int k) { return a.pairs[k] / b; });
-  }
-  friend Bundle operator*(double a, const Bundle& b) { return b * a; }
-  void operator+=(const Bundle& more) { *this = *this + more; }
-  void operator*=(double factor) { *this = *this * factor; }
-
-  std::array<Pair, lines / 2> pairs;
-};
 
 /// Calls `work(samples)` with the lines along an axis, a bundle at a time. It returns the bundles
 /// of the result. Input and output are float64.
@@ -59,7 +33,11 @@ void for_each_bundle(int axis, const StepData& data, Work work) {
       sources[k] = (line / inner * length * inner) + (line % inner);
       targets[k] = (line / inner * outputs * inner) + (line % inner);
     }
-    for (std::int64_t x = 0; x < length; ++x) {
+    const bool is_adjacent =
+        first + Bundle::lines <= end && (first % inner) + Bundle::lines <= inner;
+    for (std::int64_t x = 0; x < length && is_adjacent; ++x)
+      samples[x] = load_as<Bundle>(input + ((sources[0] + (x * inner)) * 8), 0);
+    for (std::int64_t x = 0; x < length && !is_adjacent; ++x) {
       const std::byte* const from = input + (x * inner * 8);
       samples[x] = Bundle::of([&](int k) {
         return Bundle::Pair{load_as<double>(from, sources[2 * k]),
@@ -67,7 +45,9 @@ void for_each_bundle(int axis, const StepData& data, Work work) {
       });
     }
     const std::span<const Bundle> results = work(std::span(samples));
-    for (std::int64_t x = 0; x < outputs; ++x) {
+    for (std::int64_t x = 0; x < outputs && is_adjacent; ++x)
+      std::memcpy(output + ((targets[0] + (x * inner)) * 8), &results[x], sizeof(Bundle));
+    for (std::int64_t x = 0; x < outputs && !is_adjacent; ++x) {
       const auto* const values = reinterpret_cast<const std::byte*>(&results[x]);
       for (std::int64_t k = 0; k < Bundle::lines; ++k)
         std::memcpy(output + ((targets[k] + (x * inner)) * 8), values + (k * 8), 8);
@@ -80,8 +60,9 @@ void prefilter_bundles(const Step& step, const StepData& data) {
   // One line gains nothing from a bundle, which would take eight times its memory.
   if (data.input.shape[prefilter.axis] == element_count(data.input.shape))
     return run_reference(prefilter, data);
+  const spline::Prefilter recursions(prefilter);
   for_each_bundle(prefilter.axis, data, [&](std::span<Bundle> line) {
-    spline::prefilter(line, prefilter.boundary);
+    recursions.run(line);
     return line;
   });
 }
@@ -121,7 +102,47 @@ void clip_vectors(const Step& step, const StepData& data) {
             static_cast<std::byte*>(data.output.data) + offset, part.size(), {});
 }
 
+/// Whether each output is its own sample or the one fill.
+bool only_blanks(const Gather& gather, std::int64_t length) {
+  for (std::int64_t k = 0; k < std::ssize(gather.indices); ++k) {
+    if (gather.indices[k] != k && gather.indices[k] != Gather::outside) return false;
+  }
+  return std::ssize(gather.indices) == length && gather.fill.size() == 1;
+}
+
+void blank_in_place(const Step& step, const StepData& data) {
+  const auto& gather = std::get<Gather>(step);
+  const MutableView& output = data.output;
+  const auto [outer, length, inner] = split_at(output.shape, gather.axis);
+  const std::int64_t size = size_of(output.dtype);
+  double fill = 0;
+  store_element(&fill, {output.dtype}, 0, gather.fill[0]);
+  const Span part = data.share.of(outer);
+  for (std::int64_t k = 0; k < length && part.size() > 0; ++k) {
+    if (gather.indices[k] != Gather::outside) continue;
+    const Shape shape{part.size(), inner};
+    std::byte* const first =
+        static_cast<std::byte*>(output.data) + (((part.begin * length) + k) * inner * size);
+    copy({&fill, output.dtype, shape, {0, 0}},
+         {first, output.dtype, shape, {length * inner * size, size}});
+  }
+}
+
 }  // namespace
+
+std::optional<WholeKernel> in_place_kernel_for(const Step& step, const TensorType& input) {
+  if (!has_vector_kernels()) return std::nullopt;
+  if (const auto* gather = std::get_if<Gather>(&step);
+      gather && only_blanks(*gather, input.shape[gather->axis]))
+    return WholeKernel{"blank", blank_in_place};
+  // With a fill, each thread would read the range of what the others are clipping.
+  const auto* const clip = std::get_if<Clip>(&step);
+  if ((clip != nullptr && !clip->fill) ||
+      (std::holds_alternative<SplinePrefilter>(step) && input.dtype == DType::float64)) {
+    return whole_kernel_for(step, input.dtype);
+  }
+  return std::nullopt;
+}
 
 bool sums_in_bundles(const Arithmetic& arithmetic) {
   return arithmetic.precision == Precision::float64 &&
@@ -133,7 +154,9 @@ WholeKernel whole_kernel_for(const Step& step, DType input) {
   // The engine keeps the samples where they are.
   if (std::holds_alternative<Keep>(step)) return {"keep", nullptr};
   if (has_vector_kernels()) {
-    if (std::holds_alternative<Clip>(step)) return {"clip", clip_vectors};
+    if (const auto* clip = std::get_if<Clip>(&step); clip && clip->apart.empty())
+      return {"clip", clip_vectors};
+    if (std::holds_alternative<Pool>(step)) return {"pool", pool_by_keys};
     if (std::holds_alternative<SplinePrefilter>(step) && input == DType::float64)
       return {"bundled_prefilter", prefilter_bundles};
     if (filter != nullptr && !filter->tail && sums_in_bundles(filter->arithmetic) &&

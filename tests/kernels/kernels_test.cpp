@@ -439,7 +439,9 @@ TEST_CASE("splines, their clipping and sums in pairs equal the reference") {
     Recipe recipe({random.pick({uint8, int32, float32, float64}), any_shape(random)});
     recipe.add(Keep{});
     const auto axis = static_cast<int>(random.integer(0, 3));
-    recipe.add(SplinePrefilter{axis, static_cast<SplinePrefilter::Boundary>(random.integer(0, 3))});
+    SplinePrefilter prefilter{axis, static_cast<SplinePrefilter::Boundary>(random.integer(0, 4))};
+    if (random.integer(0, 1) == 0) prefilter.poles = {-0.43, -0.043};
+    recipe.add(prefilter);
     const bool mirrors = random.integer(0, 1) == 0;
     const std::int64_t length = recipe.input.shape[2];
     recipe.add(Filter{2,
@@ -449,6 +451,31 @@ TEST_CASE("splines, their clipping and sums in pairs equal the reference") {
                        mirrors ? Sum::mirrored_pairs : Sum::pairwise,
                        {random.pick({recipe.input.dtype, float64}), Rounding::toward_zero}}});
     recipe.add(Clip{random.pick<std::optional<double>>({std::nullopt, -250, 1e30})});
+    return recipe;
+  });
+}
+
+TEST_CASE("pools equal the reference") {
+  check_kernels({"pool"}, 150, [](Random& random) {
+    Recipe recipe({any_dtype(random),
+                   {random.integer(1, 3), random.integer(1, 6), random.integer(1, 70),
+                    random.pick({1, 1, 3})}});
+    // Few values make ties, and cells with nothing to count.
+    if (random.integer(0, 1) == 0)
+      recipe.add(Convert{.store = {recipe.input.dtype}, .clamp = ValueRange{-1, 1}});
+    Pool pool{static_cast<Pool::Rule>(random.integer(0, 2))};
+    pool.missing = random.pick<std::optional<double>>({std::nullopt, 0, 1});
+    const std::int64_t chosen = random.integer(1, 15);
+    for (int axis = 0; axis < 4; ++axis) {
+      if ((chosen >> axis) % 2 == 0) continue;
+      const std::int64_t length = recipe.input.shape[axis];
+      const Taps taps = any_taps(random, length, random.integer(1, length + 2), 1,
+                                 axis == 2 ? 4 : 2, [&] { return random.pick({1.0, 1.0, 0.3}); });
+      pool.axes.push_back({axis, taps});
+      auto& centres = pool.centres.emplace_back();
+      for (std::int64_t k = 0; k < taps.outputs(); ++k) centres.push_back(taps[k].back().index);
+    }
+    recipe.add(pool);
     return recipe;
   });
 }

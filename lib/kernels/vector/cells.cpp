@@ -35,6 +35,11 @@ class Cells final : public RowCombiner {
         value_first_(joint.product == Joint::Product::value_first),
         held_(held) {
     for (const auto& part : joint.axes) most_terms_ *= part.taps.most_taps();
+    const auto is_column = [&](std::size_t k) {
+      return table_.axes[table_.factors[k]].level == Level::column;
+    };
+    has_usual_planes_ = table_.factors.size() == 3 && !is_column(1) &&
+                        is_column(0) != value_first_ && is_column(2) == value_first_;
   }
 
   static bool stay_in_registers(const Joint& joint, const CellTable<Real>& table) {
@@ -120,7 +125,8 @@ class Cells final : public RowCombiner {
       const void* values;
       const Real* column_weights;
       Real row_weight;
-      /// Where values are multiplied first, the weight of an axis before the row's, or 1.
+      /// A third axis's, or 1. It is the first factor where values are multiplied first, and
+      /// otherwise the last.
       Real plane_weight;
     };
 
@@ -219,7 +225,8 @@ class Cells final : public RowCombiner {
     for (std::int64_t at = 0; at < count; at += 4 * step) {
       std::array<V, 4> four;
       for (int k = 0; k < 4; ++k) four[k] = hn::LoadU(d, sums + at + (k * step));
-      add_terms<Real, true>(terms, at, onto_value, fuses, four);
+      has_usual_planes_ ? add_terms<Real, true>(terms, at, onto_value, fuses, four)
+                        : add_terms<Real, false>(terms, at, onto_value, fuses, four);
       for (int k = 0; k < 4; ++k) hn::StoreU(four[k], d, sums + at + (k * step));
     }
   }
@@ -234,8 +241,11 @@ class Cells final : public RowCombiner {
         for (int k = 0; k < 4; ++k) {
           V value = load_reals<Real>(static_cast<const Element*>(values) + at + (k * step));
           if (has_planes && onto_value) value = hn::Mul(value, hn::Set(d, plane_weight));
-          four[k] = with_term(four[k], value, row, hn::LoadU(d, column_weights + at + (k * step)),
-                              onto_value, fuses);
+          const V column = hn::LoadU(d, column_weights + at + (k * step));
+          four[k] = has_planes && !onto_value
+                        ? with_term(four[k], value, hn::Mul(row, column), hn::Set(d, plane_weight),
+                                    false, fuses)
+                        : with_term(four[k], value, row, column, onto_value, fuses);
         }
       }
     };
@@ -261,10 +271,10 @@ class Cells final : public RowCombiner {
       return {nullptr, axis.weights[axis.level == Level::row ? row : middle]};
     };
     Operand first = factors > 1 ? factor(0) : Operand{};
-    if (value_first_ && factors == 3 && terms.presence < 0 && first.values == nullptr &&
-        factor(1).values == nullptr && factor(2).values != nullptr) {
-      usual.terms[usual.count++] = {values.values, factor(2).values, factor(1).constant,
-                                    first.constant};
+    if (has_usual_planes_ && terms.presence < 0 && values.values != nullptr) {
+      const Operand third = factor(2);
+      usual.terms[usual.count++] = {values.values, (value_first_ ? third : first).values,
+                                    factor(1).constant, (value_first_ ? first : third).constant};
       if (usual.count == usual.terms.size()) add_usual(usual, fuses, piece.count, sums);
       return;
     }
@@ -401,6 +411,8 @@ class Cells final : public RowCombiner {
   Finisher<Real> finisher_;
   Joint::Mean mean_;
   bool value_first_;
+  /// Three weights, of which the column's comes last if values are multiplied first, or else first.
+  bool has_usual_planes_;
   /// The type of the rows.
   DType held_;
   std::int64_t most_terms_ = 1;
