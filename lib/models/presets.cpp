@@ -163,6 +163,15 @@ ModelSteps clean_fid(const Rule& keys, const OptionValues& /*given*/) {
   return {{{"color", "rgb"}, {"like", "pillow"}}, flags | OptionValues{{"cast", "float32"}}};
 }
 
+/// The spacing is the data set's own, so it has no default.
+ModelSteps nnunet(const Rule& /*keys*/, const OptionValues& /*given*/) {
+  return {{{"like", "nnunet:image"}}};
+}
+
+ModelSteps nnunet_labels(const Rule& /*keys*/, const OptionValues& /*given*/) {
+  return {{{"like", "nnunet:labels"}}};
+}
+
 /// `like` with the preset's own filter, unless it names one.
 std::string with_own_filter(std::string like, const ModelSteps& steps) {
   const std::size_t name_end = std::min(like.find(','), like.size());
@@ -198,6 +207,8 @@ constexpr auto table = std::to_array<Preset>({
      "size=128,resample=bicubic|nearest|box|bilinear|hamming|lanczos,reducing_gap=2|none", pillow_thumbnail},
     {"clean_fid", "clean-fid's build_resizer", "float32 HWC, 0 to 255", "pillow",
      "size=299,mode=clean|legacy_pytorch", clean_fid},
+    {"nnunet", "nnU-Net's resampling of an image, to --spacing", "the volume", "native", "", nnunet},
+    {"nnunet_labels", "nnU-Net's resampling of a segmentation, to --spacing", "the volume", "native", "", nnunet_labels},
 });
 // clang-format on
 

@@ -55,12 +55,14 @@ std::vector<int> make_batch_of_frames(Call& call) {
   std::vector<int> axes;
   std::vector<CallAxis> lengths;
   std::vector<RoiAxis> roi;
+  std::vector<double> spacing;
   for (const char letter : layout) {
     const int position = static_cast<int>(axes.size());
     const int axis = call.axis_of(letter == 'N' ? 'T' : letter);
     axes.push_back(axis);
     lengths.push_back(axis == no_axis ? CallAxis{} : call.axes[axis]);
     lengths.back().axis = position;
+    if (!call.spacing.empty()) spacing.push_back(axis == no_axis ? 0 : call.spacing[axis]);
     const auto part = std::ranges::find(call.roi, axis, &RoiAxis::axis);
     if (part != call.roi.end()) roi.push_back({position, part->start, part->end});
   }
@@ -69,6 +71,7 @@ std::vector<int> make_batch_of_frames(Call& call) {
   call.layout = layout;
   call.axes = std::move(lengths);
   call.roi = std::move(roi);
+  call.spacing = std::move(spacing);
   call.listed_axes.clear();
   return axes;
 }

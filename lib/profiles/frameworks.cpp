@@ -22,6 +22,8 @@ std::span<const Framework* const> frameworks() {
       &skimage_framework(),
       &scipy_framework(),
       &matlab_framework(),
+      &itk_framework(),
+      &nnunet_framework(),
 
       &tvm_framework(),
       &onednn_framework(),

@@ -23,6 +23,8 @@ const Framework& jax_framework();
 const Framework& skimage_framework();
 const Framework& scipy_framework();
 const Framework& matlab_framework();
+const Framework& itk_framework();
+const Framework& nnunet_framework();
 
 const Framework& tvm_framework();
 const Framework& onednn_framework();

@@ -70,10 +70,9 @@ Recipe jax_recipe(const Call& call) {
   if (call.input.dtype == DType::int64) add_cast(recipe, {DType::int32, {}, Overflow::wrap});
   const bool is_nearest = call.profile().mode() == "nearest";
   const Store store{call.input.dtype == DType::float16 ? DType::float16 : DType::float32};
-  // The einsum, too, takes the cheap order. Enlarging first could need many times the memory.
+  // The einsum, too, takes the cheap order.
   std::vector<CallAxis> axes = call.axes;
-  std::ranges::stable_partition(axes,
-                                [](const CallAxis& axis) { return axis.output < axis.input; });
+  shrink_first(axes);
   for (const CallAxis& axis : axes) {
     if (axis.output == axis.input) continue;
     if (axis.output == 0) call.refuse("leaves nothing of an axis of length ", axis.input);

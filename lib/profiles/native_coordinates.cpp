@@ -70,12 +70,11 @@ Coordinates transform(const step::Native& method, const CallAxis& axis, const Re
 
 /// The outputs lie exactly `step` apart, whatever their number.
 Coordinates spaced(Coord coord, const CallAxis& axis, double extent, double step) {
-  Coordinates coordinates{step, 0, 1, step};
+  Coordinates coordinates{std::copysign(step, extent), 0, 1, step};
   switch (coord) {
     case Coord::half_pixel:
     case Coord::half_pixel_symmetric:
     case Coord::pytorch_half_pixel:
-      coordinates.rise = std::copysign(step, extent);
       coordinates.base =
           (extent - 1 - (coordinates.rise * static_cast<double>(axis.output - 1))) / 2;
       return coordinates;

@@ -14,9 +14,10 @@ Taps cell_taps(const CallAxis& axis, const Coordinates& coordinates) {
   const double width = std::max(coordinates.spacing, 0x1p-20);
   const auto length = static_cast<double>(axis.input);
   check_tap_count(std::min(width + 2, length) * static_cast<double>(axis.output));
-  // With whole lengths, every border is a multiple of 1 / run. Otherwise a sliver does not count.
+  // With whole lengths, every border is a multiple of 1 / (2 run). Otherwise a sliver does not
+  // count.
   const bool is_whole = coordinates.slack == 0 && coordinates.run > 1;
-  const double units = is_whole ? coordinates.run : 5040 / std::min(width, 1.0);
+  const double units = is_whole ? 2 * coordinates.run : 5040 / std::min(width, 1.0);
   Taps taps;
   for (std::int64_t output = 0; output < axis.output; ++output, taps.close_output()) {
     const double middle = coordinates.at(output) + 0.5;

@@ -61,7 +61,7 @@ Zoom skimage_zoom(const Call& call) {
   Zoom zoom = zoom_of(call, scipy_mode(profile.value("mode")));
   zoom.grid_mode = true;
   if (dtype == DType::boolean) {
-    if (zoom.order == 3 || profile.toggle("anti_aliasing")) {
+    if (zoom.order > 1 || profile.toggle("anti_aliasing")) {
       call.refuse("neither interpolates nor antialiases bool; --cast changes the type first");
     }
     zoom.order = 0;
@@ -95,7 +95,7 @@ Recipe skimage_recipe(const Call& call) {
   // The result is always clipped to the input's range, but only these can leave it.
   const bool is_constant = zoom.mode == "grid-constant";
   const bool blurs = std::ranges::max(zoom.axes, {}, &ZoomAxis::sigma).sigma > 0;
-  const bool clips = zoom.order == 3 || (is_constant && (zoom.order > 0 || blurs)) ||
+  const bool clips = zoom.order > 1 || (is_constant && (zoom.order > 0 || blurs)) ||
                      (blurs && !is_float(recipe.output.dtype));
   if (clips) recipe.add(Keep{});
   add_zoom(recipe, zoom);
@@ -114,7 +114,10 @@ std::string skimage_code(const Call& call) {
 std::vector<FrameworkMode> spline_orders() {
   return {{"", Family::nearest, Evidence::recorded, "order=0"},
           {"", Family::linear, Evidence::recorded, "order=1"},
-          {"", Family::cubic, Evidence::recorded, "order=3"}};
+          {"", Family::cubic, Evidence::recorded, "order=3"},
+          {"", Family::other, Evidence::recorded, "order=2"},
+          {"", Family::other, Evidence::recorded, "order=4"},
+          {"", Family::other, Evidence::recorded, "order=5"}};
 }
 
 Luma skimage_luma(DType dtype) {
@@ -133,7 +136,7 @@ const Framework& scipy_framework() {
       .name = "scipy",
       .title = "SciPy 1.18",
       .modes = spline_orders(),
-      .keys = {{"order", Key::Kind::choice, "3", {"0", "1", "3"}},
+      .keys = {{"order", Key::Kind::choice, "3", {"0", "1", "2", "3", "4", "5"}},
                {"mode",
                 Key::Kind::choice,
                 "constant",
@@ -151,7 +154,7 @@ const Framework& skimage_framework() {
       .name = "skimage",
       .title = "scikit-image 0.26",
       .modes = spline_orders(),
-      .keys = {{"order", Key::Kind::choice, "1", {"0", "1", "3"}},
+      .keys = {{"order", Key::Kind::choice, "1", {"0", "1", "2", "3", "4", "5"}},
                {"mode",
                 Key::Kind::choice,
                 "reflect",

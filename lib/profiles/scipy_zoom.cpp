@@ -1,19 +1,22 @@
 #include "profiles/scipy_zoom.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
+#include <ranges>
 
 #include "core/limits.hpp"
 #include "recipe/build.hpp"
 #include "recipe/pairwise.hpp"
+#include "recipe/splines.hpp"
 
 namespace halfpixel {
 namespace {
 
 /// The prefilter has no boundary for these edge rules, so the array is padded by so many samples.
 std::int64_t padding_of(const Zoom& zoom) {
-  return zoom.order == 3 && (zoom.mode == "nearest" || zoom.mode == "grid-constant") ? 12 : 0;
+  return zoom.order > 1 && (zoom.mode == "nearest" || zoom.mode == "grid-constant") ? 12 : 0;
 }
 
 double step_of(const Zoom& zoom, const ZoomAxis& axis) {
@@ -46,31 +49,38 @@ std::int64_t folded(const Zoom& zoom, std::int64_t index, std::int64_t length) {
   return zoom.mode == "reflect" ? reflect_index(index, length) : mirror_index(index, length);
 }
 
-double central_spline_weight(double x) { return ((x * x * (x - 2) * 3) + 4) / 6; }
-
-Taps spline_taps(const Zoom& zoom, const ZoomAxis& axis) {
-  const std::int64_t length = axis.input + (2 * padding_of(zoom));
-  Taps taps;
-  for (std::int64_t i = 0; i < axis.output; ++i) {
-    const double x = position_of(zoom, axis, i).value_or(0);
-    const double below = std::floor(zoom.order == 0 ? x + 0.5 : x);
-    const double u = 1 - (x - below);
-    auto index = static_cast<std::int64_t>(below) - (zoom.order / 2);
-    double rest = 1;
-    const auto add = [&](double weight) {
-      taps.add(folded(zoom, index++, length), weight);
-      rest -= weight;
-    };
-    if (zoom.order == 1) add(u);
-    if (zoom.order == 3) {
-      add(u * u * u / 6);
-      add(central_spline_weight(x - below));
-      add(central_spline_weight(u));
-    }
-    add(rest);
-    taps.close_output();
+/// The weights of all taps but the last, for an output `x` past the middle knot. Integer ties fall
+/// as SciPy's do only with its order of operations.
+std::array<double, 5> leading_weights(int order, double x) {
+  const double u = 1 - x;
+  const double v = 0.5 - x;
+  const auto cubic = [](double t) { return ((t * t * (t - 2) * 3) + 4) / 6; };
+  const auto quartic = [](double t) {
+    return (t * ((t * ((t * (5 - t) / 6) - 1.25)) + (5.0 / 24))) + (55.0 / 96);
+  };
+  const auto near = [](double t) { return (t * t * ((t * t * (0.25 - (t / 12))) - 0.5)) + 0.55; };
+  const auto far = [](double t) {
+    return (t * ((t * ((t * ((t * ((t / 24) - 0.375)) + 1.25)) - 1.75)) + 0.625)) + 0.425;
+  };
+  switch (order) {
+    case 2: return {0.5 * v * v, 0.75 - (x * x)};
+    case 3: return {u * u * u / 6, cubic(x), cubic(u)};
+    case 4:
+      return {v * v * (v * v) / 24, quartic(1 + x),
+              (x * x * ((x * x * 0.25) - 0.625)) + (115.0 / 192), quartic(u)};
+    case 5: return {u * (u * u) * (u * u) / 120, far(x + 1), near(x), near(u), far(u + 1)};
+    default: return {u};
   }
-  return taps;
+}
+
+/// Correctly rounded. Working them out in double flips integer ties.
+std::vector<double> poles_of(int order) {
+  switch (order) {
+    case 2: return {-0.17157287525380990240};
+    case 4: return {-0.36134122590022017709, -0.013725429297339121360};
+    case 5: return {-0.43057534709997379185, -0.043096288203264653823};
+    default: return SplinePrefilter{}.poles;
+  }
 }
 
 /// From the middle outwards.
@@ -107,6 +117,31 @@ Taps blurred(const Zoom& zoom, const ZoomAxis& axis, const Taps& reads) {
   return taps;
 }
 
+/// The Gaussian alone. Samples too far from every output to count in its spline stay as they are,
+/// or the table would grow with the square of the length.
+Taps blurred_where_read(const Zoom& zoom, const ZoomAxis& axis) {
+  const std::int64_t reach = reach_of(poles_of(zoom.order)[0], 1e-10) + zoom.order;
+  Taps reads;
+  for (std::int64_t i = 0, next = 0; i < axis.output; ++i) {
+    const auto middle = std::llround(position_of(zoom, axis, i).value()) - padding_of(zoom);
+    for (next = std::max<std::int64_t>(next, middle - reach);
+         next <= middle + reach && next < axis.input; ++next) {
+      reads.add(next, 1);
+      reads.close_output();
+    }
+  }
+  const Taps near = blurred(zoom, axis, reads);
+  Taps taps;
+  for (std::int64_t index = 0, k = 0; index < axis.input; ++index, taps.close_output()) {
+    if (k == near.outputs() || reads[k][0].index != index) {
+      taps.add(index, 1);
+      continue;
+    }
+    for (const Tap& tap : near[k++]) taps.add(tap.index, tap.weight);
+  }
+  return taps;
+}
+
 /// Adds the sample that stands for `cval`, if the taps read it.
 void append_cval(Recipe& recipe, const Zoom& zoom, int axis, const Taps& taps) {
   const std::int64_t length = recipe.output.shape[axis];
@@ -133,26 +168,23 @@ void add_nearest_pass(Recipe& recipe, const Zoom& zoom, const ZoomAxis& axis) {
   recipe.add(Filter{axis.axis, std::move(taps), {Precision::float64, Sum::mirrored_pairs, store}});
 }
 
-/// Beyond 16 samples, the slip is lost in a double's rounding.
+/// The slip falls with twice the length, and is then lost in a double's rounding.
 bool starts_off(const Zoom& zoom, const ZoomAxis& axis) {
-  return zoom.before_1_18 && zoom.order == 3 && zoom.mode == "reflect" && axis.input > 1 &&
-         axis.input <= 16;
+  return zoom.before_1_18 && zoom.order > 1 && zoom.mode == "reflect" && axis.input > 1 &&
+         axis.input <= reach_of(poles_of(zoom.order)[0], 1e-9);
 }
 
 /// Whether the Gaussian can join the taps that read, so that no sample is blurred and then skipped.
 /// It may follow a spline's prefilter if both go on beyond the ends in the same way.
 bool blurs_late(const Zoom& zoom, const ZoomAxis& axis) {
-  return zoom.order < 3 || (padding_of(zoom) == 0 && !starts_off(zoom, axis));
+  return zoom.order < 2 || (padding_of(zoom) == 0 && !starts_off(zoom, axis));
 }
 
 void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes) {
   const std::int64_t padding = padding_of(zoom);
   for (const ZoomAxis& axis : axes) {
     if (axis.sigma > 0 && !blurs_late(zoom, axis)) {
-      const Zoom unchanged{.mode = zoom.mode};
-      const Taps every_sample = spline_taps(unchanged, {axis.axis, axis.input, axis.input});
-      add_float_pass(recipe, zoom, axis.axis, blurred(zoom, axis, every_sample),
-                     recipe.output.dtype);
+      add_float_pass(recipe, zoom, axis.axis, blurred_where_read(zoom, axis), recipe.output.dtype);
     }
     const std::int64_t padded = axis.input + (2 * padding);
     if (zoom.mode == "nearest") {
@@ -167,7 +199,8 @@ void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAx
   if (zoom.mode == "reflect" || zoom.mode == "nearest") boundary = Boundary::reflect;
   for (const ZoomAxis& axis : axes) {
     const bool in_place = starts_off(zoom, axis);
-    recipe.add(SplinePrefilter{axis.axis, in_place ? Boundary::reflect_in_place : boundary});
+    recipe.add(SplinePrefilter{axis.axis, in_place ? Boundary::reflect_in_place : boundary,
+                               poles_of(zoom.order)});
   }
 }
 
@@ -188,14 +221,34 @@ void add_integer_sum(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxi
 void fill_outside(Recipe& recipe, const Zoom& zoom, const ZoomAxis& axis, const Store& store) {
   const double fill =
       is_float(store.dtype) ? zoom.cval : round_to_integer(zoom.cval, store.rounding);
-  Gather gather{axis.axis, window(0, axis.output, axis.output), {fill}};
-  for (std::int64_t i = 0; i < axis.output; ++i) {
-    if (!position_of(zoom, axis, i)) gather.indices[i] = Gather::outside;
-  }
-  if (std::ranges::count(gather.indices, Gather::outside) > 0) recipe.add(std::move(gather));
+  add_blanks(recipe, axis.axis, fill, [&](std::int64_t i) { return !position_of(zoom, axis, i); });
 }
 
 }  // namespace
+
+Taps spline_taps(const Zoom& zoom, const ZoomAxis& axis) {
+  const std::int64_t length = axis.input + (2 * padding_of(zoom));
+  Taps taps;
+  for (std::int64_t i = 0; i < axis.output; ++i, taps.close_output()) {
+    // An output that is blanked later reads near its neighbours, which keeps rings short.
+    const double x = position_of(zoom, axis, i).value_or(2 * i < axis.output ? 0 : length - 1);
+    const double knot = std::floor(zoom.order % 2 == 0 ? x + 0.5 : x);
+    auto index = static_cast<std::int64_t>(knot) - (zoom.order / 2);
+    const std::array weights = leading_weights(zoom.order, x - knot);
+    double rest = 1;
+    for (const double weight : std::span(weights).first(zoom.order)) {
+      taps.add(folded(zoom, index++, length), weight);
+      rest -= weight;
+    }
+    taps.add(folded(zoom, index, length), rest);
+  }
+  return taps;
+}
+
+AxisMap map_of(const Zoom& zoom, const ZoomAxis& axis) {
+  const double step = step_of(zoom, axis);
+  return zoom.grid_mode ? AxisMap::half_pixel(step) : AxisMap{step, 0};
+}
 
 Zoom zoom_of(const Call& call, std::string_view mode) {
   Zoom zoom{.order = static_cast<int>(call.profile().number("order")), .mode = mode};
@@ -212,21 +265,17 @@ Zoom zoom_of(const Call& call, std::string_view mode) {
 
 void add_zoom(Recipe& recipe, const Zoom& zoom) {
   const DType dtype = recipe.output.dtype;
-  const Store store{dtype, dtype == DType::boolean ? Rounding::toward_zero : Rounding::half_away};
+  const Store store{dtype, dtype == DType::boolean ? Rounding::toward_zero : zoom.rounding};
   // A spline runs along unchanged axes too. That only moves integer ties, unless it starts off.
   std::vector<ZoomAxis> axes = zoom.axes;
-  if (zoom.order < 3 || is_float(dtype)) {
+  if (zoom.order < 2 || is_float(dtype)) {
     std::erase_if(axes, [&](const ZoomAxis& axis) {
       return axis.input == axis.output && !starts_off(zoom, axis);
     });
   }
   if (axes.empty()) return;
-  // So that nothing between the passes is larger than both the input and the output.
-  if (zoom.order > 0 && is_float(dtype))
-    std::ranges::stable_partition(axes,
-                                  [](const ZoomAxis& axis) { return axis.output < axis.input; });
-
-  if (zoom.order == 3) add_coefficients(recipe, zoom, axes);
+  if (zoom.order > 1) add_coefficients(recipe, zoom, axes);
+  if (zoom.order > 0 && is_float(dtype)) shrink_first(axes);
   if (zoom.order > 0 && !is_float(dtype)) add_integer_sum(recipe, zoom, axes, store);
   for (const ZoomAxis& axis : axes) {
     if (zoom.order == 0) {
@@ -234,15 +283,14 @@ void add_zoom(Recipe& recipe, const Zoom& zoom) {
     } else if (is_float(dtype)) {
       const Taps taps = spline_taps(zoom, axis);
       // A spline's coefficients may lie beyond the type's range where the result does not.
-      const bool stays_wide = zoom.order == 3 && &axis != &axes.back();
+      const bool stays_wide = zoom.order > 1 && &axis != &axes.back();
       add_float_pass(recipe, zoom, axis.axis,
                      blurs_late(zoom, axis) ? blurred(zoom, axis, taps) : taps,
                      stays_wide ? DType::float64 : dtype);
     }
-    const double step = step_of(zoom, axis);
-    recipe.maps[axis.axis] = zoom.grid_mode ? AxisMap::half_pixel(step) : AxisMap{step, 0};
+    recipe.maps[axis.axis] = map_of(zoom, axis);
   }
-  for (const ZoomAxis& axis : axes) fill_outside(recipe, zoom, axis, store);
+  for (const ZoomAxis& axis : std::views::reverse(axes)) fill_outside(recipe, zoom, axis, store);
   // SciPy reads every sample as a double.
   if (zoom.order == 0 && dtype == DType::int64) {
     add_cast(recipe, {DType::float64});

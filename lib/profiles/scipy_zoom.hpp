@@ -18,7 +18,7 @@ struct ZoomAxis {
 };
 
 struct Zoom {
-  /// Every axis of the array.
+  /// The axes of the array that SciPy is given.
   std::vector<ZoomAxis> axes;
   int order = 0;
   /// SciPy's word for the edge rule.
@@ -27,10 +27,16 @@ struct Zoom {
   double cval = 0;
   /// SciPy 1.17 starts the prefilter of `reflect` slightly off, which shows on short axes.
   bool before_1_18 = false;
+  /// How a sum becomes an integer.
+  Rounding rounding = Rounding::half_away;
 };
 
 /// With the call's order and fill. A scale's lengths are rounded half to even, and may be 0.
 Zoom zoom_of(const Call& call, std::string_view mode);
+
+/// What each output reads along an axis: samples, or from order 2 on the spline's coefficients.
+Taps spline_taps(const Zoom& zoom, const ZoomAxis& axis);
+AxisMap map_of(const Zoom& zoom, const ZoomAxis& axis);
 
 /// Adds the steps, which keep the recipe's type, and sets the maps.
 void add_zoom(Recipe& recipe, const Zoom& zoom);

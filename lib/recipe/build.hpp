@@ -1,6 +1,7 @@
 // Short ways to write common steps.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "recipe/filters.hpp"
@@ -31,6 +32,21 @@ inline std::vector<std::int32_t> window(std::int64_t first, std::int64_t count,
                                                    : Gather::outside);
   }
   return indices;
+}
+
+/// Puts `fill` in the place of each sample along `axis` for which `is_blank(i)`.
+template <class IsBlank>
+void add_blanks(Recipe& recipe, int axis, double fill, IsBlank is_blank) {
+  const std::int64_t length = recipe.output.shape[axis];
+  Gather gather{axis, window(0, length, length), {fill}};
+  for (std::int32_t& index : gather.indices) index = is_blank(index) ? Gather::outside : index;
+  if (std::ranges::min(gather.indices) == Gather::outside) recipe.add(std::move(gather));
+}
+
+/// Orders axes so that nothing between their passes is larger than both the input and the output.
+template <class Axis>
+void shrink_first(std::vector<Axis>& axes) {
+  std::ranges::stable_partition(axes, [](const Axis& axis) { return axis.output < axis.input; });
 }
 
 /// Changes the type, unless it is already `store.dtype`.

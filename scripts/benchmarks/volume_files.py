@@ -1,4 +1,4 @@
-"""The file-to-file half of `scripts/bench volumes`. By itself, it takes a shape: Z Y X."""
+"""The file-to-file half of `scripts/bench volumes`."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 from files import PEAK_SCRIPT, PROGRAM, Command
+from numpy.typing import NDArray
 from timing import print_table
 
 FROM_SPACING = 0.8, 0.8, 1.25
@@ -48,7 +49,7 @@ METHODS = {
 }
 
 
-def write_phantom(shape: Sequence[int], paths: Sequence[Path]) -> None:
+def phantom(shape: Sequence[int]) -> NDArray[np.int16]:
     """Noise in a round field of view, which compresses about as a CT does."""
     y, x = (np.linspace(-1, 1, length) for length in shape[1:])
     distance = np.hypot(y[:, None], x)
@@ -57,7 +58,11 @@ def write_phantom(shape: Sequence[int], paths: Sequence[Path]) -> None:
     for z in range(shape[0]):
         body = np.where(distance < 0.7 + 0.1 * np.sin(z / 30), 40, -980)
         voxels[z] = np.where(distance < 1, body + random.normal(0, 15, shape[1:]), -1024)
-    image = sitk.GetImageFromArray(voxels)
+    return voxels
+
+
+def write_phantom(shape: Sequence[int], paths: Sequence[Path]) -> None:
+    image = sitk.GetImageFromArray(phantom(shape))
     image.SetSpacing(FROM_SPACING)
     for path in paths:
         sitk.WriteImage(image, path)
@@ -71,7 +76,7 @@ def measured(command: Command) -> tuple[float, float]:
     return float(own[0]) if own else time.perf_counter() - start, int(peak) / 1024
 
 
-def time_files(shape: Sequence[int] = (400, 512, 512), rounds: int = 3) -> None:
+def time_files(shape: Sequence[int], rounds: int = 3) -> None:
     """To 1 mm. halfpixel's time includes its start, and the peers' leaves out their imports."""
     rows = []
     with tempfile.TemporaryDirectory() as folder:
@@ -95,7 +100,3 @@ def time_files(shape: Sequence[int] = (400, 512, 512), rounds: int = 3) -> None:
                     figures = f"{seconds:.3f}", f"{peak:.0f}", f"{size:.1f}"
                     rows.append(["".join(source.suffixes), mode, name, *figures])
     print_table(["File", "Mode", "Tool", "Seconds", "Peak MiB", "Output MiB"], rows)
-
-
-if __name__ == "__main__":
-    time_files([int(word) for word in sys.argv[1:]] or (400, 512, 512))

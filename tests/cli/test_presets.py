@@ -201,7 +201,7 @@ def test_a_timm_config_is_the_preset_with_its_settings(halfpixel, is_nested):
 
 def test_list_presets(halfpixel):
     presets = {each["name"]: each for each in halfpixel.json("list", "presets")["presets"]}
-    assert sorted(presets) == NAMES
+    assert sorted(presets) == sorted([*NAMES, "nnunet", "nnunet_labels"])
     assert presets["timm"]["keys"]["crop_mode"]["choices"] == ["center", "squash", "border"]
     assert "size=640" in halfpixel("list", "presets").stdout
 

@@ -115,13 +115,27 @@ TEST_CASE("no profile, mode or type runs on the reference", "[lengthy]") {
 
 TEST_CASE("no native resize, or step beside one, runs on the reference", "[lengthy]") {
   if (instruction_set() == "none") return;
-  for (const char* options :
-       {"mode=nearest", "mode=linear", "mode=cubic edge=constant", "mode=lanczos3", "mode=area",
-        "mode=linear nodata=1", "mode=linear color=rgb", "mode=linear color=gray",
-        "like=opencv:nearest color=gray", "like=pillow,reducing_gap=2",
-        "like=onnx:cubic,antialias=1", "like=skimage,order=0,anti_aliasing=true",
-        "like=torchvision:bilinear,antialias=false", "mode=nearest divide=255 mean=0.5 std=0.5",
-        "mode=nearest cast=int64", "mode=nearest cast=float16"}) {
+  for (const char* options : {"mode=nearest",
+                              "mode=linear",
+                              "mode=cubic edge=constant",
+                              "mode=lanczos3",
+                              "mode=area",
+                              "mode=linear nodata=1",
+                              "mode=linear color=rgb",
+                              "mode=linear color=gray",
+                              "like=opencv:nearest color=gray",
+                              "like=pillow,reducing_gap=2",
+                              "like=onnx:cubic,antialias=1",
+                              "like=skimage,order=0,anti_aliasing=true",
+                              "like=torchvision:bilinear,antialias=false",
+                              "mode=nearest divide=255 mean=0.5 std=0.5",
+                              "mode=nearest cast=int64",
+                              "mode=nearest cast=float16",
+                              "mode=max",
+                              "mode=min nodata=1",
+                              "mode=majority",
+                              "like=nnunet from-spacing=1,1,5",
+                              "like=nnunet:labels from-spacing=1,1,1"}) {
     INFO(options);
     Coverage coverage;
     coverage.plan_all(options);

@@ -27,6 +27,14 @@ TEST_CASE("skimage clips to the range of what it resizes, not of what was read")
   CHECK(highest == Approx(100.0 / 255));
 }
 
+TEST_CASE("skimage's cubic takes a table that grows only with the length") {
+  const ByteLimit limit(std::int64_t{1} << 28);
+  const Tensor line = ramp(DType::float64, {16000});
+  const Tensor result = resized(line, "shape=16 like=skimage,order=3,mode=edge");
+  // Away from the ends, a blur leaves a ramp as it is.
+  CHECK(result.at(8) == Approx(8499.5).epsilon(1e-9));
+}
+
 TEST_CASE("a spline stays finite beside a spike whose coefficients pass float32's range") {
   Tensor input = flat(DType::float32, {9, 9}, 1);
   input.set(40, -3.4e38);

@@ -96,7 +96,7 @@ def test_simpleitks_resample_from_file_to_file(halfpixel):
     sitk.WriteImage(theirs, "theirs.nii.gz")
     halfpixel("resize", "in.nii.gz", "-o", "ours.nii.gz", "--spacing", 1, "--like", "itk:linear")
     assert sitk.ReadImage("ours.nii.gz").GetSpacing() == (1, 1, 1)
-    halfpixel("diff", "theirs.nii.gz", "ours.nii.gz", "--atol", 1)
+    halfpixel("diff", "theirs.nii.gz", "ours.nii.gz")
     args = halfpixel.json("identify", "in.nii.gz", "theirs.nii.gz")["matches"][0]["args"]
     assert args[1].startswith("itk:linear")
     assert args[2:] == ["--spacing", "1,1,1"]

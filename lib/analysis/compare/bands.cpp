@@ -9,11 +9,13 @@
 #include "halfpixel/plan.hpp"
 #include "plan/layout.hpp"
 #include "recipe/recipe.hpp"
+#include "recipe/splines.hpp"
 
 namespace halfpixel::compare {
 namespace {
 
-/// A sample's weight falls by 0.268 a step, and so to 1e-23.
+/// In a cubic spline a sample's weight falls by 0.268 a step, and so to 1e-23. A band's margin is
+/// about as wide.
 constexpr std::int64_t spline_reach = 40;
 
 /// The table with which a step resamples an axis, if it does.
@@ -34,9 +36,10 @@ bool prefilters(const Step& step, int axis) {
 /// Whether a step's outputs each depend on inputs nearby, but for a clip to the input's range.
 bool is_local(const Step& step, int axis) {
   if (const auto* filter = std::get_if<Filter>(&step)) return !filter->tail;
-  if (const auto* clip = std::get_if<Clip>(&step)) return !clip->fill;
+  if (const auto* clip = std::get_if<Clip>(&step)) return !clip->fill && clip->apart.empty();
   if (const auto* prefilter = std::get_if<SplinePrefilter>(&step)) {
-    return prefilter->axis != axis || prefilter->boundary == SplinePrefilter::Boundary::mirror;
+    return prefilter->axis != axis || prefilter->boundary == SplinePrefilter::Boundary::mirror ||
+           prefilter->boundary == SplinePrefilter::Boundary::mirror_nearby;
   }
   return std::holds_alternative<Convert>(step) || std::holds_alternative<Joint>(step) ||
          std::holds_alternative<Keep>(step);
@@ -89,7 +92,8 @@ class Narrowable {
     for (std::size_t k = 0; k < steps_.size(); ++k) {
       const std::int64_t length = type.shape[axis];
       type = type_after(steps_[k], type);
-      if (prefilters(steps_[k], axis)) reach = spline_reach;
+      if (prefilters(steps_[k], axis))
+        reach = reach_of(std::get<SplinePrefilter>(steps_[k]).poles[0], 2e-23);
       if (Taps* taps = taps_along(steps_[k], axis)) {
         tables_.push_back({k, std::exchange(*taps, {}), length, std::exchange(reach, 0)});
       }

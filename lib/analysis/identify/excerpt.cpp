@@ -9,6 +9,7 @@
 
 #include "core/overloaded.hpp"
 #include "kernels/reference.hpp"
+#include "recipe/splines.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -101,9 +102,10 @@ Pool narrowed(Pool pool, Picks& needed) {
 Gather after_narrowing(const SplinePrefilter& prefilter, std::int64_t length, Picks& needed) {
   Gather part{prefilter.axis, needed[prefilter.axis]};
   Indices sources;
-  std::int64_t next = -spline_reach;
+  const std::int64_t reach = reach_of(prefilter.poles[0], negligible_spline_weight);
+  std::int64_t next = -reach;
   for (const std::int32_t output : part.indices) {
-    for (next = std::max(next, output - spline_reach); next <= output + spline_reach; ++next) {
+    for (next = std::max(next, output - reach); next <= output + reach; ++next) {
       sources.push_back(static_cast<std::int32_t>(folded(prefilter.boundary, next, length)));
     }
   }
@@ -206,7 +208,12 @@ Tensor picked(const View& view, const Picks& picks) {
 }
 
 bool has_excerpts(const Recipe& recipe) {
-  return !has_step<Reshape>(recipe) && !has_step<Stack>(recipe) && !has_step<WeighValid>(recipe);
+  const auto clips_apart = [](const Step& step) {
+    const auto* const clip = std::get_if<Clip>(&step);
+    return clip != nullptr && !clip->apart.empty();
+  };
+  return std::ranges::none_of(recipe.steps, clips_apart) && !has_step<Reshape>(recipe) &&
+         !has_step<Stack>(recipe) && !has_step<WeighValid>(recipe);
 }
 
 Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks,

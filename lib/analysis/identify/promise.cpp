@@ -4,21 +4,22 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <numbers>
 #include <ranges>
 
 #include "analysis/measure/ordinary.hpp"
 #include "analysis/measure/weights.hpp"
 #include "recipe/accuracy.hpp"
+#include "recipe/splines.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
 
 /// Each coefficient of a spline holds a little of every sample. The sum of coefficients loses
 /// digits to those, even where their weights cancel.
-Taps spline_parts(Recipe recipe, int axis, SplinePrefilter::Boundary boundary) {
+Taps spline_parts(Recipe recipe, const SplinePrefilter& prefilter) {
+  const auto& [axis, boundary, poles] = prefilter;
   // From here on, the largest float32 adds less than 1e-7.
-  constexpr std::int64_t reach = 80;
+  const std::int64_t reach = reach_of(poles[0], 2e-46);
   std::erase_if(recipe.steps,
                 [](const Step& step) { return std::holds_alternative<SplinePrefilter>(step); });
   const Taps weights = axis_weights(recipe, axis);
@@ -27,7 +28,7 @@ Taps spline_parts(Recipe recipe, int axis, SplinePrefilter::Boundary boundary) {
   for (std::int64_t output = 0; output < weights.outputs(); ++output, parts.close_output()) {
     const auto centre = centroid(weights[output]);
     for (std::int64_t distance = 0; centre && distance <= std::min(reach, length); ++distance) {
-      const double part = std::min(1.0, std::pow(2 - std::numbers::sqrt3, distance - 2));
+      const double part = std::min(1.0, std::pow(-poles[0], distance - 2));
       for (const std::int64_t side : {-distance, distance})
         parts.add(folded(boundary, std::llround(*centre) + side, length), part);
     }
@@ -39,8 +40,7 @@ Taps spline_parts(Recipe recipe, int axis, SplinePrefilter::Boundary boundary) {
 Taps parts_along(const Recipe& recipe, int axis) {
   for (const Step& step : recipe.steps) {
     const auto* prefilter = std::get_if<SplinePrefilter>(&step);
-    if (prefilter != nullptr && prefilter->axis == axis)
-      return spline_parts(recipe, axis, prefilter->boundary);
+    if (prefilter != nullptr && prefilter->axis == axis) return spline_parts(recipe, *prefilter);
   }
   Taps parts = axis_weights(recipe, axis);
   // A small weight may be wrong in all its digits.

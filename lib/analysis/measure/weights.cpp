@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "core/overloaded.hpp"
 #include "core/strided.hpp"
 #include "kernels/reference.hpp"
 #include "recipe/filters.hpp"
+#include "recipe/splines.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -50,18 +50,21 @@ Taps through_table(const Taps& later, const Taps& table, bool is_mean) {
   });
 }
 
-/// A coefficient is the sum of the samples times sqrt(3) * (sqrt(3) - 2)^distance.
-Taps through_prefilter(const Taps& later, SplinePrefilter::Boundary boundary, std::int64_t length) {
-  constexpr double pole = std::numbers::sqrt3 - 2;
-  return expanded(later, [&](std::int32_t index, double weight, Taps& result) {
-    weight *= std::numbers::sqrt3;
-    result.add(index, weight);
-    for (std::int64_t distance = 1; distance <= spline_reach; ++distance) {
-      weight *= pole;
-      result.add(folded(boundary, index - distance, length), weight);
-      result.add(folded(boundary, index + distance, length), weight);
-    }
-  });
+/// For each pole, a coefficient is the sum of the samples times powers of the pole.
+Taps through_prefilter(Taps taps, const SplinePrefilter& prefilter, std::int64_t length) {
+  for (const double pole : prefilter.poles) {
+    const std::int64_t reach = reach_of(pole, negligible_spline_weight);
+    taps = expanded(taps, [&](std::int32_t index, double weight, Taps& result) {
+      weight *= (1 - pole) / (1 + pole);
+      result.add(index, weight);
+      for (std::int64_t distance = 1; distance <= reach; ++distance) {
+        weight *= pole;
+        result.add(folded(prefilter.boundary, index - distance, length), weight);
+        result.add(folded(prefilter.boundary, index + distance, length), weight);
+      }
+    });
+  }
+  return taps;
 }
 
 template <class T>
@@ -158,7 +161,8 @@ std::int64_t folded(SplinePrefilter::Boundary boundary, std::int64_t index, std:
   using enum SplinePrefilter::Boundary;
   if (index >= 0 && index < length) return index;
   if (boundary == periodic) return ((index % length) + length) % length;
-  return boundary == mirror ? mirror_index(index, length) : reflect_index(index, length);
+  return boundary == mirror || boundary == mirror_nearby ? mirror_index(index, length)
+                                                         : reflect_index(index, length);
 }
 
 Taps axis_weights(const Recipe& recipe, int input_axis, const Indices& outputs) {
@@ -199,7 +203,7 @@ Taps axis_weights(const Recipe& recipe, int input_axis, const Indices& outputs) 
                      TensorType type = recipe.input;
                      for (const Step& step : std::span(recipe.steps).first(k))
                        type = type_after(step, type);
-                     taps = through_prefilter(taps, prefilter.boundary, type.shape[axis]);
+                     taps = through_prefilter(taps, prefilter, type.shape[axis]);
                    },
                    [](const Pointwise auto&) {},
                    [](const Regrouping auto&) {},

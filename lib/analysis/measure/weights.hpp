@@ -19,8 +19,8 @@ Indices every_index(std::int64_t length);
 /// At most `count` positions that cover `first` to `first + length`, both ends included.
 Indices spread_indices(std::int64_t first, std::int64_t length, std::int64_t count);
 
-/// A spline prefilter's weights fall below 1e-8 at this distance.
-inline constexpr std::int64_t spline_reach = 15;
+/// A spline prefilter is followed until its weights fall to this.
+inline constexpr double negligible_spline_weight = 3e-9;
 
 /// Steps that treat each pixel on its own. Any other kind must be handled by name, so that a new
 /// one stops the build.

@@ -17,6 +17,7 @@ TYPES = (
     *("bool", "int8", "int16", "uint16", "int32", "int64", "float16", "float64"),
 )
 LAYOUTS = ("HW", "HW", "HW", "HWC", "HWC", "CHW", "NCW", "DHW")
+OTHER_ORDERS = {"orders": (2, 4, 5)}
 
 
 def draw_fill(draw: Draw, case: Case) -> Case:
@@ -42,6 +43,8 @@ class Scipy(Recorder):
     variants = (
         Variant("1.18", "scipy", ("scipy==1.18.1",), cases=210),
         Variant("1.17", "scipy-1.17", ("scipy==1.17.1",), cases=40),
+        Variant("1.18-orders", "scipy", ("scipy==1.18.1",), cases=90, settings=OTHER_ORDERS),
+        Variant("1.17-orders", "scipy-1.17", ("scipy==1.17.1",), cases=20, settings=OTHER_ORDERS),
     )
     rejections = (RuntimeError,)
 
@@ -52,6 +55,8 @@ class Scipy(Recorder):
         return Library(scipy.__version__, "Python package", call)
 
     def fixed_cases(self) -> Iterable[Case]:
+        if self.variant.settings:
+            return
         # The last position rounds to just beyond the last sample, so it gives cval.
         yield Case("", "float64", "", (8,), np.ones(8), target=(26,), keys={"order": 1})
         if old := old_release("version"):
@@ -59,10 +64,11 @@ class Scipy(Recorder):
             yield Case("", "float64", "HW", (3, 30), noise, target=(6, 60), keys=keys)
 
     def draw(self, draw: Draw) -> Case:
-        order, mode, grid_mode = draw.pick(product((0, 1, 3), MODES, (False, True)))
+        orders = self.variant.settings.get("orders", (0, 1, 3))
+        order, mode, grid_mode = draw.pick(product(orders, MODES, (False, True)))
         old = old_release("version")
         if old and draw.chance(0.6):  # Where the releases differ.
-            order, mode = 3, "reflect"
+            order, mode = order if order > 1 else 3, "reflect"
         keys = {"order": order, "mode": mode, "grid_mode": grid_mode} | old
         layout, by_scale = draw.pick(LAYOUTS), draw.chance(0.3)
         return draw_fill(

@@ -6,7 +6,14 @@ import numpy as np
 
 from recording.case import Array, Case
 from recording.draw import Draw
-from recording.frameworks.scipy import LAYOUTS, TYPES, arguments, draw_fill, old_release
+from recording.frameworks.scipy import (
+    LAYOUTS,
+    OTHER_ORDERS,
+    TYPES,
+    arguments,
+    draw_fill,
+    old_release,
+)
 from recording.recorder import Library, Recorder, Variant
 
 MODES = ("reflect", "reflect", "symmetric", "edge", "wrap", "constant")
@@ -17,6 +24,13 @@ class Skimage(Recorder):
         Variant("0.26", "scipy", ("scikit-image==0.26.0", "scipy==1.18.1"), cases=110),
         Variant(
             "0.26-scipy-1.17", "scipy-1.17", ("scikit-image==0.26.0", "scipy==1.17.1"), cases=20
+        ),
+        Variant(
+            "0.26-orders",
+            "scipy",
+            ("scikit-image==0.26.0", "scipy==1.18.1"),
+            cases=40,
+            settings=OTHER_ORDERS,
         ),
     )
     rejections = (ValueError,)
@@ -29,7 +43,7 @@ class Skimage(Recorder):
         return Library(skimage.__version__, f"SciPy {scipy.__version__}", call)
 
     def draw(self, draw: Draw) -> Case:
-        order, mode = draw.pick(product((0, 1, 3), MODES))
+        order, mode = draw.pick(product(self.variant.settings.get("orders", (0, 1, 3)), MODES))
         old = old_release("scipy")
         if old and draw.chance(0.6):  # Where SciPy's releases differ.
             order, mode = 3, "symmetric"

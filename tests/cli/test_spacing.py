@@ -1,0 +1,44 @@
+"""--spacing on arrays, through each command."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from samples import assert_same
+
+SPACINGS = "--from-spacing", "0.8,0.8,2.5", "--spacing", "1,1,1"
+
+
+@pytest.fixture(autouse=True)
+def volume(halfpixel):
+    np.save("in.npy", np.random.default_rng(0).integers(0, 5, (12, 40, 40), "int16"))
+
+
+def resized(halfpixel, *flags):
+    halfpixel("resize", "in.npy", "-o", "out.npy", *flags)
+    return np.load("out.npy")
+
+
+@pytest.mark.parametrize(("preset", "mode"), [("nnunet", "image"), ("nnunet_labels", "labels")])
+def test_nnunets_presets_are_the_recorded_profiles(halfpixel, preset, mode):
+    expected = resized(halfpixel, *SPACINGS, "--like", f"nnunet:{mode}")
+    assert_same(resized(halfpixel, *SPACINGS, "--preset", preset), expected)
+
+
+def test_a_job_takes_a_spacing(halfpixel):
+    entry = {"input": "in.npy", "output": "job.npy", "spacing": 1, "from_spacing": [0.8, 0.8, 2.5]}
+    Path("job.json").write_text(json.dumps({"version": 1, "jobs": [entry]}))
+    halfpixel("batch", "job.json")
+    assert np.load("job.npy").shape == (30, 32, 32)
+    assert_same(np.load("job.npy"), resized(halfpixel, *SPACINGS))
+
+
+def test_an_array_has_no_spacing_of_its_own(halfpixel):
+    result = halfpixel("resize", "in.npy", "-o", "out.npy", "--spacing", "1,1,1", status=2)
+    assert "--from-spacing" in result.stderr
+
+
+def test_explain_takes_a_spacing(halfpixel):
+    answer = halfpixel.json("explain", "--like", "itk", *SPACINGS, "--from-shape", "12,40,40")
+    assert answer["shape"] == [30, 32, 32]
