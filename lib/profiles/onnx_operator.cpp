@@ -41,6 +41,7 @@ std::vector<std::string> attributes_of(const Call& call) {
   const Profile& profile = call.profile();
   std::vector<std::string> attributes{concat("mode=\"", profile.mode(), "\"")};
   for (const Key& key : attribute_keys()) {
+    if (std::ranges::count(profile.framework().keys, key.name, &Key::name) == 0) continue;
     std::string value = profile.value(key.name);
     if (key.name == "extrapolation_value" && coord_of(profile) == Coord::tf_crop_and_resize) {
       value = to_text(extrapolation_value(call));

@@ -13,9 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 GOLDEN = ROOT / "golden"
 # In these, the framework reads out of bounds or corrupts its output.
 WITHOUT_RIGHT_ANSWER = {
+    ("itk", "bspline"): 6,
     ("onnxruntime", "cubic"): 1,
     ("onnxruntime", "linear"): 1,
     ("onnxruntime-webgl", "linear"): 18,
+    ("opencv-dnn", "cubic"): 2,
+    ("opencv-dnn", "linear"): 9,
+    ("opencv-dnn", "nearest"): 3,
 }
 
 

@@ -44,7 +44,7 @@ TEST_CASE("slabs serve each edge rule, a clip, and a volume's channels", "[lengt
   const Shape shape{61, 131, 133};
   for (const char* like :
        {"scipy", "scipy,order=2,mode=grid-constant fill=7", "scipy,grid_mode=true fill=3",
-        "skimage,order=3,mode=symmetric", "nnunet,force_separate_z=false from-spacing=1"}) {
+        "skimage,order=3,mode=symmetric", "nnunet,force_separate_z=false from-spacing=1,1,1"}) {
     for (const DType dtype : {DType::int16, DType::float32}) {
       const auto stored =
           check_volume(dtype, shape, concat("shape=90,11,35 like=", like), "slab_prefilter");
