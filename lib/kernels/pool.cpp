@@ -30,8 +30,10 @@ KeyCode code_of(const Pool& pool, DType dtype) {
     return bits;
   };
   KeyCode code;
+  // NOLINTBEGIN(bugprone-signed-char-misuse): keys are signed numbers.
   if (is_float(dtype)) code.infinity = bits_of(HUGE_VAL);
   if (range_of(dtype).lowest == 0) code.inverted = std::numeric_limits<Key>::min();
+  // NOLINTEND(bugprone-signed-char-misuse)
   if (pool.rule == Pool::Rule::smallest) code.inverted = ~code.inverted;
   if (pool.missing) code.missing = key_of(code, bits_of(*pool.missing));
   return code;

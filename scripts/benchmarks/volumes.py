@@ -58,7 +58,7 @@ class Group(NamedTuple):
     spacing: Spacing
     peers: dict[str, Tool]
     # Each of halfpixel's methods, and the peer that it reproduces.
-    methods: list[tuple[dict[str, str], str | None]]
+    methods: list[tuple[dict[str, Any], str | None]]
 
 
 def interpolation(mode: str, itk: str, method: int, order: int) -> Group:

@@ -45,7 +45,10 @@ class Itk(Recorder):
     def library(self) -> Library:
         import SimpleITK as sitk
 
-        call = "sitk.Resample(x, size, sitk.Transform(), mode, x.GetOrigin(), spacing, x.GetDirection(), fill)"
+        call = (
+            "sitk.Resample(x, size, sitk.Transform(), mode, x.GetOrigin(), spacing, "
+            "x.GetDirection(), fill)"
+        )
         return Library(sitk.Version.VersionString(), f"ITK {sitk.Version.ITKVersionString()}", call)
 
     def fixed_cases(self) -> Iterable[Case]:
@@ -98,7 +101,7 @@ class Itk(Recorder):
             image.GetDirection(),
             case.options.get("fill", 0),
         )
-        y = sitk.GetArrayFromImage(result)
+        y = np.asarray(sitk.GetArrayFromImage(result))
         return y if channels < 0 else np.moveaxis(y.reshape(*size[::-1], -1), -1, channels)
 
 
