@@ -16,6 +16,7 @@ std::vector<Command> commands() {
   all.push_back(explain_command());
 
   all.push_back(export_command());
+  all.push_back(audit_command());
 
   all.push_back(info_command());
   all.push_back(verify_command());

@@ -20,6 +20,7 @@ Command translate_command();
 Command explain_command();
 
 Command export_command();
+Command audit_command();
 
 Command info_command();
 Command verify_command();

@@ -10,6 +10,7 @@
 
 #include "halfpixel/models.hpp"
 #include "halfpixel/probe.hpp"
+#include "json/audit.hpp"
 #include "json/diagnosis.hpp"
 #include "json/diff.hpp"
 #include "json/export.hpp"
@@ -83,6 +84,17 @@ std::string translate_request(const Request& request, const Request& input,
                 : json::to_json(translate_to_all(source, threads)).dump();
 }
 
+/// Each input is described by its `shape`.
+std::string audit_model(const nb::bytes& path, std::vector<std::string> on,
+                        const std::vector<std::pair<std::string, Request>>& from_shapes,
+                        const nb::bytes& fix, bool overwrite, int threads) {
+  const std::string model(path.c_str(), path.size());
+  AuditOptions options{std::move(on), {}, {fix.c_str(), fix.size()}, overwrite, threads};
+  for (const auto& [name, input] : from_shapes) options.from_shapes.push_back({name, input.shape});
+  const nb::gil_scoped_release released;
+  return json::to_json(audit(model, options)).dump();
+}
+
 std::string list_frameworks() {
   nlohmann::ordered_json list;
   for (const FrameworkInfo& framework : catalog()) list.push_back(json::to_json(framework));
@@ -99,6 +111,7 @@ void define_analysis(nb::module_& module) {
   module.def("probes", probe_arrays);
   module.def("texture_probe", texture_array);
   module.def("translate", translate_request, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("audit", audit_model);
   module.def("frameworks", list_frameworks);
 }
 

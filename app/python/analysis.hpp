@@ -4,7 +4,8 @@
 
 namespace halfpixel::python {
 
-/// Adds diff, identify, probes, translate and frameworks. They return the program's JSON as text.
+/// Adds diff, identify, probes, translate, audit and frameworks. They return the program's JSON as
+/// text.
 void define_analysis(nanobind::module_& module);
 
 }  // namespace halfpixel::python

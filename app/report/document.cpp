@@ -23,9 +23,11 @@ bool may_be_report(std::string_view text, std::string (*render)(const Document&)
     return text.starts_with("## ") && text.substr(0, text.find("\n\n")).ends_with('.');
   if (render == csv_text) {
     return starts_with_any({"a,b,equal,", "file,status,cause,", "mode,group,profile,",
-                            "mode,profile,evidence,", "framework,mode,evidence,"});
+                            "mode,profile,evidence,", "framework,mode,evidence,",
+                            "node,profile,reference,"});
   }
   if (text.starts_with("{\n  \"files\": ")) return has("\n  \"finding\": ");
+  if (text.starts_with("{\n  \"model\": ")) return has("\n  \"passes\": ");
   if (text.starts_with("{\n  \"cases\": ")) return has("\n  \"passed\": ");
   return starts_with_any({"{\n  \"equal\": ", "{\n  \"input\": {\n    \"file\": "}) ||
          (!has("{") && !has("["));

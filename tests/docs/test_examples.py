@@ -14,6 +14,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
+from cli.onnx_files import deeplab_head
+
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
@@ -29,7 +33,7 @@ BLOCK = re.compile(
 
 # For these commands, "it differs" is an answer rather than a failure.
 SHELL_PRELUDE = """set -euo pipefail
-halfpixel() { command halfpixel "$@" || [[ $? == 1 && $1 =~ ^(diff|identify|translate)$ ]]; }
+halfpixel() { command halfpixel "$@" || [[ $? == 1 && $1 =~ ^(audit|diff|identify|translate)$ ]]; }
 """
 
 
@@ -85,6 +89,7 @@ def write_samples(folder):
     np.save(folder / "logits.npy", random.random((1, 21, 65, 65), dtype=np.float32))
     scans.save(folder / "ct.nii.gz", scans.ct(), spacing=(0.8, 0.8, 2.5))
     scans.save(folder / "labels.nii.gz", scans.atlas((12, 40, 40), 9), spacing=(0.8, 0.8, 2.5))
+    (folder / "deeplabv3.onnx").write_bytes(deeplab_head())
     settings = {"image_processor_type": "CLIPImageProcessor"}
     (folder / "preprocessor_config.json").write_text(json.dumps(settings))
     for name in "examples", "golden":

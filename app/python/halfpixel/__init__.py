@@ -1,6 +1,6 @@
 """Resize images and tensors exactly as any framework does, and say why two results differ."""
 
-from ._analysis import diff, identify, profiles, translate
+from ._analysis import audit, diff, identify, profiles, translate
 from ._core import instruction_set
 from ._core import version as __version__
 from ._export import export
@@ -14,6 +14,7 @@ __all__ = [
     "Route",
     "Step",
     "__version__",
+    "audit",
     "diff",
     "export",
     "identify",

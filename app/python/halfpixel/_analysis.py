@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 from numpy.typing import DTypeLike
@@ -139,6 +139,28 @@ def translate(
     source = _request(fit=from_size, shape=from_shape, dtype=options.pop("dtype", None))
     options["like"] = profile
     return _parsed(_core.translate(_core.request(*flags_of(options), False), source, to, threads))
+
+
+def audit(
+    model: str | os.PathLike[str],
+    *,
+    on: str | Sequence[str] = (),
+    from_shape: Sequence[int] | Mapping[str, Sequence[int]] | None = None,
+    fix: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    threads: int = 0,
+) -> dict[str, Any]:
+    """Which resizes of a model the runtimes `on` get wrong. `passes` says whether none is.
+
+    `from_shape` is that of an input that varies, or a dict of them by name. `fix` is where to write
+    a repaired copy.
+    """
+    runtimes = [name.strip() for name in on.split(",")] if isinstance(on, str) else list(on)
+    if from_shape is not None and not isinstance(from_shape, Mapping):
+        from_shape = {"": from_shape}
+    shapes = [(name, _request(shape=shape)) for name, shape in (from_shape or {}).items()]
+    paths = os.fsencode(model), os.fsencode(fix or "")
+    return _parsed(_core.audit(paths[0], runtimes, shapes, paths[1], overwrite, threads))
 
 
 def profiles() -> list[dict[str, Any]]:
