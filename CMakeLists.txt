@@ -5,7 +5,7 @@ option(HALFPIXEL_APP "Build the program, which needs the codecs" ${PROJECT_IS_TO
 option(HALFPIXEL_OPENCV "Let the program's compare run a real OpenCV" ON)
 option(HALFPIXEL_MODELS "Without the program too, build halfpixel::models; needs nlohmann_json" OFF)
 option(HALFPIXEL_FILES "Without the program too, build halfpixel::files; needs the codecs" OFF)
-option(HALFPIXEL_ONNX "Without the program too, build halfpixel::onnx; needs protobuf too" OFF)
+option(HALFPIXEL_ONNX "Without the program too, build halfpixel::onnx; needs protobuf and FlatBuffers too" OFF)
 option(HALFPIXEL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HALFPIXEL_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(HALFPIXEL_PYTHON "Build the Python module, which needs nanobind and the codecs" OFF)

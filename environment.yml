@@ -21,6 +21,7 @@ dependencies:
   - giflib
   - libmd
   - libprotobuf
+  - flatbuffers
   - libopencv>=5
   - python
   - nanobind

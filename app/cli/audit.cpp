@@ -51,7 +51,7 @@ Command audit_command() {
       "Find and repair the resizes of a model that a runtime gets wrong",
       {"audit model.onnx", "audit model.onnx --on all --from-shape 1,3,512,512 --report audit.html",
        "audit model.onnx --on openvino,opencv-dnn --fix fixed.onnx"},
-      {{"MODEL", "", "An ONNX model", true},
+      {{"MODEL", "", "An ONNX model, or a .tflite file", true},
        {"on", "RUNTIME,...",
         concat(join(onnx::audited_runtimes(), ", "), ", or all (default: the first three)"), false,
         true},

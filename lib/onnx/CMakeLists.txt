@@ -1,5 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/halfpixel-protobuf.cmake)
 find_program(PROTOC protoc REQUIRED)
+find_path(FLATBUFFERS_HEADERS flatbuffers/flatbuffers.h REQUIRED)
 
 add_layer(onnx STATIC io analysis)
 optimise_lightly(halfpixel_onnx)
@@ -15,6 +16,7 @@ add_custom_command(OUTPUT ${messages}.cc ${messages}.h DEPENDS file/messages.pro
 target_sources(halfpixel_onnx PRIVATE ${messages}.cc)
 set_source_files_properties(${messages}.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)
 target_include_directories(halfpixel_onnx_headers SYSTEM INTERFACE ${generated})
+target_include_directories(halfpixel_onnx SYSTEM PRIVATE ${FLATBUFFERS_HEADERS})
 
 # One more shared library would slow the start of every command, so a program takes the archive
 # where there is one. Debian's cannot go into the Python module.

@@ -32,7 +32,8 @@ void check_inputs(const Call& call, const ImportedNode& node) {
     call.refuse("needs ", call.by_scale ? "scales" : "sizes", " for all four axes",
                 is_constant ? " where they are constant" : ", or for two");
   }
-  if (crops(call.profile()) && (is_constant || (call.by_scale && count != 2))) {
+  if (crops(call.profile()) &&
+      (is_constant || (call.by_scale && (count != 2 || call.roi.empty())))) {
     call.refuse("has tf_crop_and_resize only where the sizes are computed");
   }
 }
@@ -49,6 +50,19 @@ void check_type(const Call& call, const ImportedNode& node) {
   const bool is_wide = !is_float(dtype) && size_of(dtype) > 1;
   if (profile.mode() != "nearest" && (dtype == boolean || (node.opset < 10 && is_wide))) {
     fail("halfpixel does not reproduce how opencv-dnn interpolates ", dtype, " in this node");
+  }
+}
+
+void check_upsample(const Call& call, const ImportedNode& node) {
+  const Profile& profile = call.profile();
+  if (profile.mode() == "linear" && profile.value("producer") != "pytorch") {
+    call.refuse("has a linear Upsample only in a model whose producer is pytorch");
+  }
+  for (const CallAxis& axis : node.axes | std::views::drop(2)) {
+    const auto scale = static_cast<float>(axis.scale);
+    if (node.opset < 9 && scale != std::floor(scale)) {
+      call.refuse("takes only whole scales before opset 9");
+    }
   }
 }
 
@@ -98,9 +112,6 @@ std::vector<OnnxAxis> axes_of(const Call& call, const ImportedNode& node) {
 /// Upsample becomes an older layer, which has cv::resize make each plane.
 Recipe upsample(const Call& call, const std::vector<OnnxAxis>& axes) {
   const Profile& profile = call.profile();
-  if (profile.mode() == "linear" && profile.value("producer") != "pytorch") {
-    call.refuse("has a linear Upsample only in a model whose producer is pytorch");
-  }
   const DType dtype = call.input.dtype;
   Call plane = call;
   plane.like = Profile(concat("opencv:", profile.mode()));
@@ -109,12 +120,7 @@ Recipe upsample(const Call& call, const std::vector<OnnxAxis>& axes) {
   plane.layout[axes[0].axis] = 'H';
   plane.layout[axes[1].axis] = 'W';
   for (CallAxis& axis : plane.axes) axis.scale = 1;
-  for (const OnnxAxis& axis : axes) {
-    if (opset_of(profile) < 9 && axis.scale != std::floor(axis.scale)) {
-      call.refuse("takes only whole scales before opset 9");
-    }
-    plane.axes[axis.axis].output = axis.output;
-  }
+  for (const OnnxAxis& axis : axes) plane.axes[axis.axis].output = axis.output;
   Recipe recipe(call.input);
   add_cast(recipe, {DType::float32});
   plane.input = recipe.output;
@@ -224,6 +230,7 @@ Recipe recipe_of(const Call& call) {
   const ImportedNode node(call);
   check_inputs(call, node);
   check_type(call, node);
+  if (node.opset < 10) check_upsample(call, node);
   check_blocks(call, node);
   check_misreading(call, node);
   const std::vector<OnnxAxis> axes = axes_of(call, node);

@@ -9,6 +9,8 @@
 #include "onnx/audit/inputs.hpp"
 #include "onnx/audit/repair.hpp"
 #include "onnx/audit/rewrite.hpp"
+#include "onnx/audit/tflite_nodes.hpp"
+#include "onnx/tflite/operators.hpp"
 
 namespace halfpixel {
 namespace onnx::auditing {
@@ -19,21 +21,22 @@ class Auditor {
   Auditor(const std::string& path, const AuditOptions& options)
       : runtimes_(io::about("--on", [&] { return runtimes_named(options.runtimes); })),
         options_(options),
-        model_(path),
         result_{.model = path} {
     for (const Runtime* runtime : runtimes_) result_.runtimes.emplace_back(runtime->name);
   }
 
   Audit run(const Destination& fix) && {
+    const MappedFile file = map_model(result_.model);
+    if (tflite::is_tflite(file.bytes()) || result_.model.ends_with(".tflite")) {
+      about_model([&] { audit_tflite(file, fix); });
+      return std::move(result_);
+    }
+    model_ = Model(result_.model, file);
     about_model([&] {
       given_ = match_inputs(model_, options_.from_shapes);
       Survey survey = survey_of(model_, given_);
       result_.notes = std::move(survey.notes);
-      for (Judged& judged : judge(survey.sites)) {
-        result_.nodes.push_back(std::move(judged.node));
-        result_.passes = result_.passes && judged.passes;
-        needs_repair_.push_back(judged.needs_repair);
-      }
+      add_nodes(judge(survey.sites));
       if (!fix.path.empty()) repair(survey.sites);
     });
     if (!fix.path.empty()) result_.written = model_.write(fix);
@@ -41,6 +44,25 @@ class Auditor {
   }
 
  private:
+  void add_nodes(std::vector<Judged> all) {
+    for (Judged& judged : all) {
+      result_.nodes.push_back(std::move(judged.node));
+      result_.passes = result_.passes && judged.passes;
+      needs_repair_.push_back(judged.needs_repair);
+    }
+  }
+
+  void audit_tflite(const MappedFile& file, const Destination& fix) {
+    if (!fix.path.empty()) fail("--fix repairs only ONNX models; convert this one first");
+    if (!options_.from_shapes.empty()) {
+      fail("--from-shape is only for ONNX models; here shapes that vary are judged over a sweep");
+    }
+    add_nodes(judge_tflite(file.bytes(), runtimes_, options_.threads));
+    if (result_.nodes.empty()) return;
+    result_.notes.emplace_back(
+        "Each verdict is for the ONNX node, in NCHW, that stands for the TFLite operator.");
+  }
+
   /// The model's own messages start with its path already.
   void about_model(const auto& work) const {
     const std::string start = concat(io::input_name(result_.model), ": ");

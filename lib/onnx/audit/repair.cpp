@@ -28,6 +28,17 @@ constexpr auto old_operators = std::to_array<std::pair<std::string_view, int>>({
     {"ReduceSum", 7}, {"Constant", 7}, {"Where", 9},     {"Slice", 10},
 });
 
+/// Before opset 11 a Clip's bounds are attributes. `nodes` holds the Constants that they come from.
+void make_bounds_attributes(NodeProto& clip, const std::vector<NodeProto>& nodes) {
+  for (const NodeProto& node : nodes) {
+    if (node.output(0) != clip.input(1) && node.output(0) != clip.input(2)) continue;
+    const Tensor bound = Model().values_of(node.attribute(0).t()).value();
+    set_attribute(clip, node.output(0) == clip.input(1) ? "min" : "max",
+                  static_cast<float>(bound.at(0)));
+  }
+  clip.mutable_input()->DeleteSubrange(1, 2);
+}
+
 /// Constant scales or sizes in the place of a node's own. An unknown size is the input's length.
 struct NewLengths {
   Numbers scales;
@@ -61,6 +72,8 @@ class Repairer {
     for (const Runtime* runtime : runtimes_) {
       std::ranges::copy(runtime->operators, std::back_inserter(target_.runtimes));
     }
+    // What keeps OpenVINO's last bits exact needs newer operators, and a repair can do without it.
+    if (known_.opset < graph::oldest_opset) target_.runtimes = {graph::Runtime::opencv_dnn};
     add_judges(site.samples);
     samples_ = judges_.size();
     if (!has_one_size()) add_judges(sweep_of(known_));
@@ -151,7 +164,11 @@ class Repairer {
 
   [[nodiscard]] std::vector<NodeProto> nodes_for(const graph::Output& output) const {
     std::vector<NodeProto> nodes = graph::nodes_of({&output, 1}, target_, prefix_);
-    for (const NodeProto& node : nodes) {
+    for (NodeProto& node : nodes) {
+      if (known_.opset < graph::oldest_opset && node.op_type() == "Clip") {
+        make_bounds_attributes(node, nodes);
+        continue;
+      }
       const auto is_it = [&](const auto& old) {
         return old.first == node.op_type() && old.second <= known_.opset;
       };
@@ -203,6 +220,11 @@ class Repairer {
     std::vector<NodeProto> nodes =
         nodes_for({name, by_sizes ? graph::vector_of(sizes)
                                   : graph::constant(DType::float32, {rank}, lengths.scales)});
+    // OpenCV takes a Constant for what it is only if no Identity follows.
+    if (nodes.size() == 2 && nodes[1].op_type() == "Identity") {
+      nodes[0].set_output(0, name);
+      nodes.pop_back();
+    }
     // Before opset 13 no input may be left out.
     const std::string none = known_.opset < 13 ? prefix_ + "none" : "";
     if (!none.empty()) {

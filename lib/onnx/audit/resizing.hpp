@@ -34,6 +34,9 @@ struct Surroundings {
   /// Of the scales or the sizes.
   shapes::Origin origin = shapes::Origin::constant;
   bool states_mode = true;
+  /// OpenCV holds the input's channels in blocks.
+  bool is_blocked = false;
+  bool is_from_pytorch = false;
 
   auto operator<=>(const Surroundings&) const = default;
 };

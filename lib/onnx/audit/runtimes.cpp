@@ -16,9 +16,17 @@ std::vector<Request> imported_by(std::string_view framework, const Resizing& nod
 
 std::vector<Request> in_opencv_dnn(const Resizing& node) {
   if (!node.surroundings.states_mode) fail("opencv-dnn needs the attribute mode");
-  constexpr std::array origins{"", ",inputs=folded", ",inputs=computed"};
-  return {request_of(node, profile_of(node, "opencv-dnn") +
-                               origins.at(static_cast<std::size_t>(node.surroundings.origin)))};
+  using enum shapes::Origin;
+  std::string profile = profile_of(node, "opencv-dnn");
+  const shapes::Origin origin = node.surroundings.origin;
+  // It looks through Identity only for three sizes.
+  if (origin != constant && (origin != renamed || node.sizes.size() != 3)) {
+    profile += origin == computed ? ",inputs=computed" : ",inputs=folded";
+  }
+  const bool minds_blocks = node.attributes.antialias || node.input.size() == 3;
+  if (node.surroundings.is_blocked && minds_blocks) profile += ",blocked=1";
+  if (node.surroundings.is_from_pytorch && node.opset < 10) profile += ",producer=pytorch";
+  return {request_of(node, std::move(profile))};
 }
 
 /// For an API with only nearest and linear, which is given the lengths.

@@ -60,7 +60,9 @@ std::optional<Resizing> resizing_of(const shapes::Operands& node) try {
       .opset = is_upsample ? std::min<std::int64_t>(node.opset, 9) : node.opset,
       .attributes = attributes_of(node, arguments),
       .surroundings = {.origin = source == 0 ? shapes::Origin::constant : node.input(source).origin,
-                       .states_mode = node.attribute("mode") != nullptr},
+                       .states_mode = node.attribute("mode") != nullptr,
+                       .is_blocked = node.input(0).storage != shapes::Storage::plain,
+                       .is_from_pytorch = node.model->proto.producer_name() == "pytorch"},
       .dtype = node.input(0).dtype.value_or(DType::float32),
       .input = arguments.input,
       .scales = arguments.scales,
@@ -157,13 +159,7 @@ Site site_of(const shapes::Sighting& sighting, const std::vector<Resizing>& tria
   }
   site.known = shared_by(trials, declared.value_or(Resizing{}));
   site.is_guessed = !node.input(0).dtype || (!node.input(0).shape && site.known.scales.empty());
-  if (is_too_large(site.known)) {
-    fail("node '", one_line(site.name), "' is too large to audit: it resizes ",
-         shape_from(site.known.input), " to ", shape_from(site.known.output()),
-         ", and an axis may have ", longest_audited_axis, " samples");
-  }
-  choose_samples(site, trials);
-  if (site.samples.empty()) site.flaw = "its input or its result is empty, or far too large";
+  sample_site(site, trials);
   return site;
 }
 
@@ -172,6 +168,16 @@ Site site_of(const shapes::Sighting& sighting, const std::vector<Resizing>& tria
 bool is_within_limits(const Resizing& call) {
   return !is_too_large(call) && shapes::product(call.input) > 0 &&
          shapes::product(call.output()) > 0;
+}
+
+void sample_site(Site& site, const std::vector<Resizing>& trials) {
+  if (is_too_large(site.known)) {
+    fail("node '", one_line(site.name), "' is too large to audit: it resizes ",
+         shape_from(site.known.input), " to ", shape_from(site.known.output()),
+         ", and an axis may have ", longest_audited_axis, " samples");
+  }
+  choose_samples(site, trials);
+  if (site.samples.empty()) site.flaw = "its input or its result is empty, or far too large";
 }
 
 Survey survey_of(const Model& model, const shapes::InputShapes& given) {

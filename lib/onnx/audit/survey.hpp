@@ -34,6 +34,10 @@ struct Survey {
 /// Whether a call is small enough to judge, and not empty.
 bool is_within_limits(const Resizing& call);
 
+/// Chooses the samples, from what is known and from the node's calls at trial sizes. Throws Error
+/// if it is too large.
+void sample_site(Site& site, const std::vector<Resizing>& trials);
+
 /// Throws Error for a model that is past the limits.
 Survey survey_of(const Model& model, const shapes::InputShapes& given);
 

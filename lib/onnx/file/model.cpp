@@ -65,9 +65,14 @@ bool has_our_nodes(const std::string& path) {
 
 }  // namespace
 
-Model::Model(const std::string& path) : path_(path) {
+MappedFile map_model(const std::string& path) {
+  return io::about(io::input_name(path), [&] { return MappedFile(path); });
+}
+
+Model::Model(const std::string& path) : Model(path, map_model(path)) {}
+
+Model::Model(const std::string& path, MappedFile file) : path_(path), file_(std::move(file)) {
   io::about(io::input_name(path), [&] {
-    file_ = MappedFile(path);
     external_ = ExternalData(path);
     const auto lighten = [&](std::string_view tensor, Pieces& to) {
       const std::string light = without_values(tensor, file_.bytes());

@@ -15,12 +15,16 @@ namespace halfpixel::onnx {
 /// Part of the name of every node that we make. It tells an earlier output from an original.
 inline constexpr std::string_view our_mark = "halfpixel";
 
+/// Errors start with the path.
+MappedFile map_model(const std::string& path);
+
 /// An ONNX file without its weights, which stay where they lie until it is written.
 /// Errors start with the path.
 class Model {
  public:
   Model() = default;
   explicit Model(const std::string& path);
+  Model(const std::string& path, MappedFile file);
 
   /// May be changed freely. A tensor that was read must stay within this model.
   ModelProto proto;

@@ -23,8 +23,10 @@ double product(const Numbers& numbers);
 /// Only tensors this small have their elements followed. That is enough for shapes and pads.
 inline constexpr int most_elements = 64;
 
-/// From the most constant to the least.
-enum class Origin : std::uint8_t { constant, folded, computed };
+/// From the most constant to the least. A `renamed` constant has passed only through Identity.
+enum class Origin : std::uint8_t { constant, renamed, folded, computed };
+/// How OpenCV holds a tensor: see blocks.hpp. What is `convolved` is in blocks too.
+enum class Storage : std::uint8_t { plain, blocked, convolved };
 
 using Index = std::vector<std::int64_t>;
 
@@ -35,6 +37,7 @@ struct Fact {
   /// Every element of a small tensor, and none of another.
   Numbers values;
   Origin origin = Origin::computed;
+  Storage storage = Storage::plain;
 
   [[nodiscard]] bool is_small() const;
   /// With broadcasting. Unknown outside the tensor, and in a large one.

@@ -5,13 +5,13 @@
 
 #include "core/text.hpp"
 #include "onnx/file/messages.hpp"
+#include "onnx/shapes/blocks.hpp"
 #include "onnx/shapes/rules.hpp"
 
 namespace halfpixel::onnx::shapes {
 namespace {
 
 constexpr std::size_t deepest_path = 32;
-constexpr std::size_t most_resizes = 10'000;
 constexpr std::int64_t most_work = 2'000'000;
 
 const Rule* rule_for(const NodeProto& node) {
@@ -235,13 +235,17 @@ class Walk {
       result_.work += thrown_work;
       fits = false;
     }
-    Origin origin = node.op_type() == "Constant" ? Origin::constant : Origin::folded;
+    Origin origin = node.op_type() == "Constant"   ? Origin::constant
+                    : node.op_type() == "Identity" ? Origin::renamed
+                                                   : Origin::folded;
+    const Storage storage = storage_after(operands);
     for (const auto& input : operands.inputs) {
       if (input) origin = std::max(origin, input->origin);
     }
     for (Fact& output : outputs) {
       fits = settle(output) && fits;
       output.origin = origin;
+      output.storage = storage;
     }
     if (!fits && !is_uncertain_ && result_.misfit == nullptr) result_.misfit = &node;
     return outputs;

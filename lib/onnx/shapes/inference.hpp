@@ -8,6 +8,8 @@
 
 namespace halfpixel::onnx::shapes {
 
+inline constexpr std::size_t most_resizes = 10'000;
+
 /// A node of a graph or a function, and where the way goes on from it.
 struct Hop {
   static constexpr int into_function = -1;

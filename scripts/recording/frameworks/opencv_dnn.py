@@ -41,6 +41,8 @@ class OpenCvDnn(Importer):
             return self.draw(
                 draw
             )  # It would give the channels a spatial length, and fill the file.
+        if case.layout == "NCW" and len(case.options.get("axes", ())) == 2:
+            return case  # Unless they are constant, two scales end the process by dividing by zero.
         # Most of these are rejected with constants.
         if opset > 7 and draw.chance(0.8 if case.options else 0.25):
             case.keys["inputs"] = draw.pick(("folded", "computed", "computed"))
