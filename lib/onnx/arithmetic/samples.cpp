@@ -46,7 +46,9 @@ Samples stored(const Expr& value, const Store& store, const Target& target, doub
       store.rounding == Rounding::toward_zero || (store.rounding == Rounding::floor && lowest == 0);
   if (rounds_down && target.is_onnxruntime() && held != DType::boolean)
     return result(cast(inside, held));
-  return result(narrowed(round_to_integer(inside, store.rounding), held));
+  const bool is_floor = rounds_down && lowest == 0;
+  return result(
+      narrowed(is_floor ? floor(inside) : round_to_integer(inside, store.rounding), held));
 }
 
 DType working_type(DType dtype, bool rounding_shows, const Target& target) {
