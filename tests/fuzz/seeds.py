@@ -98,6 +98,7 @@ def seeds():
         "preprocessor": [json.dumps(settings).encode() for settings in PREPROCESSORS],
         "golden": [json.dumps(g | {"cases": g["cases"][:1]}).encode() for g in goldens],
         "onnx": onnx_models(),
+        "tflite": [path.read_bytes() for path in sorted(ROOT.glob("tests/cli/tflite/*.tflite"))],
         "coco": [json.dumps(COCO).encode()],
         "yolo": YOLO,
         "plan": [random.Random(seed).randbytes(64) for seed in range(500)],

@@ -21,6 +21,7 @@
 #include "io/files.hpp"
 #include "io/resize_file.hpp"
 #include "onnx/file/model.hpp"
+#include "onnx/tflite/operators.hpp"
 #include "plan/reading.hpp"
 #include "profiles/profile.hpp"
 
@@ -176,15 +177,17 @@ void onnx_file(Text bytes) {
   }
 }
 
+void tflite_file(Text bytes) { onnx::tflite::resizes_in(bytes, 100); }
+
 using Target = void (*)(Text);
 
 Target chosen_target() {
   constexpr auto names =
       std::to_array<Text>({"npy", "netpbm", "nifti", "stack", "exif", "image", "profile", "job",
-                           "preprocessor", "golden", "coco", "yolo", "onnx", "plan"});
+                           "preprocessor", "golden", "coco", "yolo", "onnx", "tflite", "plan"});
   constexpr std::array<Target, names.size()> targets{
-      npy, netpbm,       nifti,       stack, exif, any_file,  profile,
-      job, preprocessor, golden_file, coco,  yolo, onnx_file, request_to_plan};
+      npy,          netpbm,      nifti, stack, exif,      any_file,    profile,        job,
+      preprocessor, golden_file, coco,  yolo,  onnx_file, tflite_file, request_to_plan};
   const char* const name = std::getenv("HALFPIXEL_FUZZ");
   return targets.at(parse_choice("HALFPIXEL_FUZZ", name == nullptr ? "" : name, names));
 }
