@@ -45,7 +45,7 @@ std::optional<DType> dtype_of_tensor(const FlatTable& tensor) {
   }
 }
 
-std::string name_in(const FlatTable& table, int field, std::string otherwise) {
+std::string name_in(const FlatTable& table, int field, const std::string& otherwise) {
   const std::span<const char> name = table.list<char>(field);
   return name.empty() ? otherwise : std::string(name.data(), std::min(name.size(), longest_name));
 }
