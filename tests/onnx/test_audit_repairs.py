@@ -3,6 +3,7 @@
 import halfpixel
 import numpy as np
 import onnx
+import onnx.inliner
 import pytest
 from cli.onnx_files import deeplab_head, one_resize
 from runtimes import RUNTIMES, load
@@ -90,11 +91,15 @@ def test_each_call_of_a_function_gets_its_own_repair():
         inner<smooth> (a, s) => (b) { b = Resize<mode="linear", antialias: int = @smooth>(a, , s) }"""
     body = """t = local.outer<smooth=1>(x, half) u = local.outer<smooth=0>(t, half)
         y = local.outer<smooth=1>(u, half)"""
-    audit = repaired(parsed(body, functions=functions), ["openvino"], run_on=RUNTIMES[:2])
+    audit = repaired(parsed(body, functions=functions), ["openvino"], run_on=RUNTIMES[:1])
     assert kinds(audit) == ["subgraph", None, "subgraph"]
     assert [node["from_shape"][-1] for node in audit["nodes"]] == [45, 22, 11]
     assert audit["nodes"][0]["within"] == ["t (outer)", "b (inner)"]
+    assert "openvino loads no model" in audit["notes"][0]
     onnx.checker.check_model("f.onnx")
+    onnx.save(onnx.inliner.inline_local_functions(onnx.load("f.onnx")), "flat.onnx")
+    x = noise(1, 3, 37, 45)
+    assert np.abs(load("flat.onnx", "openvino")(x)[0] - load("m.onnx")(x)[0]).max() <= 1e-4
 
 
 def test_nodes_in_branches_and_loops():

@@ -36,6 +36,7 @@ class Auditor {
       given_ = match_inputs(model_, options_.from_shapes);
       Survey survey = survey_of(model_, given_);
       result_.notes = std::move(survey.notes);
+      note_functions();
       add_nodes(judge(survey.sites));
       if (!fix.path.empty()) repair(survey.sites);
     });
@@ -49,6 +50,16 @@ class Auditor {
       result_.nodes.push_back(std::move(judged.node));
       result_.passes = result_.passes && judged.passes;
       needs_repair_.push_back(judged.needs_repair);
+    }
+  }
+
+  void note_functions() {
+    for (const Runtime* runtime : runtimes_) {
+      if (!runtime->lacks_functions || model_.proto.functions().empty()) continue;
+      result_.notes.push_back(
+          concat(runtime->name,
+                 " loads no model that calls functions of its own. Its verdicts "
+                 "hold once onnx.inliner has unfolded them."));
     }
   }
 

@@ -16,6 +16,8 @@ struct Runtime {
   /// A subgraph keeps to what all of these can run.
   std::vector<graph::Runtime> operators{graph::Runtime::openvino, graph::Runtime::opencv_dnn};
   bool is_default = false;
+  /// It refuses a model that calls a function of its own.
+  bool lacks_functions = false;
 };
 
 /// ONNX Runtime first.
