@@ -10,8 +10,9 @@
 namespace halfpixel::json {
 namespace {
 
-nlohmann::ordered_json graph_values(const std::vector<Exported::Value>& values) {
-  using Json = nlohmann::ordered_json;
+using Json = nlohmann::ordered_json;
+
+Json graph_values(const std::vector<Exported::Value>& values) {
   Json list = Json::array();
   for (const auto& [name, dtype, lengths] : values) {
     Json shape = lengths ? Json::array() : Json();

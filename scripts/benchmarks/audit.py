@@ -40,7 +40,7 @@ def main() -> None:
             ("1 GB of weights", 28, 1024, (512, 512)),
         ]:
             onnx.save(stacked(blocks, channels, shape), path)
-            for flags in ["--on", "all"], ["--fix", str(fixed)]:
+            for flags in ["--on", "all"], ["--fix", str(fixed), "--overwrite"]:
                 runs = [measured_run(["audit", path, *flags]) for _ in range(3)]
                 best = min(runs, key=lambda run: run.seconds)
                 size = f"{path.stat().st_size / 1e6:.1f}"
