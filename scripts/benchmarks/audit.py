@@ -10,9 +10,17 @@ from diagnosis import measured_run
 from onnx import helper, numpy_helper
 from timing import hardware, print_table
 
+# The name, the blocks, the channels, and the height and width.
+MODELS: list[tuple[str, int, int, Sequence[int | str]]] = [
+    ("Small", 3, 64, (512, 512)),
+    ("Any size", 3, 64, ("H", "W")),
+    ("8K pictures", 3, 64, (4320, 7680)),
+    ("1 GB of weights", 28, 1024, (512, 512)),
+]
+
 
 def stacked(blocks: int, channels: int, shape: Sequence[int | str]) -> onnx.ModelProto:
-    """Each block is a convolution, a halving with antialiasing, and a return to the input's size."""
+    """Each block is a convolution, an antialiased halving, and a return to the full size."""
     weights = np.random.default_rng(0).random((channels, channels, 3, 3), np.float32)
     constants = [numpy_helper.from_array(np.array([1, 1, 0.5, 0.5], np.float32), "half")]
     nodes = [helper.make_node("Shape", ["x0"], ["size"])]
@@ -33,12 +41,7 @@ def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         path, fixed = Path(folder, "model.onnx"), Path(folder, "fixed.onnx")
-        for name, blocks, channels, shape in [
-            ("Small", 3, 64, (512, 512)),
-            ("Any size", 3, 64, ("H", "W")),
-            ("8K pictures", 3, 64, (4320, 7680)),
-            ("1 GB of weights", 28, 1024, (512, 512)),
-        ]:
+        for name, blocks, channels, shape in MODELS:
             onnx.save(stacked(blocks, channels, shape), path)
             for flags in ["--on", "all"], ["--fix", str(fixed), "--overwrite"]:
                 runs = [measured_run(["audit", path, *flags]) for _ in range(3)]

@@ -11,6 +11,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
+from onnx_files import deeplab_head, one_resize  # noqa: E402
 from scans import ct, nifti  # noqa: E402
 from test_formats import readable_files  # noqa: E402
 
@@ -77,6 +78,8 @@ def onnx_models():
     for values in field(9, bytes(800)), field(4, bytes(800)), external:
         graph = field(5, floats + values) + field(1, field(5, field(6, field(5, floats + values))))
         yield b"\x08\x08" + field(7, graph)
+    yield deeplab_head()
+    yield one_resize(["n", 3, "h", 9], scales=[1, 1, 0.7, 2], mode="cubic", antialias=1)
 
 
 def seeds():

@@ -13,6 +13,7 @@
 #include "dataset/coco_file.hpp"
 #include "dataset/yolo.hpp"
 #include "golden/golden.hpp"
+#include "halfpixel/audit.hpp"
 #include "halfpixel/limits.hpp"
 #include "halfpixel/models.hpp"
 #include "halfpixel/plan.hpp"
@@ -175,6 +176,7 @@ void onnx_file(Text bytes) {
   } catch (const Error& error) {
     throw std::logic_error(error.what());
   }
+  audit("input.onnx", {.runtimes = {"all"}, .fix = "output.onnx", .overwrite = true, .threads = 1});
 }
 
 void tflite_file(Text bytes) { onnx::tflite::resizes_in(bytes, 100); }

@@ -88,7 +88,8 @@ def test_each_call_of_a_function_gets_its_own_repair():
         <domain: "local", opset_import: ["": 19, "local": 1]>
         outer<smooth> (a, s) => (b) { b = local.inner<smooth: int = @smooth>(a, s) }
         <domain: "local", opset_import: ["": 19]>
-        inner<smooth> (a, s) => (b) { b = Resize<mode="linear", antialias: int = @smooth>(a, , s) }"""
+        inner<smooth> (a, s) => (b)
+        { b = Resize<mode="linear", antialias: int = @smooth>(a, , s) }"""
     body = """t = local.outer<smooth=1>(x, half) u = local.outer<smooth=0>(t, half)
         y = local.outer<smooth=1>(u, half)"""
     audit = repaired(parsed(body, functions=functions), ["openvino"], run_on=RUNTIMES[:1])
@@ -105,7 +106,8 @@ def test_each_call_of_a_function_gets_its_own_repair():
 def test_nodes_in_branches_and_loops():
     body = f"""m = ReduceMax<keepdims=0>(x) k = Constant<value_float=0.5>() c = Greater(m, k)
         t = If(c) <then_branch = a () => (float[1, 3, 18, 22] u) {{ u = {SHRINK}(x, , half) }},
-            else_branch = b () => (float[1, 3, 18, 22] v) {{ v = Resize<mode="linear">(x, , half) }}>
+            else_branch = b () => (float[1, 3, 18, 22] v)
+            {{ v = Resize<mode="linear">(x, , half) }}>
         n = Constant<value_int=2>()
         y = Loop(n, c, t) <body = l (int64 i, bool go, float[1, 3, H, W] p) =>
             (bool on, float[1, 3, H, W] q) {{ on = Identity(go)
@@ -117,7 +119,8 @@ def test_nodes_in_branches_and_loops():
 def test_a_loop_that_grows_its_value_is_swept():
     body = """n = Constant<value_int=3>() c = Constant<value=bool{1}>()
         y = Loop(n, c, x) <body = l (int64 i, bool go, float[1, 3, H, W] p) =>
-            (bool on, float[1, 3, U, V] q) { on = Identity(go) q = Resize<mode="linear">(p, , two) }>"""
+            (bool on, float[1, 3, U, V] q)
+            { on = Identity(go) q = Resize<mode="linear">(p, , two) }>"""
     onnx.save(parsed(body), "m.onnx")
     [node] = halfpixel.audit("m.onnx")["nodes"]
     assert node["from_shape"] == [1, 3, None, None]

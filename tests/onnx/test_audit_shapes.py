@@ -38,7 +38,8 @@ BODIES = {
         f = Constant<value_ints=[-1]>() e = Constant<value_ints=[-99]>()
         a = Constant<value_ints=[0]>() b = Slice(r, f, e, a, f) g = Transpose(b)
         p = Reshape(g, f) t = Pad(x, p)""",
-    "float_lengths": """s = Shape(x) f = Cast<to=1>(s) k = Constant<value_floats=[1.0, 1.0, 0.7, 1.3]>()
+    "float_lengths": """s = Shape(x) f = Cast<to=1>(s)
+        k = Constant<value_floats=[1.0, 1.0, 0.7, 1.3]>()
         m = Mul(f, k) g = Floor(m) n = Cast<to=7>(g) t = Resize(x, , , n)""",
     "aspect": """n = Constant<value_ints=[20, 20]>()
         t = Resize<axes=[2, 3], keep_aspect_ratio_policy="not_smaller">(x, , , n)""",

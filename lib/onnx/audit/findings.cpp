@@ -20,7 +20,7 @@ diagnosis::SizeChange change_of(const Resizing& call) {
   Shape from;
   Shape to;
   for (std::size_t axis = 0; axis < output.size(); ++axis) {
-    if (!call.is_spatial(axis) && !(from.empty() && axis + 1 == output.size())) continue;
+    if (!call.is_spatial(axis) && (!from.empty() || axis + 1 < output.size())) continue;
     from.push_back(static_cast<std::int64_t>(call.input[axis]));
     to.push_back(static_cast<std::int64_t>(output[axis]));
   }

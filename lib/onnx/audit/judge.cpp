@@ -60,6 +60,7 @@ std::optional<diagnosis::Picks> telling_outputs(const Recipe& first, const Recip
     const Taps ours = diagnosis::axis_weights(first, axis);
     const Taps theirs = diagnosis::axis_weights(second, axis);
     std::vector<double> distances;
+    distances.reserve(ours.outputs());
     for (std::int64_t k = 0; k < ours.outputs(); ++k) {
       distances.push_back(diagnosis::weight_distance(ours[k], theirs[k]));
     }

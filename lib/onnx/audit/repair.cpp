@@ -152,7 +152,7 @@ class Repairer {
       for (const Runtime* runtime : runtimes_) {
         const Outcome outcome = judges_[k].on(*runtime, variant);
         const bool is_refused = outcome.finding.verdict == Audit::Verdict::unsupported;
-        if (!needs_no_repair(outcome, site_) && !(is_refused && k >= samples_)) return false;
+        if (!needs_no_repair(outcome, site_) && (!is_refused || k < samples_)) return false;
       }
     }
     return true;

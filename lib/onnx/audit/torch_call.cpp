@@ -49,7 +49,7 @@ Numbers literals_in(std::string_view text) {
     if (word.starts_with('[') || word.starts_with('(')) word.remove_prefix(1);
     double number = 0;
     std::from_chars(word.data(), word.data() + word.size(), number);
-    if (!(number > 0 && number < 0x1p31)) return {};
+    if (std::isnan(number) || number <= 0 || number >= 0x1p31) return {};
     numbers.push_back(number);
   }
   return numbers;
