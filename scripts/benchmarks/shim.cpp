@@ -2,9 +2,11 @@
 #include <omp.h>
 #include <zimg.h>
 
+#include <algorithm>
 #include <chrono>
 #include <vector>
 
+#include "analysis/diff/diagnose.hpp"
 #include "halfpixel/halfpixel.hpp"
 
 namespace {
@@ -27,6 +29,19 @@ zimg_image_format grey_format(int width, int height, bool floats) {
 }  // namespace
 
 extern "C" {
+
+/// What diff judges the softness of two DHWC arrays by. Each is uint8, or else float32.
+long texture_figures(const void* a, int a_is_float, const void* b, int b_is_float,
+                     const long* shape, double largest, double* figures) {
+  const auto view = [&](const void* data, int is_float) {
+    return halfpixel::View(data,
+                           is_float != 0 ? halfpixel::DType::float32 : halfpixel::DType::uint8,
+                           {1, shape[0], shape[1], shape[2], shape[3]});
+  };
+  const auto found = halfpixel::causes::diagnose(view(a, a_is_float), view(b, b_is_float), "NDHWC",
+                                                 false, largest);
+  return std::ranges::copy(found.texture_figures, figures).out - figures;
+}
 
 ZimgPlan* plan_zimg(int width, int height, int new_width, int new_height, int floats, int filter) {
   const zimg_image_format from = grey_format(width, height, floats != 0);

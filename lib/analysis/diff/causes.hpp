@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "analysis/diff/sides.hpp"
+#include "analysis/diff/texture.hpp"
 #include "halfpixel/diff.hpp"
 
 namespace halfpixel::causes {
@@ -44,7 +45,8 @@ LevelFit fit_levels(const Sides& sides);
 
 /// `antialias` or `filter`, or `other` where one side has noise of its own. Compression takes fine
 /// detail away too, so beside it only a blur of the coarse picture counts.
-std::optional<Finding> find_softness(const Sides& sides, bool is_compressed);
+std::optional<Finding> find_softness(const Sides& sides, const Texture& texture,
+                                     bool is_compressed);
 
 // compression.cpp
 

@@ -212,7 +212,11 @@ class Investigation {
   void explain_widespread(double size) {
     const auto border = find_loud_border(sides_, tolerances());
     const auto compression = find_compression(sides_);
-    std::optional<Finding> rest = curve_ ? curve_ : find_softness(sides_, compression.has_value());
+    std::optional<Finding> rest = curve_;
+    if (const auto texture = rest ? std::nullopt : texture_of(sides_)) {
+      rest = find_softness(sides_, *texture, compression.has_value());
+      result_.texture_figures = texture->figures;
+    }
     // Samples that were taken at other places hold other fine detail, which is the shift's doing.
     if (!rest && !compression && sides_.motion.is_whole()) {
       rest = unknown_finding(result_.findings.empty());

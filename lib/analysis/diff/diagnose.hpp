@@ -11,6 +11,8 @@ struct Diagnosis {
   /// Until `settle`, a share holds the mean change that the cause makes, in units of A's spread.
   std::vector<Finding> findings;
   Shift shift;
+  /// What softness was judged by, if it was. Its network is fitted to these.
+  std::vector<double> texture_figures;
 };
 
 /// Fits one cause, undoes it and goes on. For views of one shape, whose `largest` finite |b - a| is

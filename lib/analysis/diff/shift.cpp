@@ -170,8 +170,8 @@ class ShiftSearch {
     return best;
   }
 
-  /// Zeroes a shift and its growth along one axis unless they stand out from their scatter, as seen
-  /// by leaving out each strip of tiles in turn.
+  /// Zeroes a shift and its growth along one axis, or makes the shift whole, unless they stand out
+  /// from their scatter, as seen by leaving out each strip of tiles in turn.
   void drop_uncertain(Motion& motion, const ShiftTrial& trial, int axis) const {
     std::vector<ShiftSystem> strips(sides_.cells()[axis]);
     const auto count = static_cast<double>(strips.size());
@@ -194,6 +194,10 @@ class ShiftSearch {
     };
     drop(motion.offset[axis], offset_variance, 3);
     drop(motion.growth[axis], growth_variance, 4);
+    const double whole = std::round(motion.offset[axis]);
+    double part = motion.offset[axis] - whole;
+    if (std::abs(part) < 0.2) drop(part, offset_variance, 3);
+    motion.offset[axis] = whole + part;
   }
 
  private:
