@@ -13,7 +13,7 @@ namespace halfpixel::onnx {
 class Pieces {
  public:
   Pieces() = default;
-  Pieces(Pieces&&) = default;
+  Pieces(Pieces&&) noexcept = default;
 
   /// They must outlive this.
   void refer_to(std::string_view bytes);

@@ -48,9 +48,8 @@ template <class A, class B,
 using Common = Sym<std::conditional_t<std::is_integral_v<T>, std::int64_t, T>>;
 
 /// Picks the overload for expressions.
-inline const Expr& untyped(const Expr& x) {
-  return x;
-}  // NOLINT(*-return-const-ref-from-parameter)
+// NOLINTNEXTLINE(*-return-const-ref-from-parameter)
+inline const Expr& untyped(const Expr& x) { return x; }
 
 #define HALFPIXEL_BINARY(name, Result)                       \
   template <class A, class B, class Both = Common<A, B>>     \
