@@ -1,11 +1,12 @@
-"""How often identify recovers a pipeline of pipelines.py from three photos.
+"""How often identify recovers, from three photos, a pipeline written with the real libraries.
 
-    scripts/bench identification [tuning | held-out | NAME...]
+    scripts/bench identification [tuning | held-out | further | NAME...]
 
 The first answer is then run on a fourth picture, of another size. The libraries' outputs are kept
 in ~/.cache/halfpixel/identification; delete that folder after changing a pipeline.
 """
 
+import importlib
 import json
 import os
 import subprocess
@@ -30,6 +31,8 @@ PHOTOS = {
 }
 VOLUMES = (41, 157, 151), (56, 131, 144), (33, 172, 183), (47, 139, 166)
 FURTHER = "3"
+# Each module of pipelines, and the file that lists their names once their outputs are written.
+NAMES = {"pipelines": CACHE / "names.json", "further_pipelines": CACHE / "further_names.json"}
 
 
 def write_inputs() -> None:
@@ -56,25 +59,25 @@ def inputs_of(name: str) -> tuple[Path, Path]:
     return CACHE / "photos", CACHE / "further" / f"{FURTHER}.jpg"
 
 
-def write_outputs() -> None:
-    from pipelines import PIPELINES
-
-    for name, pipeline in PIPELINES.items():
+def write_outputs(module: str) -> None:
+    pipelines = importlib.import_module(module).PIPELINES
+    for name, pipeline in pipelines.items():
         folder, further = inputs_of(name)
         (CACHE / "outputs" / name).mkdir(parents=True, exist_ok=True)
         for path in folder.iterdir():
             np.save(CACHE / "outputs" / name / path.stem, np.ascontiguousarray(pipeline(path)))
         np.save(CACHE / "further" / name, np.ascontiguousarray(pipeline(further)))
-    (CACHE / "names.json").write_text(json.dumps(list(PIPELINES)))
+    NAMES[module].write_text(json.dumps(list(pipelines)))
 
 
 def groups() -> dict[str, list[str]]:
     """Every third name, in the order of their checksums, is held out while identify is tuned."""
-    names = json.loads((CACHE / "names.json").read_text())
+    names = json.loads(NAMES["pipelines"].read_text())
     held_out = sorted(names, key=lambda name: zlib.crc32(name.encode()))[2::3]
     return {
         "tuning": [name for name in names if name not in held_out],
         "held-out": [name for name in names if name in held_out],
+        "further": json.loads(NAMES["further_pipelines"].read_text()),
     }
 
 
@@ -132,9 +135,11 @@ def report(title: str, names: list[str]) -> None:
 
 if __name__ == "__main__":
     print(hardware(), end="\n\n")
-    if not (CACHE / "names.json").exists():
+    if not NAMES["pipelines"].exists():
         write_inputs()
-        write_outputs()
+    for module, listing in NAMES.items():
+        if not listing.exists():
+            write_outputs(module)
     chosen = sys.argv[1:] or list(groups())
     for group in (word for word in chosen if word in groups()):
         report(group, groups()[group])
