@@ -7,6 +7,7 @@
 #include "io/reader.hpp"
 #include "io/scan_policy.hpp"
 #include "io/write.hpp"
+#include "pipeline/ruled_box.hpp"
 #include "plan/layout.hpp"
 #include "plan/mapping.hpp"
 #include "plan/reading.hpp"
@@ -50,8 +51,8 @@ step::Resize* draftable_resize(Pipeline& pipeline) {
   const bool is_plain =
       !std::holds_alternative<ListedLengths>(resize->geometry) &&
       (factors == nullptr || (factors->factors.size() == 1 && factors->axes.empty())) &&
-      resize->roi.empty() && resize->box.empty() && !native.offsets && !native.coord &&
-      native.mode != Mode::nearest;
+      resize->roi.empty() && resize->box.empty() && !picks_box(resize->geometry) &&
+      !native.offsets && !native.coord && native.mode != Mode::nearest;
   return is_plain ? resize : nullptr;
 }
 

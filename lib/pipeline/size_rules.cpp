@@ -1,6 +1,7 @@
 #include "pipeline/size_rules.hpp"
 
 #include "pipeline/formulas/model_rules.hpp"
+#include "pipeline/ruled_box.hpp"
 
 namespace halfpixel {
 
@@ -13,6 +14,20 @@ Size SizeRule::operator()(Size from) const {
 
 std::optional<double> SizeRule::factor(Size from) const {
   return factor_by(*this, formula::Sides<std::int64_t>::of(from));
+}
+
+bool picks_box(const Geometry& geometry) {
+  const auto* const ruled = std::get_if<Ruled>(&geometry);
+  return ruled != nullptr && formula::entry_for<std::int64_t>(ruled->rule).region != nullptr;
+}
+
+std::vector<double> box_picked_by(const Geometry& geometry, Extent from) {
+  const SizeRule& rule = std::get<Ruled>(geometry).rule;
+  const auto [width, height] =
+      formula::entry_for<std::int64_t>(rule).region(rule.rule, {from.width, from.height});
+  const double left = (from.width - width) / 2;
+  const double top = (from.height - height) / 2;
+  return {left, top, left + width, top + height};
 }
 
 }  // namespace halfpixel

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "pipeline/options.hpp"
+#include "pipeline/ruled_box.hpp"
 
 namespace halfpixel::step {
 namespace {
@@ -76,6 +77,8 @@ std::optional<Resize> Resize::from(const Request& group) {
                 group.box,          group.like,           native_of(group)};
   if (!group.roi.empty() && !group.box.empty())
     fail("--roi and --box each pick a region; give one");
+  if (picks_box(resize.geometry) && !(group.roi.empty() && group.box.empty()))
+    fail("--size-rule ", group.size_rule, " picks its own region; leave out --box and --roi");
   if (!group.box.empty() && group.box.size() != 4) fail("--box needs X0,Y0,X1,Y1");
   if (!group.like.empty() && resize.native != Native{}) {
     fail("--", given_options(group, native_options).front(),

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/overloaded.hpp"
+#include "pipeline/ruled_box.hpp"
 #include "pipeline/spacing.hpp"
 #include "plan/layout.hpp"
 #include "recipe/nodata.hpp"
@@ -146,6 +147,8 @@ class Resolver {
     }
     CallAxis& height = call_.axes[call_.axis_of('H')];
     height.named = true;
+    if (const Geometry& geometry = call_.resize.geometry; picks_box(geometry))
+      call_.resize.box = box_picked_by(geometry, {extents_[width.axis], extents_[height.axis]});
     measure_region();
     const Size size = rule.size_for({extents_[width.axis], extents_[height.axis]}, rules_.rounding);
     for (const std::int64_t length : {size.width, size.height}) check_length("the output", length);
@@ -308,6 +311,8 @@ std::optional<Profile> profile_of(const step::Resize& resize) {
     const Framework& framework = profile.framework();
     if (!resize.roi.empty() && !framework.takes_roi) fail(framework.name, " has no --roi");
     if (!resize.box.empty() && !framework.takes_box) fail(framework.name, " has no --box");
+    if (picks_box(resize.geometry) && !framework.takes_box)
+      fail(framework.name, " has no --box, which this --size-rule needs");
     return profile;
   } catch (const Error& error) {
     fail("--like: ", error.what());

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "core/overloaded.hpp"
+#include "pipeline/ruled_box.hpp"
 #include "plan/mapping.hpp"
 #include "plan/resolve.hpp"
 #include "plan/route_state.hpp"
@@ -142,7 +143,8 @@ void adopt_twin(Route::State& state, const step::Resize& resize, const Value& be
 Route::State route_of_resize(Value& value, const step::Resize& resize) {
   const Value before = value;
   add_step(value, resize);
-  Route::State state = route_by_centres(value.recipe, !resize.roi.empty() || !resize.box.empty());
+  const bool has_region = !resize.roi.empty() || !resize.box.empty() || picks_box(resize.geometry);
+  Route::State state = route_by_centres(value.recipe, has_region);
   if (!adopt_picks(state, value.recipe)) adopt_twin(state, resize, before);
   return state;
 }

@@ -85,6 +85,7 @@ PIPELINES = {
     "a square, then a size": square_then_size,
     "a canvas, then a size": canvas_then_size,
     "a crop anywhere": lambda x: x.crop((13, 20, 113, 110)).resize((48, 40), BILINEAR),
+    "a box that the resize picks": lambda x: ImageOps.fit(x, (64, 48), BILINEAR),
     "a border after": lambda x: ImageOps.expand(x.resize((64, 64)), 5, (255, 0, 9)),
     "zeros after the levels": zeros_after_levels,
     "mirrored to a multiple": mirrored_to_multiple,

@@ -43,6 +43,26 @@ def test_a_pad_can_come_before_the_resize(halfpixel, photo):
     assert np.array_equal(result_of(halfpixel, flags), expected)
 
 
+@pytest.mark.parametrize("size", [(24, 24), (50, 17), (13, 90), (134, 80), (40, 40)])
+@pytest.mark.parametrize("mode", ["nearest", "bicubic", "lanczos"])
+def test_pillow_fit_is_image_ops_fit(halfpixel, photo, mode, size):
+    expected = ImageOps.fit(photo, size, Image.Resampling[mode.upper()])
+    flags = f"--like pillow:{mode} --size-rule pillow_fit,size={size[0]}x{size[1]}"
+    assert np.array_equal(result_of(halfpixel, flags), expected)
+
+
+@pytest.mark.parametrize(
+    ("words", "fault"),
+    [
+        ("resize in.png -o out.png --box 0,0,9,9", "picks its own region"),
+        ("resize in.png -o out.png --like opencv", "opencv has no --box"),
+        ("export -o out.onnx --like pillow", "give --from-size"),
+    ],
+)
+def test_pillow_fit_is_refused_where_a_box_is(halfpixel, photo, words, fault):
+    assert fault in halfpixel.refuses(*words.split(), "--size-rule", "pillow_fit,size=24")
+
+
 def test_files_and_their_flags_may_stand_in_any_group(halfpixel, photo):
     halfpixel("resize", "--flip", "vertical", "--then", "in.png", "--rotate", "90", "-o", "o.png")
     assert np.array_equal(Image.open("o.png"), np.rot90(np.flipud(photo), -1))

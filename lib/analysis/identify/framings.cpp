@@ -7,6 +7,7 @@
 #include "analysis/identify/size_guesses.hpp"
 #include "analysis/identify/window_guesses.hpp"
 #include "analysis/measure/fingerprint.hpp"
+#include "pipeline/ruled_box.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -186,7 +187,9 @@ class Framer {
     const Framing first = joined(rivals.front(), tail);
     const auto signature = signature_of(first, true);
     if (!signature) return;
-    const bool is_whole = tail.steps.empty() && first.steps.size() <= 1;
+    const step::Resize* resize = first.last_resize();
+    const bool is_whole = tail.steps.empty() && first.steps.size() <= 1 &&
+                          (resize == nullptr || !picks_box(resize->geometry));
     auto found = fits_.find(*signature);
     if (found == fits_.end()) {
       const double distance = distance_of(first);

@@ -7,6 +7,7 @@
 #include "analysis/measure/fingerprint.hpp"
 #include "core/overloaded.hpp"
 #include "halfpixel/error.hpp"
+#include "pipeline/ruled_box.hpp"
 #include "pipeline/windows.hpp"
 #include "profiles/profile.hpp"
 
@@ -28,18 +29,25 @@ void stretch(AxisPlacement& axis, std::int64_t length, Sampling sampling) {
   axis.length = to;
 }
 
-void cut(AxisPlacement& axis, std::int64_t first, std::int64_t length) {
-  const auto shift = static_cast<double>(first);
+void cut(AxisPlacement& axis, double shift, double length) {
   move_by(axis, {1, shift});
-  axis.length = static_cast<double>(length);
+  axis.length = length;
   axis.begin = std::clamp(axis.begin - shift, 0.0, axis.length);
   axis.end = std::clamp(axis.end - shift, 0.0, axis.length);
 }
 
+void look_through_box(Placement& placement, const std::vector<double>& box) {
+  // Unlike a crop, a box lets the filter read beyond it.
+  if (box[0] > 0 || box[1] > 0) placement.resizes = placement.signature();
+  cut(placement.x, box[0], box[2] - box[0]);
+  cut(placement.y, box[1], box[3] - box[1]);
+}
+
 bool follow(Placement& placement, const step::Any& any, Sampling sampling) {
   const auto look_through = [&](const Window& window) {
-    cut(placement.x, window.first.x, window.size.width);
-    cut(placement.y, window.first.y, window.size.height);
+    const auto& [first, size] = window;
+    cut(placement.x, static_cast<double>(first.x), static_cast<double>(size.width));
+    cut(placement.y, static_cast<double>(first.y), static_cast<double>(size.height));
     return true;
   };
   return std::visit(
@@ -48,6 +56,9 @@ bool follow(Placement& placement, const step::Any& any, Sampling sampling) {
                    const auto size = size_after(resize, placement.extent());
                    if (!size) return false;
                    placement.resized_from = placement.size();
+                   if (picks_box(resize.geometry))
+                     look_through_box(placement,
+                                      box_picked_by(resize.geometry, placement.extent()));
                    if (*size != placement.size()) placement.resizes = placement.signature();
                    stretch(placement.x, size->width, sampling);
                    stretch(placement.y, size->height, sampling);
@@ -102,8 +113,7 @@ std::optional<Size> size_after(const step::Resize& resize, Extent from) {
   const std::optional<SizeRounding> rounding = resize.rules.rounding;
   const auto by_geometry = Overloaded{
       [&](const SameSize&) { return Size{std::llround(from.width), std::llround(from.height)}; },
-      [](const ListedLengths&) { return Size{}; },
-      [](const Spacing&) { return Size{}; },
+      [](const ListedLengths&) { return Size{}; }, [](const Spacing&) { return Size{}; },
       [&](const Factors& listed) {
         return Size{scaled_length(from.width, listed.factors.back(), rounding),
                     scaled_length(from.height, listed.factors.front(), rounding)};

@@ -115,8 +115,7 @@ class SizeGuesser {
   void add_sizes() {
     for (const std::int64_t width : lengths_near(widest_, slack_)) {
       for (const std::int64_t height : lengths_near(tallest_, slack_)) {
-        const double oddness =
-            oddness_of_length(width) + (width == height ? 0 : oddness_of_length(height));
+        const double oddness = oddness_of_size({width, height});
         add({GivenSize{{width, height}}}, oddness);
         if (width == height || oddness > 5) continue;
         add_rounded(Bounds{{width, height}}, {}, SizeRounding::half_up, 1.5 + oddness);
@@ -186,6 +185,10 @@ class SizeGuesser {
     if (canvas_.width != canvas_.height) {
       for (const char* name : {"fit_floor", "tf_fit", "thumbnail"})
         add_rule(2.5, name, ",size=", canvas_.width, "x", canvas_.height);
+    }
+    if (slack_ == 0) {
+      const Size size{std::llround(widest_), std::llround(tallest_)};
+      add_rule(oddness_of_size(size) + 2.3, "pillow_fit,size=", size.width, "x", size.height);
     }
     // The limit of 1333 for 800, with one rounding at the end.
     add_rule(2.6, "vilt,edge=800");
@@ -301,6 +304,11 @@ double oddness_of_length(std::int64_t length) {
   if (length % 16 == 0 || length % 50 == 0 || length % 28 == 0) return 3;
   if (length % 8 == 0 || length % 10 == 0) return 4;
   return length % 2 == 0 ? 5 : 6;
+}
+
+double oddness_of_size(Size size) {
+  return oddness_of_length(size.width) +
+         (size.width == size.height ? 0 : oddness_of_length(size.height));
 }
 
 std::vector<std::int64_t> lengths_near(double estimate, double slack) {

@@ -11,6 +11,7 @@ namespace halfpixel::diagnosis {
 
 /// Oddness adds up over a pipeline's parts. One more means about half as often seen.
 double oddness_of_length(std::int64_t length);
+double oddness_of_size(Size size);
 
 /// Whole numbers beside an estimate, and the round ones within `slack` of it.
 std::vector<std::int64_t> lengths_near(double estimate, double slack);

@@ -19,11 +19,6 @@ constexpr auto off_centre = std::to_array<std::pair<Anchor, double>>({{Anchor::t
                                                                       {Anchor::top_right, 3},
                                                                       {Anchor::bottom_left, 3}});
 
-double oddness_of_size(Size size) {
-  return oddness_of_length(size.width) +
-         (size.width == size.height ? 0 : oddness_of_length(size.height));
-}
-
 double oddness_of_offset(std::int64_t offset) {
   return offset == 0 ? 0.5 : 1 + (oddness_of_length(std::abs(offset)) / 4);
 }

@@ -3,6 +3,7 @@
 #include "onnx/export/picture.hpp"
 #include "pipeline/formulas/lengths.hpp"
 #include "pipeline/formulas/model_rules.hpp"
+#include "pipeline/ruled_box.hpp"
 #include "plan/resolve.hpp"
 
 namespace halfpixel::graph {
@@ -47,6 +48,7 @@ HeightWidth<ResizedAxis> checked_axes(const AnySizeResize& resize) {
 
 std::string_view flag_for_one_size(const Picture& picture, const step::Resize& step) {
   if (!step.box.empty()) return "--box";
+  if (picks_box(step.geometry)) return "a --size-rule that picks a box";
   if (!step.roi.empty()) return "--roi";
   if (std::holds_alternative<Spacing>(step.geometry)) return "--spacing";
   return picture.imagined.recipe.missing ? "--nodata" : "";

@@ -23,6 +23,10 @@ class ModelRules {
     return rint(length / multiple) * multiple;
   }
 
+  static Sides given_size(const Rule& rule, const Sides& /*from*/) {
+    return Sides::of(rule.size("size"));
+  }
+
   static Sides truncated(const Sides& from, const Real& scale) {
     return from.each([&](const Real& side) { return floor(side * scale); });
   }
@@ -387,10 +391,6 @@ class ModelRules {
     return truncated(tf_unrounded(rule, from), 1);
   }
 
-  static Sides tf_canvas(const Rule& rule, const Sides& /*from*/) {
-    return Sides::of(rule.size("size"));
-  }
-
   /// It centres the lengths as they were before rounding.
   static Sides tf_corner(const Rule& rule, const Sides& original) {
     const Sides box = Sides::of(rule.size("size"));
@@ -415,6 +415,15 @@ class ModelRules {
                   select(error(above) < error(below), above, below));
   }
 
+  /// The largest region with the ratio of `size`, which need not be whole pixels.
+  static Sides pillow_fit_region(const Rule& rule, const Sides& from) {
+    const Sides box = Sides::of(rule.size("size"));
+    const Real aspect = from.width / from.height;
+    const Real wanted = box.width / box.height;
+    return {select(aspect > wanted, wanted * from.height, from.width),
+            select(aspect < wanted, from.width / wanted, from.height)};
+  }
+
   template <bool covers>
   static Sides timm(const Rule& rule, const Sides& from) {
     const Sides box = Sides::of(rule.size("size"));
@@ -430,6 +439,8 @@ class ModelRules {
     Sides (*size)(const Rule&, const Sides&);
     Real (*factor)(const Rule&, const Sides&) = nullptr;
     Sides (*corner)(const Rule&, const Sides&) = nullptr;
+    /// The sides of the centred box that the resize reads.
+    Sides (*region)(const Rule&, const Sides&) = nullptr;
   };
 
   static constexpr auto table = std::to_array<Entry>({
@@ -456,6 +467,7 @@ class ModelRules {
       {"ovis2_5", "multiple,min_pixels,max_pixels", ovis2_5},
       {"paddleocr_vl", "multiple,min_pixels,max_pixels", paddleocr_vl},
       {"perceiver", "size,of", perceiver},
+      {"pillow_fit", "size", given_size, nullptr, nullptr, pillow_fit_region},
       {"pixtral", "size,patch", pixtral},
       {"pp_lcnet", "edge,multiple=1", pp_lcnet},
       {"pp_ocr_det", "edge,max_edge,limit=max", pp_ocr_det},
@@ -466,7 +478,7 @@ class ModelRules {
       {"siglip2", "multiple,max_patches", siglip2},
       {"swin2sr", "multiple", swin2sr},
       {"textnet", "edge,multiple", textnet},
-      {"tf_canvas", "size", tf_canvas, nullptr, tf_corner},
+      {"tf_canvas", "size", given_size, nullptr, tf_corner},
       {"tf_central", "crop_pct", tf_central},
       {"tf_efficientnet", "size,of", perceiver, nullptr, tf_efficientnet_corner},
       {"tf_fit", "size", tf_fit},
