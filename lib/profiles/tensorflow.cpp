@@ -93,7 +93,7 @@ Recipe operator_recipe(const Call& call, GridFlags flags) {
 }
 
 /// A filter of the ScaleAndTranslate operator.
-struct TapWindow {
+struct TensorflowWindow {
   float radius;
   float (*weight)(float distance);
 };
@@ -108,15 +108,15 @@ float lanczos(float x) {
 
 float gaussian(float x) { return x < 1.5F ? static_cast<float>(std::exp(-x * x * 2.0)) : 0; }
 
-TapWindow window_of(std::string_view mode) {
+TensorflowWindow window_of(std::string_view mode) {
   if (mode == "bilinear") return {1, triangle<float>};
   if (mode == "bicubic") return {2, [](float x) { return keys_cubic(x, -0.5F); }};
   if (mode == "mitchellcubic") return {2, mitchell<float>};
   if (mode == "gaussian") return {1.5F, gaussian};
-  return mode == "lanczos3" ? TapWindow{3, lanczos<3>} : TapWindow{5, lanczos<5>};
+  return mode == "lanczos3" ? TensorflowWindow{3, lanczos<3>} : TapWindow{5, lanczos<5>};
 }
 
-Taps window_taps(const CallAxis& axis, TapWindow window, bool antialias) {
+Taps window_taps(const CallAxis& axis, TensorflowWindow window, bool antialias) {
   const float step = 1 / (static_cast<float>(axis.output) / static_cast<float>(axis.input));
   const float stretch = antialias ? std::max(step, 1.0F) : 1;
   const float reach = window.radius * stretch;
