@@ -15,7 +15,7 @@ using Palettes = Rules::Palettes;
 using Turning = Rules::Turning;
 
 /// Image.open
-Reader pillow() {
+Reader pillow_reader() {
   return {"pillow",
           {.decoding = {.animates_as_pillow = true},
            .turning = Turning::never,
@@ -43,7 +43,7 @@ Reader pillow() {
 
 /// load_image: Image.open, exif_transpose and convert("RGB").
 Reader transformers() {
-  Reader reader = pillow();
+  Reader reader = pillow_reader();
   reader.name = "transformers";
   reader.rules.turning = Turning::by_any;
   reader.rules.channels = Channels::rgb;
@@ -147,7 +147,7 @@ Reader tf() {
 }  // namespace
 
 std::span<const Reader> pillow_readers() {
-  static const std::vector<Reader> readers{pillow(), transformers()};
+  static const std::vector<Reader> readers{pillow_reader(), transformers()};
   return readers;
 }
 
