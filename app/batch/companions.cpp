@@ -132,7 +132,10 @@ std::string Companions::mask_of(const Match& input) {
       if (!is_photo && place_of(mask) != place_of(input.path)) return mask;
     }
   }
-  return path + "png";
+  // It is missing, and the message should name a file that the user would expect.
+  const std::string own = lower_case(io::extension_of(input.path));
+  const bool keeps_own = own.starts_with("nii") && place_of(path + own) != place_of(input.path);
+  return path + (keeps_own ? own : "png");
 }
 
 void Companions::add_to(Task& task, const Match& input) {

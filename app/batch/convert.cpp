@@ -7,7 +7,9 @@
 #include "files/guard.hpp"
 #include "io/about.hpp"
 #include "io/resize_file.hpp"
+#include "io/scan_policy.hpp"
 #include "io/write.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace halfpixel::batch {
 namespace {
@@ -23,6 +25,7 @@ class SampleRest {
  public:
   SampleRest(const Task& task, const io::FileResize& picture, bool draws)
       : task_(task),
+        picture_(picture),
         placement_{picture.route(true), picture.orientation(), carried_orientation(picture),
                    draws} {
     if (task.set->lists(task) || !task.labels.input.empty())
@@ -37,8 +40,15 @@ class SampleRest {
     if (files::is_absent(input)) fail("its mask ", input, " is missing");
     io::about(input, [&] {
       mask.emplace(input, task_.settings->max_bytes);
-      mask->plan(placement_, task_.settings->data_set, [&] { return usual_mask_frame(); }, format);
+      mask->plan(
+          placement_, task_.settings->data_set, [&] { return usual_mask_frame(); }, format,
+          lower(task_.settings->request).input.spacing);
     });
+    if (io::lies_apart(mask->output(), picture_.plan().output)) {
+      notes.emplace_back(
+          "the mask's header puts it elsewhere in the world, or turns it another way; the two are "
+          "paired voxel by voxel all the same");
+    }
   }
 
   void make(Products& products, int threads) {
@@ -65,6 +75,7 @@ class SampleRest {
   }
 
   const Task& task_;
+  const io::FileResize& picture_;
   dataset::Placement placement_;
 };
 

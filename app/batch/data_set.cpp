@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 
 #include "batch/resume.hpp"
 #include "core/for_each.hpp"
@@ -75,9 +76,14 @@ void DataSet::count_label_files(std::vector<std::string>& notes) const {
   const std::size_t lacking = std::ranges::count_if(tasks_, lacks_file);
   if (lacking == 0) return;
   const std::string& first = std::ranges::find_if(tasks_, lacks_file)->labels.input;
+  for (const char* const extension : {".xml", ".json"}) {
+    const std::string other = std::filesystem::path(first).replace_extension(extension);
+    if (lacking == tasks_.size() && files::status_of(other))
+      fail(other, ": is not read; annotations are one COCO file, or a YOLO text file for each");
+  }
   if (lacking == tasks_.size() && lacking > 1) {
     fail(options_.annotations, ": has no label file for any input, such as ", first,
-         "; a COCO file is named itself, and not by its folder");
+         "; name the folder that is laid out as the pictures' is, or a COCO file itself");
   }
   notes.push_back(concat(options_.annotations, ": has no file for ", lacking, " of the ",
                          tasks_.size(), " inputs, such as ", first, "; they count as background"));

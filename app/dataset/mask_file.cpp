@@ -74,7 +74,8 @@ void MaskFile::keep_labels(const std::vector<double>& fill) {
 }
 
 void MaskFile::plan(const Placement& picture, const Options& options,
-                    const std::function<Frame()>& usual, io::Format format) {
+                    const std::function<Frame()>& usual, io::Format format,
+                    const std::vector<double>& from_spacing) {
   const Route route = route_beside(picture, options.drawn_on, usual);
   output_.format = format;
   keep_labels(options.mask_fill);
@@ -85,6 +86,7 @@ void MaskFile::plan(const Placement& picture, const Options& options,
     fail(name_of(format), " cannot hold its labels of ", output_.dtype, "; write .tif or .npy");
   io::check_holds(format, output_.dtype, output_.shape, output_.samples, output_.scan);
   io::follow(route.mapping().forward, output_);
+  if (output_.scan && !from_spacing.empty()) output_.scan->restate_spacing(from_spacing);
   io::move_scan_of_mask(route.mapping(), output_);
 }
 

@@ -19,9 +19,10 @@ class MaskFile {
   /// Empty where the mask has an orientation of its own, and so shows nothing of how it was drawn.
   [[nodiscard]] std::optional<Frame> frame_beside(Size stored, io::Orientation picture) const;
 
-  /// Settles the work from the header. `usual` is as for `Placement::frame_of`.
+  /// Settles the work from the header. `usual` is as for `Placement::frame_of`, and
+  /// `from_spacing` is the user's word for the size of the picture's voxels, or empty.
   void plan(const Placement& picture, const Options& options, const std::function<Frame()>& usual,
-            io::Format format);
+            io::Format format, const std::vector<double>& from_spacing);
   [[nodiscard]] const io::Header& output() const { return output_; }
   [[nodiscard]] const std::string& layout() const { return plan_->output_layout(); }
 

@@ -1,6 +1,7 @@
 #include "io/scan_policy.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "io/codec.hpp"
 
@@ -124,6 +125,24 @@ void move_scan_of_mask(const Mapping& mapping, Header& output) {
   std::vector<std::string> as_for_the_picture;
   if (output.scan && output.format->holds.scans)
     move_scan(mapping, output.format, output, as_for_the_picture);
+}
+
+bool lies_apart(const Header& mask, const Header& picture) {
+  const auto world_of = [](const Header& header) {
+    return header.scan && header.format->holds.scans ? header.scan->world() : nullptr;
+  };
+  const WorldTransform* const own = world_of(mask);
+  const WorldTransform* const other = world_of(picture);
+  if (own == nullptr || other == nullptr) return false;
+  const auto distance = [](const Triple& a, const Triple& b) {
+    return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+  };
+  // Tools round a header's numbers in different ways.
+  const Triple voxel = other->lengths();
+  return distance(own->origin, other->origin) > std::ranges::min(voxel) / 4 ||
+         std::ranges::any_of(std::array{0, 1, 2}, [&](int k) {
+           return distance(own->steps[k], other->steps[k]) > voxel[k] / 100;
+         });
 }
 
 }  // namespace halfpixel::io

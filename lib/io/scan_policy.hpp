@@ -32,4 +32,7 @@ void move_scan(const Mapping& mapping, Format format, Header& output,
 /// and is none.
 void move_scan_of_mask(const Mapping& mapping, Header& output);
 
+/// Whether both outputs state a place in the world, and not the same one.
+bool lies_apart(const Header& mask, const Header& picture);
+
 }  // namespace halfpixel::io

@@ -133,6 +133,42 @@ def test_a_scan_and_its_mask_end_on_one_grid(halfpixel):
         assert np.array_equal(mask_grid[field], grid[field])
 
 
+def scan_with_mask(**mask_grid):
+    grid = {"spacing": (1, 1, 2), "origin": (5, 6, 7)}
+    for folder, own in ("images", grid), ("masks", grid | mask_grid):
+        Path(folder).mkdir(exist_ok=True)
+        scans.save(f"{folder}/a.nii.gz", np.ones((4, 6, 8), np.uint8), **own)
+
+
+def test_a_restated_spacing_holds_for_the_mask_too(halfpixel):
+    scan_with_mask()
+    lines = halfpixel(*RESIZE, *MASKS, "--from-spacing", "2,2,3", "--spacing", "1").stderr
+    assert "elsewhere" not in lines
+    (_, grid), (mask, mask_grid) = scans.load("out/a.nii.gz"), scans.load("out_masks/a.nii.gz")
+    assert mask.shape == (12, 12, 16)
+    for field in "pixdim", "sform":
+        assert np.array_equal(mask_grid[field], grid[field])
+
+
+@pytest.mark.parametrize("grid", [{"origin": (5, 6, 9)}, {"spacing": (1, 1, 1)}])
+def test_a_mask_on_another_grid_is_pointed_out(halfpixel, grid):
+    scan_with_mask(**grid)
+    assert "elsewhere in the world" in halfpixel(*RESIZE, *MASKS, "--spacing", "1").stderr
+
+
+def test_a_scans_missing_mask_is_named_as_a_scan(halfpixel):
+    scan_with_mask()
+    Path("masks/a.nii.gz").unlink()
+    assert "its mask masks/a.nii.gz is missing" in halfpixel(*RESIZE, *MASKS, status=1).stderr
+
+
+@pytest.mark.parametrize("name", ["labels/a.xml", "labels/a.json"])
+def test_annotations_of_another_form_are_no_background(halfpixel, name):
+    picture("a.jpg")
+    write(name, "")
+    assert f"{name}: is not read" in halfpixel.refuses(*RESIZE, *YOLO)
+
+
 def test_a_sample_fails_by_name_and_whole(halfpixel):
     whole_set(6)
     Path("masks/1.png").unlink()
