@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "halfpixel/limits.hpp"
+#include "plan/route_state.hpp"
 #include "python/inputs.hpp"
 
 namespace halfpixel::python {
@@ -66,10 +67,38 @@ nb::object move_array(const Route& route, nb::handle array, std::vector<double> 
 
 nb::tuple width_and_height(Size size) { return nb::make_tuple(size.width, size.height); }
 
+/// Calls `visit` with each field, so that pickling and unpickling share one order.
+void for_each_field(auto& state, const auto& visit) {
+  const auto each = [&](auto&... fields) { (visit(fields), ...); };
+  each(state.has_depth);
+  for (auto* const axes : {&state.mapping.forward, &state.mapping.inverse}) {
+    auto& [x, y, z, swaps_xy] = *axes;
+    each(x.scale, x.offset, y.scale, y.offset, z.scale, z.offset, swaps_xy);
+  }
+  for (auto& [length, kept] : state.input) each(length, kept.low, kept.high);
+  for (auto& [picks, content] : state.output) each(picks, content.low, content.high);
+}
+
+nb::list fields_of(const Route& route) {
+  nb::list fields;
+  for_each_field(Route::State::of(route), [&](const auto& field) { fields.append(field); });
+  return fields;
+}
+
+void restore_route(Route* place, const nb::list& fields) {
+  Route::State state;
+  std::size_t next = 0;
+  for_each_field(state,
+                 [&]<class Field>(Field& field) { field = nb::cast<Field>(fields[next++]); });
+  new (place) Route(std::move(state).route());
+}
+
 }  // namespace
 
 void define_routes(nb::module_& module) {
   nb::class_<Route>(module, "Route")
+      .def("__getstate__", fields_of)
+      .def("__setstate__", restore_route)
       .def("from_stored", &Route::from_stored)
       .def("input_size", [](const Route& route) { return width_and_height(route.input_size()); })
       .def("output_size", [](const Route& route) { return width_and_height(route.output_size()); })

@@ -52,6 +52,10 @@ struct Route::State {
     Interval content;
   };
 
+  /// For Python, which pickles a route by its state.
+  static const State& of(const Route& route) { return *route.state_; }
+  [[nodiscard]] Route route() && { return Route(std::move(*this)); }
+
   /// The output's axis that an input's axis becomes, and the reverse.
   [[nodiscard]] int partner(int axis) const {
     return mapping.forward.swaps_xy && axis < 2 ? 1 - axis : axis;

@@ -1,6 +1,7 @@
 """Masks, boxes and points along a Resizer's route, and back."""
 
 import io
+import pickle
 
 import halfpixel
 import numpy as np
@@ -23,6 +24,32 @@ def test_a_route_knows_where_the_picture_lies():
     assert (LETTERBOX.output_width, LETTERBOX.output_height) == (64, 64)
     assert LETTERBOX.kept == (0, 0, 200, 100)
     assert LETTERBOX.content == (0, 16, 64, 48)
+
+
+def test_a_route_pickles():
+    options = {"rotate": 90, "size": "30x70", "crop": "20x50+3+9", "border": (1, 2, 3, 4)}
+    route = halfpixel.Resizer(**options).route(FRAME)
+    copy = pickle.loads(pickle.dumps(route))
+    assert (copy.kept, copy.content) == (route.kept, route.content)
+    labels, point = np.arange(100 * 200).reshape(100, 200), [[90, 40]]
+    moved = route.mask(labels, fill=7)
+    assert np.array_equal(copy.mask(labels, fill=7), moved)
+    assert np.array_equal(copy.mask_back(moved), route.mask_back(moved))
+    assert np.array_equal(copy.points(point)[0], route.points(point)[0])
+    assert np.array_equal(copy.points_back(point)[0], route.points_back(point)[0])
+
+
+def test_route_and_mapping_lead_to_the_pixels_of_a_drafted_thumbnail():
+    y, x = np.indices((777, 1037)) + 0.5
+    spot = 255 * np.exp(-((x - 930) ** 2 + (y - 680) ** 2) / 450)
+    file = encoded(Image.fromarray(spot.astype(np.uint8)), "JPEG", quality=98)
+    thumbnail = halfpixel.Resizer(preset="pillow_thumbnail,size=100x100")
+    small, forward = thumbnail(file), thumbnail.mapping(file)["forward"]
+    [point], _ = thumbnail.route(file).points([[930, 680]])
+    mapped = [forward[a]["scale"] * k + forward[a]["offset"] for a, k in (("x", 930), ("y", 680))]
+    assert point == pytest.approx(mapped)
+    centre = [np.average(axis + 0.5, weights=small) for axis in np.indices(small.shape)[::-1]]
+    assert point == pytest.approx(centre, abs=0.03)
 
 
 @pytest.mark.parametrize(

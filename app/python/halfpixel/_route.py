@@ -31,7 +31,7 @@ def _moved(
 
 
 class Route:
-    """The geometry that one input goes through. `Resizer.route` makes it.
+    """The geometry that one input goes through. `Resizer.route` makes it. It can be pickled.
 
     Coordinates are in pixels, from the outer corner of the first. Arguments may be lists, arrays
     or CPU tensors, and results are NumPy arrays.
