@@ -3,7 +3,11 @@
 scripts/test-torch runs it with Debian's, which has no v2; scripts/check_torchvision.py runs it all.
 """
 
+import copy
+import multiprocessing
+import os
 import pickle
+import runpy
 
 import halfpixel
 import numpy as np
@@ -24,6 +28,7 @@ from composes import (
     v2,
     wholly_fused,
 )
+from halfpixel import _torch_batches
 from halfpixel.torch import Transform, from_torchvision
 from PIL import Image, ImageOps
 from test_workers import run
@@ -136,6 +141,77 @@ def test_a_workers_memory_is_used_again_only_when_nothing_refers_to_it(change):
     assert len(places) <= 12
 
 
+SMALL = from_torchvision(v1.Compose([v1.Resize((8, 8)), v1.ToTensor()]))
+
+
+def small_batches(collate=SMALL.collate):
+    pictures = [picture(k) for k in range(12)]
+    return torch.utils.data.DataLoader(pictures, 1, num_workers=1, collate_fn=collate)
+
+
+def test_a_batch_that_is_sent_twice_lasts():
+    class Echo(torch.utils.data.IterableDataset):
+        def __iter__(self):
+            for k in range(12):
+                yield from [SMALL.collate([picture(k)])] * 2
+
+    loader = torch.utils.data.DataLoader(Echo(), None, num_workers=1)
+    held = [batch for k, batch in enumerate(loader) if k % 2]
+    assert_same(torch.cat(held), SMALL.collate([picture(k) for k in range(12)]))
+
+
+def test_a_batch_that_a_forked_child_holds_lasts():
+    batches, context = iter(small_batches()), multiprocessing.get_context("fork")
+    batch, ended = next(batches), context.Event()
+
+    def compare(held, expected):
+        ended.wait(60)
+        os._exit(not np.array_equal(held, expected))
+
+    child = context.Process(target=compare, args=(batch, batch.clone()))
+    child.start()
+    del batch
+    assert sum(1 for _ in batches) == 11
+    ended.set()
+    child.join()
+    assert child.exitcode == 0
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+def test_a_worker_may_copy_its_batch(copied):
+    batches = small_batches(lambda samples: copied(SMALL.collate(samples)))
+    assert_same(next(iter(batches)), SMALL.collate([picture(0)]))
+
+
+def test_batches_need_nothing_that_only_linux_has(monkeypatch):
+    monkeypatch.delattr(os, "memfd_create")
+    monkeypatch.delattr(os, "register_at_fork")
+    monkeypatch.delattr(multiprocessing.reduction, "DupFd")
+    monkeypatch.setattr(torch.utils.data, "get_worker_info", object)
+    module = runpy.run_path(_torch_batches.__file__, run_name="halfpixel.elsewhere")
+    assert type(module["new_batch"]((2, 3), np.uint8)[0]) is torch.Tensor
+
+
+def turned(image, form, orientation):
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    return encoded(image, form, exif=exif)
+
+
+def with_exif_last(png):
+    start = png.index(b"eXIf") - 4
+    end = start + 12 + int.from_bytes(png[start : start + 4], "big")
+    return png[:start] + png[end:-12] + png[start:end] + png[-12:]
+
+
+@pytest.mark.parametrize("before", [[], [v1.Resize(30)]])
+def test_a_files_exif_data_reaches_the_other_transforms(before):
+    compose = v1.Compose([*before, ImageOps.exif_transpose, v1.ToTensor()])
+    jpeg, png = (turned(picture(0), form, 6) for form in ("JPEG", "PNG"))
+    for file in (jpeg, png, with_exif_last(png)):
+        assert_agree(from_torchvision(compose), compose, 0, (file,), (decoded(file),))
+
+
 def test_collate_with_a_damaged_file_and_with_results_of_two_shapes():
     compose, file = wholly_fused(v1)["evaluation"], encoded(picture(0))
     files = [file, file[: len(file) // 2] + b"\xff\xd9"]
@@ -243,13 +319,37 @@ def test_transform_takes_a_mask_boxes_and_keypoints_along():
 
 def test_a_mask_takes_its_pictures_orientation():
     stored = picture(0).convert("L").resize((30, 20))
-    exif = Image.Exif()
-    exif[0x112] = 6
-    transform, file = Transform(scale=2, mode="nearest"), encoded(stored, "PNG", exif=exif)
+    transform, file = Transform(scale=2, mode="nearest"), turned(stored, "PNG", 6)
     for mask in (stored, file, stored.rotate(-90, expand=True)):
         x, moved = transform(file, mask=mask)
         assert x.shape == (1, 60, 40)
         assert np.array_equal(moved, x[0])
+
+
+@pytest.mark.parametrize(("drawn_on", "box"), [("upright", [0, 0, 6, 4]), (None, [54, 36, 60, 40])])
+def test_drawn_on_tells_where_no_size_does(drawn_on, box):
+    file = turned(picture(0).resize((30, 20)), "PNG", 3)
+    assert Transform(scale=2, drawn_on=drawn_on)(file, boxes=[[0, 0, 3, 2]])[1].tolist() == [box]
+
+
+def test_masks_in_colour():
+    stored = picture(0).resize((30, 20))
+    transform, file = Transform(scale=2, mode="nearest"), turned(stored, "PNG", 6)
+    x, from_file = transform(file, mask=encoded(stored, "PNG"))
+    assert np.array_equal(from_file, x)
+    upright = np.asarray(stored.rotate(-90, expand=True))
+    assert np.array_equal(transform(file, mask=upright)[1], x.permute(1, 2, 0))
+
+
+def test_nothing_that_is_named_stays_behind():
+    transform, image = Transform(scale=2), Image.new("RGB", (3, 2))
+    box = torch.tensor([0, 0, 2, 1])
+    assert transform(image, boxes=box)[1].tolist() == [0, 0, 4, 2]
+    assert transform(image, {"boxes": box.numpy()})[1]["boxes"].tolist() == [0, 0, 4, 2]
+    assert transform(image, keypoints=torch.tensor([1, 1, 2]))[1].tolist() == [2, 2, 2]
+    assert transform(image, mask=[[1, 2, 3], [4, 5, 6]])[1].shape == (4, 6)
+    with pytest.raises(ValueError, match="not 6 numbers"):
+        transform(image, keypoints=[[1, 1, 2, 2, 1, 2]])
 
 
 @pytest.mark.parametrize("api", APIS)

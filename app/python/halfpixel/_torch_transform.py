@@ -28,7 +28,9 @@ _CLASSES = {
 }
 _LAYOUTS = {2: "HW", 3: "CHW", 4: "NCHW"}
 _OUT_LAYOUTS = {"HW": "CHW", "HWC": "CHW", "CHW": "CHW", "NHWC": "NCHW", "NCHW": "NCHW"}
-_MASK_READER = Resizer(color="index", orient=False, threads=1)
+_LABEL_READER = Resizer(color="index", orient=False, threads=1)
+_COLOUR_READER = Resizer(orient=False, out_layout="CHW", threads=1)
+_FRAMES = (None, "stored", "upright")
 
 
 def _tv_tensors() -> Any:
@@ -50,30 +52,44 @@ def _is_data(x: object) -> bool:
     return is_file(x) or is_picture(x) or getattr(x, "ndim", 0) >= 2
 
 
-def _changed(x: Any, role: str | None, change: Callable[[Any, str], Any]) -> Any:
-    """Rebuilds a sample, with `change` applied to each part whose role is known."""
+def _read_mask(file: Any) -> Any:
+    source = file.read() if hasattr(file, "read") else file
+    try:
+        return _LABEL_READER(source)
+    except ValueError:  # Its labels are colours, or else this fails for the same cause.
+        return _COLOUR_READER(source)
+
+
+def _changed(x: Any, role: str | None, change: Callable[[Any, str], Any], is_named: bool) -> Any:
+    """Rebuilds a sample, with `change` applied to each part whose role is known.
+
+    A row of numbers may be labels, unless it `is_named` as one box or point.
+    """
     if isinstance(x, Mapping):
-        return {key: _changed(one, _KEYS.get(key), change) for key, one in x.items()}
+        return {key: _changed(one, _KEYS.get(key), change, True) for key, one in x.items()}
     if isinstance(x, list | tuple):
         if role in ("boxes", "keypoints") and not any(map(_is_data, x)):
             return change(x, role)
-        parts = [_changed(one, role, change) for one in x]
+        parts = [_changed(one, role, change, is_named) for one in x]
         return type(x)(*parts) if hasattr(x, "_fields") else type(x)(parts)
-    is_empty = getattr(x, "shape", None) == (0,) and role in ("boxes", "keypoints")
-    role = _class_role(x) or (role if _is_data(x) or is_empty else None)
+    is_row = getattr(x, "ndim", 0) == 1 and role in ("boxes", "keypoints")
+    role = _class_role(x) or (
+        role if _is_data(x) or (is_row and (is_named or not len(x))) else None
+    )
     return x if role is None else change(x, role)
 
 
 def _arguments_changed(sample: tuple[Any, ...], change: Callable[[Any, str], Any]) -> list[Any]:
     roles = [*_ARGUMENTS, *[None] * len(sample)]
-    return [_changed(x, role, change) for x, role in zip(sample, roles, strict=False)]
+    return [_changed(x, role, change, False) for x, role in zip(sample, roles, strict=False)]
 
 
 class Transform:
     """Takes the keywords of a `Resizer`, and gives CHW tensors. It can be pickled.
 
     `mask_fill` is the label of padding. `box_format` is that of plain boxes: "xyxy", "xywh" or
-    "cxcywh", in pixels.
+    "cxcywh", in pixels. `drawn_on` says how a picture that the reader turns was annotated:
+    "stored" or "upright".
     """
 
     def __init__(
@@ -81,10 +97,14 @@ class Transform:
         *,
         mask_fill: Numbers = 0,
         box_format: str = "xyxy",
+        drawn_on: str | None = None,
         threads: int = 0,
         **options: Unpack[Options],
     ) -> None:
         check_box_format(box_format)
+        if drawn_on not in _FRAMES:
+            raise ValueError(f"drawn_on is stored or upright, not {drawn_on!r}")
+        self._drawn_on = drawn_on
         self._mask_fill, self._box_format, self._threads = mask_fill, box_format, threads
         self._as_given = Resizer(threads=threads, **options)
         self._resizers: dict[object, Resizer] = {}
@@ -105,6 +125,8 @@ class Transform:
         Dicts and tuples keep their form: tv_tensors in them follow the picture, as do the entries
         "mask", "masks", "boxes" and "keypoints". Labels pass through.
         """
+        if isinstance(mask, list | tuple) and mask and not any(map(_is_data, mask)):
+            mask = np.asarray(mask)
         named = {"mask": mask, "boxes": boxes, "keypoints": keypoints}
         named = {role: x for role, x in named.items() if x is not None}
         if len(sample) == 1 and not named and _is_data(sample[0]) and not _class_role(sample[0]):
@@ -151,19 +173,23 @@ class Transform:
                 "it comes first, or under the key 'image'"
             )
         source = pictures[0].read() if hasattr(pictures[0], "read") else pictures[0]
-        parts = [(_MASK_READER(x) if r == "mask" and is_file(x) else x, r) for x, r in parts]
+        parts = [(_read_mask(x) if r == "mask" and is_file(x) else x, r) for x, r in parts]
         route = self._route_for(source, parts) if len(parts) > 1 else None
         results = iter([self._moved(x, role, source, route) for x, role in parts])
         return _arguments_changed(sample, lambda _x, _role: next(results))
 
     def _route_for(self, source: Any, parts: list[tuple[Any, str]]) -> Route:
-        """Annotations are of the pixels as stored, unless their size is only the upright one."""
-        route = self.route(source, stored=True)
+        """By default that of the pixels as stored, unless a size is only the upright one."""
+        route = self.route(source, stored=self._drawn_on != "upright")
+        if self._drawn_on:
+            return route
         height, width = route.input_height, route.input_width
         for x, role in parts:
             size = getattr(x, "canvas_size", None)
             if role == "mask":
                 size = x.size[::-1] if is_picture(x) else x.shape[-2:]
+                if getattr(x, "ndim", 0) == 3 and set(size) != {height, width}:
+                    size = x.shape[:2]
             if size is not None and tuple(size) == (width, height) != (height, width):
                 return self.route(source)
         return route
@@ -186,9 +212,14 @@ class Transform:
         if role == "boxes":
             return self._boxes(x, route, canvas)
         points, remain = route.points(x)
+        if points.shape[-1] > 3:
+            raise ValueError(
+                f"a keypoint is x, y and perhaps a visibility, not {points.shape[-1]} numbers; "
+                "reshape COCO's flat list to (-1, 3)"
+            )
         if points.shape[-1] == 2:
             return _marked("KeyPoints", _as_floats(points, x), canvas_size=canvas)
-        points[~remain, 2] = 0  # COCO's visibility.
+        points[..., 2] *= remain  # COCO's visibility.
         return torch.from_numpy(_as_floats(points, x))
 
     def _mask(self, x: Any, route: Route) -> Array:

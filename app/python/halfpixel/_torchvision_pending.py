@@ -103,9 +103,11 @@ class Pending:
         if not self.steps and self.kind == self._first_kind and not isinstance(source, _File):
             return source
         if self.kind == "pillow":
+            if isinstance(source, _File) and source.format == "PNG":
+                self._source = source.decoded()  # Its `info` may come after its pixels.
             array = self._run("HWC")
             image = Image.fromarray(array[..., 0] if self.channels == 1 else array)
-            image.info.update(getattr(source, "info", {}))
+            image.info.update(getattr(self._source, "info", {}))
             return image
         tensor = torch.from_numpy(self._run("CHW"))
         return tensor if self.kind == "tensor" else tensor.as_subclass(MARKED)
@@ -195,16 +197,22 @@ class _File:
                 self.contents = opened.read()
         else:
             self.contents = bytes(file.read() if hasattr(file, "read") else file)
-        self.is_rgb = False
+        self.format, self.is_rgb = "", False
 
     def pending(self) -> Pending | None:
         try:
-            form, height, width, has_inks, self.is_rgb = _core.header(self.contents, self.reader)
+            header = _core.header(self.contents, self.reader)
         except ValueError:
             return None
-        if form not in _FORMATS[self.reader] or has_inks:
+        self.format, height, width, has_inks, self.is_rgb = header
+        if self.format not in _FORMATS[self.reader] or has_inks:
             return None
         return Pending(self, "pillow" if self.reader == "pillow" else "tensor", 3, height, width)
+
+    @property
+    def info(self) -> dict[Any, Any]:
+        """What Pillow's picture carries along, such as the EXIF data for `exif_transpose`."""
+        return dict(Image.open(io.BytesIO(self.contents)).info)
 
     def decoded(self) -> Any:
         """By the library itself."""
