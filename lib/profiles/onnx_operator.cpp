@@ -125,6 +125,9 @@ std::vector<OnnxAxis> onnx_axes(const Call& call) {
     if (call.by_scale) {
       axis.scale = static_cast<float>(given.scale);
       axis.output = static_cast<std::int64_t>(axis.scale * static_cast<double>(axis.input));
+    } else if (given.scale != 1) {
+      // `keep_aspect_ratio_policy` on other axes than height and width, as audit meets it.
+      axis.scale = static_cast<Real>(given.scale);
     }
     axes.push_back(axis);
   }

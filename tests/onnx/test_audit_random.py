@@ -12,7 +12,7 @@ import numpy as np
 import onnx
 import pytest
 from onnx.reference import ReferenceEvaluator
-from random_nodes import draw_piece, model_of
+from random_nodes import Piece, draw_piece, model_of
 from runtimes import RUNTIMES, load
 
 SEED = os.environ.get("HALFPIXEL_SEED", "0")
@@ -37,8 +37,7 @@ def allowed_verdicts(y, expected):
     if y is None:
         return ["unsupported"]
     error = error_of(y, expected)
-    # The accuracy promise is 4e-6, between profiles that are each a few last places from the real.
-    exact, rounding = (5e-6, 1e-4) if expected.dtype == np.float32 else (0, 2)
+    exact, rounding = (4e-6, 1e-4) if expected.dtype == np.float32 else (0, 2)
     if error > rounding:
         return ["different"]
     return ["rounding"] if error > exact else ["identical", "rounding"]
@@ -49,6 +48,80 @@ def test_verdicts_and_repairs_hold_in_the_real_runtimes(halfpixel, tmp_path, ind
     draw = random.Random(f"{SEED} {index}")
     opset, producer = OPSETS[index], draw.choice(("pytorch", "other"))
     pieces = [draw_piece(draw, f"node{k}", opset) for k in range(NODES_PER_MODEL)]
+    check_pieces(halfpixel, tmp_path, pieces, opset, producer)
+
+
+def resize_of(name, x, scales=(), sizes=(), roi=(), *, opset=19, computed=False, **attributes):
+    piece = Piece(name, x)
+    lengths = piece.constant(scales, "float32") if scales else piece.constant(sizes, "int64")
+    if computed:
+        batch = piece.add("Shape", f"{name}_x", end=1)
+        lengths = piece.add("Add", lengths, piece.add("Sub", batch, batch))
+    inputs = [piece.constant(roi, "float32") if roi else "", *[""] * bool(sizes)] * (opset > 10)
+    operator = "Resize" if opset > 9 else "Upsample"
+    piece.nodes.append(
+        onnx.helper.make_node(operator, [f"{name}_x", *inputs, lengths], [name], name, **attributes)
+    )
+    return piece
+
+
+def noise(dtype, *shape):
+    x = np.random.default_rng(shape).random(shape, "float32")
+    return x if dtype == "float32" else (x * 256).astype("uint8").view(dtype)
+
+
+@pytest.mark.parametrize("policy", ["not_larger", "not_smaller"])
+def test_the_aspect_is_kept_on_any_axes(halfpixel, tmp_path, policy):
+    cases = [
+        ((1, 3, 10, 14), None, (1, 3, 20, 20) if policy == "not_larger" else (1, 3, 7, 9)),
+        ((1, 3, 10, 14), [3], (20,)),
+        ((1, 3, 14), [2], (20,)),
+        ((10, 14), None, (20, 20)),
+        ((3, 10, 14), [2, 1], (20, 23)),
+        ((1, 3, 6, 10, 14), [2, 3, 4], (11, 20, 20)),
+        ((1, 3, 6, 10, 14), [3, 4], (20, 20)),
+    ]
+    pieces = [
+        resize_of(
+            f"node{k}{'c' * computed}",
+            noise("float32", *shape),
+            sizes=sizes,
+            computed=computed,
+            mode="linear",
+            axes=axes,
+            keep_aspect_ratio_policy=policy,
+        )
+        for k, (shape, axes, sizes) in enumerate(cases)
+        for computed in (False, True)
+    ]
+    check_pieces(halfpixel, tmp_path, pieces, 19)
+
+
+def test_bytes_that_only_the_specification_can_resize(halfpixel, tmp_path):
+    piece = resize_of(
+        "node",
+        noise("uint8", 2, 46, 11, 3),
+        scales=(1, 1.7, 0.7, 1),
+        roi=(0, -0.1, 0, 0, 1, 0.81, 1, 1),
+        mode="linear",
+        antialias=1,
+        coordinate_transformation_mode="tf_crop_and_resize",
+        extrapolation_value=1.0,
+    )
+    check_pieces(halfpixel, tmp_path, [piece], 19)
+
+
+@pytest.mark.parametrize("opset", [9, 10, 13])
+def test_signed_bytes(halfpixel, tmp_path, opset):
+    cases = {"first": (1, 1, 1.7, 2), "last": (1, 1.7, 2, 1)}
+    pieces = [
+        resize_of(name, noise("int8", 1, 5, 9, 7), scales, opset=opset, mode="linear")
+        for name, scales in cases.items()
+    ]
+    check_pieces(halfpixel, tmp_path, pieces, opset)
+
+
+def check_pieces(halfpixel, tmp_path, pieces, opset, producer="other"):
     whole, alone, fixed = (tmp_path / f"{name}.onnx" for name in ("whole", "alone", "fixed"))
     onnx.save(model_of(pieces, opset, producer), whole)
     # Whatever the exit status, the faults below say more.

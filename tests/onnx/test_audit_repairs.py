@@ -3,7 +3,6 @@
 import halfpixel
 import numpy as np
 import onnx
-import onnx.inliner
 import pytest
 from cli.onnx_files import deeplab_head, one_resize
 from runtimes import RUNTIMES, load
@@ -52,6 +51,7 @@ def test_only_the_wrong_node_changes():
     fixed = onnx.load("f.onnx")
     onnx.checker.check_model(fixed, full_check=True)
     del fixed.graph.node[2:], model.graph.node[2:]
+    model.metadata_props.add(key="halfpixel", value="audit --fix")
     assert fixed == model
 
 
@@ -78,6 +78,12 @@ def test_old_operators(operator, opset):
     assert kinds(repaired(model, RUNTIMES)) == ["subgraph"]
 
 
+def test_an_old_export_of_linear_gets_a_warning():
+    model = parsed('y = Upsample<mode="linear">(x, two)', opset=9)
+    model.producer_name = "pytorch"
+    assert "export with opset 11" in repaired(model, RUNTIMES)["notes"][0]
+
+
 def test_deeplab_for_webnn():
     audit = repaired(deeplab_head(), ["webnn"], [(1, 21, 65, 65)], run_on=RUNTIMES)
     assert kinds(audit) == ["subgraph"]
@@ -92,15 +98,54 @@ def test_each_call_of_a_function_gets_its_own_repair():
         { b = Resize<mode="linear", antialias: int = @smooth>(a, , s) }"""
     body = """t = local.outer<smooth=1>(x, half) u = local.outer<smooth=0>(t, half)
         y = local.outer<smooth=1>(u, half)"""
-    audit = repaired(parsed(body, functions=functions), ["openvino"], run_on=RUNTIMES[:1])
+    audit = repaired(parsed(body, functions=functions), ["webnn"], run_on=RUNTIMES[:1])
     assert kinds(audit) == ["subgraph", None, "subgraph"]
     assert [node["from_shape"][-1] for node in audit["nodes"]] == [45, 22, 11]
     assert audit["nodes"][0]["within"] == ["t (outer)", "b (inner)"]
-    assert "openvino loads no model" in audit["notes"][0]
+    assert onnx.load("f.onnx").functions
     onnx.checker.check_model("f.onnx")
-    onnx.save(onnx.inliner.inline_local_functions(onnx.load("f.onnx")), "flat.onnx")
-    x = noise(1, 3, 37, 45)
-    assert np.abs(load("flat.onnx", "openvino")(x)[0] - load("m.onnx")(x)[0]).max() <= 1e-4
+
+    audit = repaired(parsed(body, functions=functions), RUNTIMES)
+    assert kinds(audit) == ["subgraph", None, "subgraph"]
+    assert audit["nodes"][0]["on"]["openvino"]["cause"].endswith("inlined: ignores antialias=1")
+    onnx.checker.check_model("f.onnx", full_check=True)
+
+
+def test_functions_are_inlined_for_runtimes_that_load_none():
+    functions = """<domain: "local", opset_import: ["": 19]>
+        up<how: string = "linear", unset> (a, roi, s) => (b, spare) {
+            t = Resize<mode: string = @how, antialias: int = @unset>(a, roi, s)
+            b = Relu(t) spare = Neg(t) }"""
+    body = 't, u = local.up(x, , two) y, v = local.up<how="cubic">(t, , half)'
+    model = parsed(body, functions=functions)
+    onnx.save(model, "m.onnx")
+    assert halfpixel.audit("m.onnx", on="onnxruntime")["passes"]
+    for runtime in RUNTIMES[1:]:
+        with pytest.raises(Exception, match="up"):
+            load("m.onnx", runtime)(noise(1, 3, 37, 45))
+        audit = halfpixel.audit("m.onnx", on=runtime)
+        assert not audit["passes"]
+        for node in audit["nodes"]:
+            assert node["on"][runtime]["verdict"] == "unsupported"
+            assert node["on"][runtime]["cause"].endswith("calls functions of its own")
+    audit = repaired(model, RUNTIMES)
+    assert kinds(audit) == [None, None]
+    assert "inlined, for openvino and opencv-dnn" in audit["notes"][0]
+    onnx.checker.check_model("f.onnx", full_check=True)
+
+
+def test_calls_in_branches_and_branches_in_functions_are_inlined():
+    functions = f"""<domain: "local", opset_import: ["": 19, "local": 1]>
+        either (c, a, s) => (b) {{ t = Abs(a)
+            b = If(c) <then_branch = p () => (float[1, 3, 18, 22] u) {{ u = local.small(t, s) }},
+                else_branch = q () => (float[1, 3, 18, 22] v) {{ v = local.small(a, s) }}> }}
+        <domain: "local", opset_import: ["": 19]>
+        small (a, s) => (b) {{ b = {SHRINK}(a, , s) }}"""
+    body = """m = ReduceMax<keepdims=0>(x) k = Constant<value_float=0.5>() c = Greater(m, k)
+        t = local.either(c, x, half) u = local.either(c, x, half) y = Add(t, u)"""
+    audit = repaired(parsed(body, functions=functions), RUNTIMES[:2])
+    assert kinds(audit) == ["subgraph"] * 4
+    onnx.checker.check_model("f.onnx", full_check=True)
 
 
 def test_nodes_in_branches_and_loops():
@@ -149,7 +194,7 @@ def test_a_repair_for_one_size_pins_it():
     body = 'y = Resize<mode="cubic", cubic_coeff_a=-0.6, antialias=1>(x, , half)'
     model = parsed(body, "N, 3, H, W")
     onnx.save(model, "m.onnx")
-    audit = halfpixel.audit("m.onnx", on="openvino", fix="same.onnx")
+    audit = halfpixel.audit("m.onnx", on="openvino", fix="f.onnx")
     assert (audit["passes"], kinds(audit)) == (False, ["failed"])
     audit = repaired(model, RUNTIMES, [SIZES[0], (2, 3, 37, 45)], from_shape={"x": SIZES[0]})
     assert audit["pinned"] == {"x": [None, 3, 37, 45]}
@@ -170,3 +215,19 @@ def test_external_weights_go_along(tmp_path):
     audit = halfpixel.audit("m.onnx", on="openvino", fix=tmp_path / "out" / "f.onnx")
     x = noise(*SIZES[0])
     assert np.abs(load(audit["written"][0], "openvino")(x)[0] - load("m.onnx")(x)[0]).max() <= 1e-4
+
+
+def test_a_failed_repair_names_only_flags_of_audit():
+    model = parsed(
+        "s = Constant<value=float[4]{1, 1, 1.7, 1.7}>() y = Resize(x, , s)", "1, 3, H, W"
+    )
+    record = (
+        "%y : call_function[target=torch.ops.aten.upsample_nearest2d.vec]"
+        "(args = (%x, None, [1.7, 1.7]), kwargs = {})"
+    )
+    model.graph.node[1].metadata_props.add(key="pkg.torch.onnx.fx_node", value=record)
+    onnx.save(model, "m.onnx")
+    [node] = halfpixel.audit("m.onnx", fix="f.onnx")["nodes"]
+    assert node["fix"]["kind"] == "failed"
+    assert "--from-shape" in node["fix"]["explanation"]
+    assert "--from-size" not in node["fix"]["explanation"]

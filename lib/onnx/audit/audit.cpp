@@ -6,6 +6,7 @@
 #include "core/for_each.hpp"
 #include "io/about.hpp"
 #include "onnx/audit/findings.hpp"
+#include "onnx/audit/inlining.hpp"
 #include "onnx/audit/inputs.hpp"
 #include "onnx/audit/repair.hpp"
 #include "onnx/audit/rewrite.hpp"
@@ -36,11 +37,25 @@ class Auditor {
       given_ = match_inputs(model_, options_.from_shapes);
       Survey survey = survey_of(model_, given_);
       result_.notes = std::move(survey.notes);
-      note_functions();
       add_nodes(judge(survey.sites));
-      if (!fix.path.empty()) repair(survey.sites);
+      note_old_export(survey.sites);
+      const bool passes_inlined = result_.passes;
+      const std::vector<std::string_view> refusers = refuse_functions();
+      if (fix.path.empty()) return;
+      if (!refusers.empty()) {
+        inline_functions(model_.proto, unused_prefix(model_.proto));
+        result_.notes.push_back(concat("The repaired model has its functions inlined, for ",
+                                       join(refusers, " and "), "."));
+        result_.passes = passes_inlined;
+        survey = survey_of(model_, given_);
+        if (survey.sites.size() != result_.nodes.size()) fail("its functions cannot be inlined");
+      }
+      repair(survey.sites);
     });
-    if (!fix.path.empty()) result_.written = model_.write(fix);
+    if (!fix.path.empty()) {
+      add_mark(model_.proto, "audit --fix");
+      result_.written = model_.write(fix);
+    }
     return std::move(result_);
   }
 
@@ -53,14 +68,40 @@ class Auditor {
     }
   }
 
-  void note_functions() {
-    for (const Runtime* runtime : runtimes_) {
-      if (!runtime->lacks_functions || model_.proto.functions().empty()) continue;
-      result_.notes.push_back(
-          concat(runtime->name,
-                 " loads no model that calls functions of its own. Its verdicts "
-                 "hold once onnx.inliner has unfolded them."));
+  /// No node runs in a runtime that cannot load the model. Returns those runtimes.
+  std::vector<std::string_view> refuse_functions() {
+    std::vector<std::string_view> refusers;
+    if (!calls_functions(model_.proto)) return refusers;
+    for (std::size_t k = 0; k < runtimes_.size(); ++k) {
+      if (!runtimes_[k]->lacks_functions) continue;
+      refusers.push_back(runtimes_[k]->name);
+      const std::string cause =
+          concat(refusers.back(), " loads no model that calls functions of its own");
+      if (result_.nodes.empty()) result_.notes.push_back(cause + ".");
+      for (Audit::Node& node : result_.nodes) {
+        Audit::Finding& finding = node.on[k];
+        const std::string besides = finding.cause.empty() ? "" : "; inlined: " + finding.cause;
+        finding = {.runtime = finding.runtime,
+                   .verdict = Audit::Verdict::unsupported,
+                   .profile = finding.profile,
+                   .cause = cause + besides};
+        result_.passes = false;
+      }
     }
+    return refusers;
+  }
+
+  void note_old_export(const std::vector<Site>& sites) {
+    if (std::ranges::none_of(sites, [](const Site& site) {
+          const Resizing& node = site.known;
+          return node.surroundings.is_from_pytorch && node.opset < 11 &&
+                 node.attributes.mode == "linear";
+        })) {
+      return;
+    }
+    result_.notes.emplace_back(
+        "Before opset 11, a linear node is not what PyTorch computes. The verdicts and repairs "
+        "follow the node; to keep PyTorch's result, export with opset 11 or later.");
   }
 
   void audit_tflite(const MappedFile& file, const Destination& fix) {

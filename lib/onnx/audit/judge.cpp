@@ -9,12 +9,16 @@
 #include "core/text.hpp"
 #include "halfpixel/limits.hpp"
 #include "plan/make_recipe.hpp"
+#include "plan/resolve.hpp"
 #include "recipe/accuracy.hpp"
 
 namespace halfpixel::onnx::auditing {
 namespace {
 
 using Verdict = Audit::Verdict;
+
+/// For one axis. The errors of three add up, and the sums are rounded besides.
+constexpr double identical_weights = float_bound / 4;
 
 Recipe reference_of(const Resizing& node) {
   std::optional<Error> refusal;
@@ -28,6 +32,20 @@ Recipe reference_of(const Resizing& node) {
     }
   }
   throw refusal.value();
+}
+
+/// `request` has the lengths of the listed axes, and the one scale that places their samples.
+Recipe with_common_scale(Request request, const TensorType& input) {
+  const double scale = std::exchange(request.scale, {})[0];
+  Call call = resolve(request, input);
+  for (CallAxis& axis : call.axes) {
+    if (call.listed_axes.empty() || std::ranges::count(call.listed_axes, axis.axis) != 0) {
+      axis.scale = scale;
+    }
+  }
+  Recipe recipe = call.profile().framework().recipe(call);
+  recipe.profile = call.profile().text();
+  return recipe;
 }
 
 /// The most by which the same resize may differ on data from 0 to 1. Coordinates are float32 in
@@ -110,7 +128,10 @@ Accuracy accuracy_on(const diagnosis::Picks& picks, const Recipe& reference, con
 
 Recipe recipe_for(const Request& request, const Resizing& node) {
   const ByteLimit unlimited(std::numeric_limits<std::int64_t>::max());
-  return diagnosis::without_views(make_recipe(request, {node.dtype, shape_from(node.input)}));
+  const TensorType input{node.dtype, shape_from(node.input)};
+  const bool has_both = !request.shape.empty() && !request.scale.empty();
+  return diagnosis::without_views(has_both ? with_common_scale(request, input)
+                                           : make_recipe(request, input));
 }
 
 bool have_same_weights(const diagnosis::Yardstick& first, const Recipe& second) {
@@ -184,7 +205,7 @@ void Judge::compare(Outcome& outcome, const Recipe& recipe) const {
   if (outcome.weights_error > tolerance || values.max_abs > most) {
     finding.verdict = Verdict::different;
   } else if (weights.verdict != Translation::Verdict::identical || values.breaches > 0 ||
-             outcome.weights_error > float_bound) {
+             outcome.weights_error > identical_weights) {
     finding.verdict = Verdict::rounding;
   }
 }

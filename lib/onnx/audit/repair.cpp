@@ -25,7 +25,8 @@ constexpr auto old_operators = std::to_array<std::pair<std::string_view, int>>({
     {"Add", 7},       {"Sub", 7},      {"Mul", 7},       {"Div", 7},       {"Gather", 7},
     {"MatMul", 7},    {"Concat", 7},   {"Transpose", 7}, {"Reshape", 7},   {"Identity", 7},
     {"Cast", 7},      {"Floor", 7},    {"Shape", 7},     {"Unsqueeze", 7}, {"Squeeze", 7},
-    {"ReduceSum", 7}, {"Constant", 7}, {"Where", 9},     {"Slice", 10},
+    {"ReduceSum", 7}, {"Constant", 7}, {"Ceil", 7},      {"Min", 8},       {"Max", 8},
+    {"Less", 9},      {"Where", 9},    {"Slice", 10},
 });
 
 /// Before opset 11 a Clip's bounds are attributes. `nodes` holds the Constants that they come from.
@@ -37,6 +38,14 @@ void make_bounds_attributes(NodeProto& clip, const std::vector<NodeProto>& nodes
                   static_cast<float>(bound.at(0)));
   }
   clip.mutable_input()->DeleteSubrange(1, 2);
+}
+
+void narrow_sums(Step& step) {
+  Filter* const filter = std::get_if<Filter>(&step);
+  if (filter == nullptr || filter->arithmetic.precision != Precision::float64) return;
+  Store store = filter->arithmetic.store;
+  if (store.dtype == DType::float64) store.dtype = DType::float32;
+  filter->arithmetic = {Precision::float32, Sum::plain, store};
 }
 
 /// Constant scales or sizes in the place of a node's own. An unknown size is the input's length.
@@ -95,7 +104,7 @@ class Repairer {
     }
     if (site_.is_guessed) fail("no attributes are right, and its input's type is unknown");
     const std::vector<NodeProto> nodes =
-        nodes_for({node_.output(0), has_one_size() ? at_one_size() : at_any_size()});
+        has_one_size() ? at_one_size() : nodes_for({node_.output(0), at_any_size()});
     return {{Kind::subgraph, concat("an exact subgraph of ", nodes.size(), " nodes",
                                     has_one_size() ? "" : ", for any size")},
             nodes};
@@ -242,8 +251,14 @@ class Repairer {
     return nodes;
   }
 
-  [[nodiscard]] graph::Expr at_one_size() const {
-    return graph::apply_recipe(judges_[0].reference().recipe(), input(), target_);
+  [[nodiscard]] std::vector<NodeProto> at_one_size() const {
+    Recipe recipe = judges_[0].reference().recipe();
+    // OpenVINO has no float64, and without it an integer is at most a level off.
+    if (std::ranges::count(target_.runtimes, graph::Runtime::openvino) != 0 &&
+        size_of(known_.dtype) <= 2) {
+      for (Step& step : recipe.steps) narrow_sums(step);
+    }
+    return nodes_for({node_.output(0), graph::apply_recipe(recipe, input(), target_)});
   }
 
   /// PyTorch's rules hold at any size, and most nodes compute one of them.
@@ -310,7 +325,9 @@ Replacement replacement_for(const Site& site, Runtimes runtimes, const std::stri
   try {
     return Repairer(site, std::move(runtimes), prefix).run();
   } catch (const Error& error) {
-    return {{Kind::failed, error.what()}};
+    // Export's advice names a flag that audit does not have.
+    const std::string reason = error.what();
+    return {{Kind::failed, reason.substr(0, reason.find("; give --from-size"))}};
   }
 }
 

@@ -27,6 +27,19 @@ double shortened(double number) {
   }
 }
 
+/// One scale for the listed axes, whichever they are.
+void share_scale(const Resizing& node, Request& request) {
+  const Numbers output = node.output();
+  const std::vector<std::size_t> axes = node.listed_axes();
+  Numbers ratios;
+  for (std::size_t k = 0; k < axes.size(); ++k) {
+    ratios.push_back(node.sizes[k] / node.input[axes[k]]);
+    request.shape[k] = static_cast<std::int64_t>(output[axes[k]]);
+  }
+  const auto [least, most] = std::ranges::minmax(ratios);
+  request.scale = {node.attributes.aspect_policy == "not_larger" ? least : most};
+}
+
 void keep_aspect(const Resizing& node, Request& request) {
   const std::string& policy = node.attributes.aspect_policy;
   if (policy != "not_larger" && policy != "not_smaller") {
@@ -35,7 +48,11 @@ void keep_aspect(const Resizing& node, Request& request) {
   const std::vector<std::size_t> axes = node.listed_axes();
   const auto [first, last] = std::ranges::minmax(axes);
   if (axes.size() != 2 || last != first + 1 || node.input.size() != 4 || first == 0) {
-    fail("halfpixel follows keep_aspect_ratio_policy only over the height and width of 4 axes");
+    // The other importers take such sizes as they are.
+    if (request.like.starts_with("onnx:") || request.like.starts_with("onnxruntime:")) {
+      share_scale(node, request);
+    }
+    return;
   }
   const bool is_turned = axes[0] > axes[1];
   (policy == "not_larger" ? request.fit : request.cover) =

@@ -92,7 +92,8 @@ Shape shape_from(const Numbers& lengths);
 /// The node as a profile of a framework that takes ONNX's attributes as keys. Throws Error if the
 /// framework lacks a value; a key that it lacks is left out.
 std::string profile_of(const Resizing& node, std::string_view framework);
-/// The node's geometry under a profile. Throws Error where a request cannot say it.
+/// The node's geometry under a profile. Where `keep_aspect_ratio_policy` is no `fit` or `cover`, it
+/// has both a shape and one scale, which only `recipe_for` takes.
 Request request_of(const Resizing& node, std::string profile);
 Request request_of(const Resizing& node, const Original& original);
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "analysis/measure/methods.hpp"
 #include "analysis/measure/wording.hpp"
+#include "onnx/audit/judge.hpp"
 #include "onnx/file/messages.hpp"
 
 namespace halfpixel::onnx::auditing {
@@ -26,7 +26,17 @@ std::vector<Request> in_opencv_dnn(const Resizing& node) {
   const bool minds_blocks = node.attributes.antialias || node.input.size() == 3;
   if (node.surroundings.is_blocked && minds_blocks) profile += ",blocked=1";
   if (node.surroundings.is_from_pytorch && node.opset < 10) profile += ",producer=pytorch";
-  return {request_of(node, std::move(profile))};
+  const bool lists_all = node.sizes.size() == 4 && node.input.size() == 4;
+  if (origin == constant || node.attributes.aspect_policy == "stretch" || !lists_all ||
+      node.sizes[0] != node.input[0] || node.sizes[1] != node.input[1]) {
+    return {request_of(node, std::move(profile))};
+  }
+  // It keeps the aspect of the last two axes alone.
+  Resizing plane = node;
+  plane.attributes.axes = {2, 3};
+  plane.sizes = {node.sizes[2], node.sizes[3]};
+  if (!node.roi.empty()) plane.roi = {node.roi[2], node.roi[3], node.roi[6], node.roi[7]};
+  return {request_of(plane, std::move(profile))};
 }
 
 /// For an API with only nearest and linear, which is given the lengths.
@@ -42,9 +52,15 @@ Request by_lengths(std::string_view api, std::string_view nearest, Resizing node
 std::vector<Request> in_directml(const Resizing& node) {
   const Request plain = by_lengths("directml", "nearest", node);
   std::vector<Request> requests{plain};
-  const auto meant = diagnosis::try_recipe(imported_by("onnxruntime", node)[0],
-                                           {DType::float32, shape_from(node.input)});
-  if (!meant) return requests;
+  Resizing of_floats = node;
+  of_floats.dtype = DType::float32;
+  const Request call = imported_by("onnxruntime", node)[0];
+  std::optional<Recipe> meant;
+  try {
+    meant = recipe_for(call, of_floats);
+  } catch (const Error&) {
+    return requests;
+  }
   // It rounds to the nearest sample, with ties going up. A nudge settles the ties that float32
   // blurs.
   const bool picks = node.attributes.mode == "nearest";

@@ -46,10 +46,15 @@ bool file_holds(const std::string& path, const Pieces& pieces) {
          });
 }
 
-bool has_our_nodes(const std::string& path) {
+bool is_marked(const ModelProto& model) {
+  return std::any_of(model.metadata_props().begin(), model.metadata_props().end(),
+                     [](const auto& entry) { return entry.key() == our_mark; });
+}
+
+bool has_our_mark(const std::string& path) {
   try {
     const Model model(path);
-    bool found = false;
+    bool found = is_marked(model.proto);
     const auto look = [&](const NodeProto& node) {
       found = found || node.name().find(our_mark) != std::string::npos;
     };
@@ -64,6 +69,13 @@ bool has_our_nodes(const std::string& path) {
 }
 
 }  // namespace
+
+void add_mark(ModelProto& model, const std::string& command) {
+  if (is_marked(model)) return;
+  StringStringEntryProto& entry = *model.add_metadata_props();
+  entry.set_key(std::string(our_mark));
+  entry.set_value(command);
+}
 
 MappedFile map_model(const std::string& path) {
   return io::about(io::input_name(path), [&] { return MappedFile(path); });
@@ -171,7 +183,7 @@ std::vector<std::string> Model::write(const Destination& destination) const {
     }
     if (!destination.check) continue;
     destination.check(file.first, [&] {
-      const bool is_ours = file_holds(file.first, *file.second) || has_our_nodes(path);
+      const bool is_ours = file_holds(file.first, *file.second) || has_our_mark(path);
       return is_ours ? "" : "was not written by halfpixel";
     });
   }

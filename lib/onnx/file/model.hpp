@@ -15,6 +15,9 @@ namespace halfpixel::onnx {
 /// Part of the name of every node that we make. It tells an earlier output from an original.
 inline constexpr std::string_view our_mark = "halfpixel";
 
+/// Does the same in the metadata, for an output that may have no node of ours.
+void add_mark(ModelProto& model, const std::string& command);
+
 /// Errors start with the path.
 MappedFile map_model(const std::string& path);
 
