@@ -39,7 +39,9 @@ std::string vector_text(const std::vector<double>& vector) {
 std::optional<Finding> grid_finding(const io::Grid& a, const io::Grid& b) {
   const std::vector<std::string_view> names = io::grid_differences(a, b);
   if (names.empty()) return std::nullopt;
-  std::string text = concat("The grids differ in ", join(names, " and "), ".");
+  const std::string others = join(std::span(names).first(names.size() - 1), ", ");
+  std::string text =
+      concat("The grids differ in ", others, others.empty() ? "" : " and ", names.back(), ".");
   for (const std::string_view name : names) {
     if (name == "origin") {
       text += concat(" The first voxel lies at ", vector_text(a.origin), " in A and at ",

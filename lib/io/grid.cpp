@@ -33,7 +33,9 @@ std::string Grid::letters() const {
   std::string result;
   for (const std::vector<double>& axis : direction) {
     const double part = largest_part(axis);
-    result += (part > 0 ? "RAS" : "LPI")[std::ranges::find(axis, part) - axis.begin()];
+    // GCC 12 loses the index if the choice between two literals is subscripted directly.
+    const std::string_view ends = part > 0 ? "RAS" : "LPI";
+    result += ends[std::ranges::find(axis, part) - axis.begin()];
   }
   return result;
 }
