@@ -23,6 +23,7 @@ constexpr auto value_synonyms = std::to_array<Synonyms>({
     {"tflite", "litert,tensorflow-lite,tf-lite"},
     {"onnxruntime", "ort,onnx-runtime"},
     {"skimage", "scikit-image"},
+    {"itk", "simpleitk,sitk"},
     {"onednn", "dnnl,mkldnn"},
     {"transformers", "huggingface,hf"},
 
@@ -32,6 +33,7 @@ constexpr auto value_synonyms = std::to_array<Synonyms>({
     {"bilinear", "linear,triangle"},
     {"cubic", "bicubic,tricubic"},
     {"bicubic", "cubic"},
+    {"bspline", "cubic,b-spline"},
     {"lanczos", "lanczos3,antialias"},
     {"lanczos3", "lanczos"},
     {"lanczos4", "lanczos"},

@@ -248,14 +248,21 @@ using enum Option::Kind;
 using R = Request;
 constexpr auto parse_values = parse_list<parse_number>;
 
+/// Also as `info` prints it: 0.8x0.8x2.5.
+std::vector<double> parse_spacing(Text text) {
+  std::string listed = lower_case(text);
+  std::ranges::replace(listed, 'x', ',');
+  return parse_values(listed);
+}
+
 // clang-format off
 constexpr auto options = std::to_array<Option>({
     option<&R::size, parse_size<true>>("size", geometry, text, "WxH", "Width and height, or one number for a square; 640x or x480 keeps the aspect ratio. Also 50%, '800x800>' and 224x224^"),
     option<&R::shape, parse_shape>("shape", geometry, integers, "N,N...", "Lengths in axis order, for every axis or for --axes"),
     option<&R::scale, parse_list<parse_factor>>("scale", geometry, numbers, "F[,F...]", "One factor for all spatial axes, such as 0.5 or 50%, or a list as for --shape"),
     option<&R::axes, parse_list<parse_axis>>("axes", geometry, integers, "A,A...", "The axes that --shape or --scale lists"),
-    option<&R::spacing, parse_values>("spacing", geometry, numbers, "X,Y,Z", "The output's voxel size, in the file's units; or one number for every axis"),
-    option<&R::from_spacing, parse_values>("from-spacing", geometry, numbers, "X,Y,Z", "The input's voxel size, where no file states it"),
+    option<&R::spacing, parse_spacing>("spacing", geometry, numbers, "X,Y,Z", "The output's voxel size, in the file's units; or one number for every axis"),
+    option<&R::from_spacing, parse_spacing>("from-spacing", geometry, numbers, "X,Y,Z", "The input's voxel size, where no file states it"),
     option<&R::short_edge, parse_length>("short-edge", geometry, integer, "N", "Length of the shorter side, by torchvision's rule"),
     option<&R::max_edge, parse_length>("max-edge", geometry, integer, "M", "With --short-edge, a limit on the longer side"),
     choice<&R::max_edge_rule, max_edge_rule_names>("max-edge-rule", geometry, "RULE", "Whose rounding --max-edge follows"),
