@@ -5,6 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/report_flag.hpp"
+#include "io/scan_policy.hpp"
 #include "pipeline/pipeline.hpp"
 #include "plan/catalog.hpp"
 #include "report/compare_report.hpp"
@@ -109,6 +110,7 @@ int run_compare(const Arguments& arguments) {
   const io::Content input = io::read_file(inputs[0], reading);
   io::describe(input, request);
   choices.native_nodata = input.nodata;
+  choices.origin = io::origin_along_axes(input);
   std::vector<Tensor> supplied;
   for (const std::string& text : arguments.values("reference")) {
     const auto [name, path] = parse_reference(text);

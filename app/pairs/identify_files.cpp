@@ -12,6 +12,7 @@
 #include "halfpixel/models.hpp"
 #include "io/grid.hpp"
 #include "io/policy.hpp"
+#include "io/scan_policy.hpp"
 #include "models/presets.hpp"
 #include "onnx/export/export.hpp"
 #include "plan/reading.hpp"
@@ -163,13 +164,22 @@ std::vector<double> spacing_from_lengths(const std::vector<LoadedPair>& pairs) {
   return spacing;
 }
 
+/// With the input's own sizes where it states the same, since 0.8 in a file is not quite 0.8.
+std::vector<double> with_kept_sizes(const io::Scan& input, std::vector<double> spacing) {
+  for (std::size_t k = 0; k < spacing.size(); ++k) {
+    if (spacing[k] == io::as_typed(input.spacing.at(k))) spacing[k] = input.spacing.at(k);
+  }
+  return spacing;
+}
+
 /// Not one that merely results from a pair's lengths.
 bool looks_chosen(const LoadedPair& pair, const std::vector<double>& spacing) {
   bool is_round = true;
   for (std::size_t k = 0; k < spacing.size(); ++k) {
     const auto [extent, count] = extent_and_count(pair, k);
     if (std::abs((spacing[k] * count) - extent) > 1e-5 * extent) return true;
-    is_round = is_round && spacing[k] == significant(spacing[k], 3);
+    is_round = is_round && (spacing[k] == significant(spacing[k], 3) ||
+                            spacing[k] == io::as_typed(pair.input.scan->spacing.at(k)));
   }
   return is_round;
 }
@@ -184,7 +194,11 @@ std::vector<std::vector<double>> likely_spacings(const std::vector<LoadedPair>& 
       pairs, [&](const LoadedPair& pair) { return pair.output.shape != pairs[0].output.shape; });
   std::vector<std::vector<double>> spacings;
   const std::vector<double> stated = stated_spacing(pairs);
-  if (have_own_shapes || looks_chosen(pairs[0], stated)) spacings.push_back(stated);
+  if (have_own_shapes || looks_chosen(pairs[0], stated)) {
+    spacings.push_back(stated);
+    if (auto kept = with_kept_sizes(*pairs[0].input.scan, stated); kept != stated)
+      spacings.push_back(std::move(kept));
+  }
   if (have_own_shapes) spacings.push_back(spacing_from_lengths(pairs));
   std::erase_if(spacings, [](const std::vector<double>& sizes) { return sizes.size() < 2; });
   return spacings;
@@ -226,6 +240,7 @@ Answer identify_files(const std::string& input, const std::string& output,
     if (unturned) pairs.back().unturned = unturned->view();
     pairs.back().nodata = from.nodata;
     if (from.scan) pairs.back().from_spacing = from.scan->voxel_size(from.scan->axes);
+    pairs.back().origin = io::origin_along_axes(from);
   }
   Request known{.layout = options.layout};
   io::describe(loaded.front().input, known);

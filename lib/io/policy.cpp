@@ -124,6 +124,7 @@ class Planning {
     const bool depends_on_content = settle_mode(labels);
     const bool mixes_first = settle_palette();
     describe_input();
+    follow_origin(input_, request_);
 
     const std::optional<Request> before = split_off_unfinished();
     std::optional<Plan> first;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "io/codec.hpp"
+#include "profiles/origin.hpp"
 
 namespace halfpixel::io {
 namespace {
@@ -31,7 +32,52 @@ void check_other_axes(const Header& input, const Plan& plan) {
   }
 }
 
+/// ITK takes the qform where an sform that is not the scanner's contradicts it.
+const WorldTransform* world_of_itk(const Scan& scan) {
+  const WorldTransform* const world = scan.world();
+  if (world == nullptr || world->space == 1 || !scan.nifti->qform) return world;
+  const auto is_near = [](double a, double b) { return std::abs(a - b) < 1e-4; };
+  const WorldTransform& qform = *scan.nifti->qform;
+  return std::ranges::equal(world->origin, qform.origin, is_near) ? world : &qform;
+}
+
+/// The way back from what the first steps make.
+Mapping::Axes way_back_after(std::size_t steps, const Header& input, Pipeline pipeline) {
+  pipeline.steps.erase(pipeline.steps.begin() + static_cast<std::ptrdiff_t>(steps),
+                       pipeline.steps.end());
+  if (!pipeline.groups.empty()) pipeline.groups.resize(steps);
+  return cached_plan(request_of(pipeline), input.shape, input.dtype).mapping().inverse;
+}
+
 }  // namespace
+
+std::vector<double> origin_along_axes(const Header& input) {
+  const WorldTransform* const world = input.scan ? world_of_itk(*input.scan) : nullptr;
+  if (world == nullptr) return {};
+  std::vector<double> origin;
+  for (const Triple& step : world->steps) {
+    double& along = origin.emplace_back();
+    if (std::ranges::count(step, 0.0) != 2) continue;
+    for (std::size_t row = 0; row < 3; ++row) {
+      if (step.at(row) != 0) along += world->origin.at(row) * std::copysign(1.0, step.at(row));
+    }
+  }
+  return origin;
+}
+
+void follow_origin(const Header& input, Request& request) {
+  if (!input.scan || input.scan->world() == nullptr) return;
+  Pipeline pipeline = lower(request);
+  for (std::size_t k = 0; k < pipeline.steps.size(); ++k) {
+    auto* const resize = std::get_if<step::Resize>(&pipeline.steps[k]);
+    if (resize == nullptr || !lacks_origin(resize->like)) continue;
+    Header moved = input;
+    if (!pipeline.input.spacing.empty()) moved.scan->restate_spacing(pipeline.input.spacing);
+    if (k > 0) moved.scan->follow(way_back_after(k, input, pipeline));
+    resize->like = at_origin(resize->like, origin_along_axes(moved), pipeline.input.layout);
+    request = request_of(pipeline);
+  }
+}
 
 bool suit_scan(const Header& input, Format format, Pipeline& pipeline) {
   const Pipeline given = pipeline;

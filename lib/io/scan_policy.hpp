@@ -19,6 +19,13 @@ bool suit_scan(const Header& input, Format format, Pipeline& pipeline);
 /// Gives the mode to each resize that has neither a mode nor a profile.
 void set_open_modes(Mode mode, Pipeline& pipeline);
 
+/// The first voxel's place along X, Y and Z, as ITK reads it. Zero along an oblique axis, and empty
+/// where the file states no place.
+std::vector<double> origin_along_axes(const Header& input);
+
+/// Gives each resize whose profile takes an origin that of the voxels it gets.
+void follow_origin(const Header& input, Request& request);
+
 /// The input's grid with the output's axes, if the output has a grid or leaves one out. Throws
 /// where a header could not describe the output.
 std::optional<Scan> scan_for(const Header& input, const Pipeline& pipeline, const Plan& plan,

@@ -282,6 +282,22 @@ def test_info_gives_the_grid(halfpixel):
     assert (info["spacing"], info["direction"]) == ([0.8, 0.8, 2.5], np.eye(3).tolist())
 
 
+@pytest.mark.parametrize(
+    ("steps", "letters"),
+    [(np.diag([-1, -1, -1]), "LPI"), ([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], "PIR")],
+)
+def test_info_names_the_side_that_each_axis_runs_to(halfpixel, steps, letters):
+    save("a.nii", CT, sform=np.column_stack([steps, [0, 0, 0]]).ravel())
+    assert halfpixel("info", "a.nii").stdout.split()[-1] == letters
+
+
+def test_a_spacing_and_a_profile_may_be_spelled_as_others_print_them(halfpixel):
+    save("a.nii", CT, spacing=SPACING)
+    halfpixel("resize", "a.nii", "-o", "b.nii", "--spacing", "1,1,2", "--like", "itk:bspline")
+    halfpixel("resize", "a.nii", "-o", "c.nii", "--spacing", "1x1x2", "--like", "SimpleITK:cubic")
+    halfpixel("diff", "b.nii", "c.nii")
+
+
 def test_diff_says_how_two_grids_differ(halfpixel):
     save("a.nii", CT, spacing=SPACING)
     for options, names in [
@@ -310,6 +326,16 @@ def test_identify_finds_one_spacing_for_scans_of_different_sizes(halfpixel, meth
     assert args[args.index("--spacing") + 1] == "1.5,1.5,2"
     halfpixel("resize", "in", "-o", "again/{stem}.nii", *args)
     halfpixel("diff", "out", "again")
+
+
+def test_identify_finds_nnunets_coarse_axis_where_no_spacing_is_stated(halfpixel):
+    save("a.nii", ct((6, 20, 20), 1), spacing=(0.7, 0.7, 2.5))
+    halfpixel("resize", "a.nii", "-o", "b.npy", "--spacing", "1,1,1.4", "--preset", "nnunet")
+    found = halfpixel.json("identify", "a.nii", "b.npy", "--frameworks", "nnunet")
+    args = found["matches"][0]["args"]
+    assert args[1] == "nnunet:image"
+    halfpixel("resize", "a.nii", "-o", "c.npy", *args)
+    halfpixel("diff", "b.npy", "c.npy")
 
 
 def test_compare_resizes_by_the_files_spacing(halfpixel):

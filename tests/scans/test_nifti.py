@@ -102,6 +102,50 @@ def test_simpleitks_resample_from_file_to_file(halfpixel):
     assert args[2:] == ["--spacing", "1,1,1"]
 
 
+def placed_ct(direction):
+    voxels = np.random.default_rng(0).normal(0, 300, (12, 40, 36)).astype(np.int16)
+    voxels[:, :25] = -1024  # Truncation shows the last bits where it is flat.
+    image = sitk.GetImageFromArray(voxels)
+    image.SetSpacing((0.7, 0.7, 3))
+    image.SetOrigin((-179.3, -204.651, -311.7))
+    image.SetDirection(direction)
+    sitk.WriteImage(image, "in.nii")
+    return sitk.ReadImage("in.nii")
+
+
+def resampled(image, method, spacing):
+    size = np.rint(np.multiply(image.GetSize(), image.GetSpacing()) / spacing).astype(int)
+    grid = image.GetOrigin(), spacing, image.GetDirection()
+    return sitk.Resample(image, size.tolist(), sitk.Transform(), method, *grid)
+
+
+AXIAL = 1, 0, 0, 0, 1, 0, 0, 0, 1
+
+
+@pytest.mark.parametrize("direction", [AXIAL, (0, 0, -1, 1, 0, 0, 0, -1, 0)])
+@pytest.mark.parametrize(
+    ("mode", "method", "spacing"),
+    [("nearest", sitk.sitkNearestNeighbor, (0.7,) * 3), ("bspline", sitk.sitkBSpline, (1.4,) * 3)],
+)
+def test_itk_follows_the_files_origin(halfpixel, direction, mode, method, spacing):
+    image = placed_ct(direction)
+    flags = "--spacing", spacing[0], "--like", f"itk:{mode}"
+    for before, given in [([], image), (["--crop", "30x30+5+7", "--then"], image[5:35, 7:37])]:
+        halfpixel("resize", "in.nii", "-o", "ours.nii", *before, *flags)
+        sitk.WriteImage(resampled(given, method, spacing), "theirs.nii")
+        halfpixel("diff", "theirs.nii", "ours.nii")
+
+
+@pytest.mark.parametrize("in_plane", [0.7, float(np.float32(0.7))])
+def test_identify_follows_the_origin_and_a_size_that_was_kept(halfpixel, in_plane):
+    theirs = resampled(placed_ct(AXIAL), sitk.sitkBSpline, (in_plane, in_plane, 0.9))
+    sitk.WriteImage(theirs, "theirs.nii")
+    args = halfpixel.json("identify", "in.nii", "theirs.nii")["matches"][0]["args"]
+    assert args[1] == "itk:bspline"
+    halfpixel("resize", "in.nii", "-o", "ours.nii", *args)
+    halfpixel("diff", "theirs.nii", "ours.nii")
+
+
 def test_scaled_series_vectors_and_colours(halfpixel):
     random = np.random.default_rng(0)
     series = nibabel.Nifti1Image(random.normal(size=(6, 5, 4, 3)), oblique(), dtype=np.int16)

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "halfpixel/options.hpp"
 #include "profiles/native.hpp"
+#include "profiles/origin.hpp"
 
 namespace halfpixel::compare {
 namespace {
@@ -211,7 +212,10 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
                    .reference = values,
                    .is_baseline = name == choices.baseline});
   }
-  for (std::size_t k = 0; k < all.size(); ++k) all[k].order = k;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    all[k].order = k;
+    all[k].request.like = at_origin(all[k].request.like, choices.origin, geometry.layout);
+  }
   return all;
 }
 

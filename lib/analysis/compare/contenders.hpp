@@ -38,6 +38,8 @@ struct Choices {
   std::vector<Reference> references;
   /// A file's own mark of missing samples, which the native rows follow and frameworks do not.
   std::optional<NoData> native_nodata;
+  /// A scan's origin, for the profiles that take one.
+  std::vector<double> origin;
 };
 
 struct Contender {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/identify/search.hpp"
+#include "profiles/origin.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -24,8 +25,14 @@ class SpacingSearch {
     });
   }
 
-  std::vector<SpacingMatch> at(const std::vector<double>& spacing) {
-    const std::vector<Request> requests = requests_at(spacing);
+  void keep_those_that_need_the_grid() {
+    std::erase_if(methods_, [](const Method* method) {
+      return !method->profile.starts_with("itk") && !method->profile.starts_with("nnunet");
+    });
+  }
+
+  std::vector<SpacingMatch> at(const Request& geometry) {
+    const std::vector<Request> requests = requests_at(geometry);
     std::vector<SpacingMatch> matches;
     int plainest = 0;
     for (const Method* method : methods_) {
@@ -50,6 +57,7 @@ class SpacingSearch {
     request.layout = options_.layout;
     request.image = options_.image;
     request.from_spacing = pairs_[pair].from_spacing;
+    request.like = at_origin(request.like, pairs_[pair].origin, request.layout);
     return request;
   }
 
@@ -63,11 +71,12 @@ class SpacingSearch {
   }
 
   /// With each way to the outputs' lengths and type. Empty if there is none.
-  std::vector<Request> requests_at(const std::vector<double>& spacing) {
-    std::vector<Request> sized{{.spacing = spacing}};
+  std::vector<Request> requests_at(const Request& geometry) {
+    std::vector<Request> sized{geometry};
     bool fits = gives_shapes(sized[0]);
     for (const auto rounding : {SizeRounding::floor, SizeRounding::ceil, SizeRounding::half_even}) {
-      const Request request{.size_rounding = rounding, .spacing = spacing};
+      Request request = geometry;
+      request.size_rounding = rounding;
       if (fits || !gives_shapes(request)) continue;
       fits = true;
       sized.push_back(request);
@@ -120,9 +129,18 @@ std::vector<SpacingMatch> match_by_spacing(std::span<const ResizePair> pairs,
   if (options.spacings.empty()) return {};
   SpacingSearch search(pairs, options);
   for (const std::vector<double>& spacing : options.spacings) {
-    if (std::vector<SpacingMatch> matches = search.at(spacing); !matches.empty()) return matches;
+    if (std::vector<SpacingMatch> matches = search.at({.spacing = spacing}); !matches.empty())
+      return matches;
   }
   return {};
+}
+
+std::vector<SpacingMatch> match_by_grid(std::span<const ResizePair> pairs,
+                                        const IdentifyOptions& options) {
+  if (pairs[0].from_spacing.empty()) return {};
+  SpacingSearch search(pairs, options);
+  search.keep_those_that_need_the_grid();
+  return search.at({.shape = pairs[0].output.shape});
 }
 
 }  // namespace halfpixel::diagnosis

@@ -15,4 +15,8 @@ struct SpacingMatch {
 std::vector<SpacingMatch> match_by_spacing(std::span<const ResizePair> pairs,
                                            const IdentifyOptions& options);
 
+/// The same at the outputs' shape, for the methods whose result depends on the input's grid.
+std::vector<SpacingMatch> match_by_grid(std::span<const ResizePair> pairs,
+                                        const IdentifyOptions& options);
+
 }  // namespace halfpixel::diagnosis

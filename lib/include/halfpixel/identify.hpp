@@ -25,6 +25,8 @@ struct ResizePair {
   std::optional<NoData> nodata;
   /// The input's voxel size, for `IdentifyOptions::spacings`.
   std::vector<double> from_spacing;
+  /// A scan's origin, as the profile `itk` takes it.
+  std::vector<double> origin;
 };
 
 /// Steps that have a name, such as a model's. `known_steps` in models.hpp lists many.
