@@ -113,7 +113,7 @@ TensorflowWindow window_of(std::string_view mode) {
   if (mode == "bicubic") return {2, [](float x) { return keys_cubic(x, -0.5F); }};
   if (mode == "mitchellcubic") return {2, mitchell<float>};
   if (mode == "gaussian") return {1.5F, gaussian};
-  return mode == "lanczos3" ? TensorflowWindow{3, lanczos<3>} : TapWindow{5, lanczos<5>};
+  return mode == "lanczos3" ? TensorflowWindow{3, lanczos<3>} : TensorflowWindow{5, lanczos<5>};
 }
 
 Taps window_taps(const CallAxis& axis, TensorflowWindow window, bool antialias) {
