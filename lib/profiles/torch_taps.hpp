@@ -81,7 +81,7 @@ class TorchTaps {
   }
 
   /// `antialias=True`: a widened filter, cut at the edges and renormalised.
-  [[gnu::flatten]] static auto antialiased(const Axis& axis, TorchFilter filter) {
+  static auto antialiased(const Axis& axis, TorchFilter filter) {
     const Number step = axis.template step<Real>();
     const int radius = filter == TorchFilter::linear ? 1 : filter == TorchFilter::cubic ? 2 : 3;
     const Number reach = radius * greater(step, 1);

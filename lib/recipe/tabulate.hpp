@@ -18,8 +18,9 @@ struct TapWindow {
 };
 
 /// Divides each output's weights by their sum, in the precision of Real.
+/// The rules themselves must not be flattened: on symbolic lengths, that takes GCC many minutes.
 template <class Real, class WindowOf>
-Taps normalized_taps(std::int64_t outputs, WindowOf window_of) {
+[[gnu::flatten]] Taps normalized_taps(std::int64_t outputs, WindowOf window_of) {
   Taps taps;
   for (std::int64_t i = 0; i < outputs; ++i) {
     const auto window = window_of(i);
