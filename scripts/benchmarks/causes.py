@@ -220,7 +220,11 @@ class Planter:
         if "border" in causes:
             case.b = self.border(case.b)
         if "channel_order" in causes:
-            case.b = case.b[..., self.pick([2, 1, 0], [2, 1, 0], [1, 2, 0])]
+            ordered, case.b = case.b, case.b[..., self.pick([2, 1, 0], [2, 1, 0], [1, 2, 0])]
+            if np.array_equal(case.b, ordered):
+                # A grey picture in three channels has no order.
+                self.source = source
+                return self.plant()
         if "range" in causes:
             case.b = self.range(case.b)
         if "layout" in causes:
