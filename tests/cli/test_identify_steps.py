@@ -218,6 +218,8 @@ def write_scaled_pairs(halfpixel, like, factor_for, sizes):
     [
         ("short_factor,edge=128", lambda *size: 128 / min(size)),
         ("long_factor,edge=128", lambda *size: 128 / max(size)),
+        ("height_factor,edge=128", lambda _, height: 128 / height),
+        ("width_factor,edge=128", lambda width, _: 128 / width),
         ("faster_rcnn,edge=128,max_edge=224", lambda *size: min(128 / min(size), 224 / max(size))),
     ],
 )
@@ -231,6 +233,13 @@ def test_one_size_does_not_settle_a_factor(halfpixel, factor):
     write_scaled_pairs(halfpixel, "opencv:linear", lambda *_: factor, SIZES[:1])
     assert halfpixel.json("identify", "in", "out")["undetermined"]
     assert "do not settle" in halfpixel("identify", "in", "out").stdout
+
+
+def test_floats_that_are_cut_back_to_bytes_before_the_levels(halfpixel):
+    write_pairs(lambda x: x)
+    steps = "--like tf:bilinear --size 64x64 --dtype uint8 --truncate --then --divide 255"
+    halfpixel("resize", "in", "-o", "out/{stem}.npy", "--overwrite", *steps.split())
+    assert " ".join(halfpixel.json("identify", "in", "out")["matches"][0]["args"]) == steps
 
 
 def test_a_rule_leads_a_size_before_a_crop(halfpixel):

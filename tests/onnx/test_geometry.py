@@ -77,7 +77,8 @@ MODEL_RULES = f"""
     pp_ocr_rec,size=40x12,max_edge=100 qwen2_vl,{BUDGET} sam,edge=48 short_factor,edge=24
     siglip2,multiple=4,max_patches=64 swin2sr,multiple=8 textnet,edge=20,multiple=8
     thumbnail,size=32 timm_cover,size=20x30 timm_fit,size=20x30 tvp,edge=49
-    vilt,edge=24,multiple=4 yolos,edge=48,max_edge=80 zoedepth
+    vilt,edge=24,multiple=4 yolos,edge=48,max_edge=80 zoedepth height_factor,edge=24
+    width_factor,edge=24
 """.split()
 
 

@@ -86,6 +86,7 @@ class CandidateWriter {
     for (const step::Any& any :
          std::span(steps).first(steps.size() - (it_.ending.pads_last ? 1 : 0)))
       add(any);
+    if (it_.truncates) groups_.add(step::Retype{.dtype = DType::uint8, .truncates = true});
     if (scene_.color == Color::gray && it_.gray == Candidate::Gray::last) add_gray(it_.method);
     if (scene_.spreads_gray) groups_.add(step::Recolor{Color::rgb});
     if (it_.ending.normalize) groups_.add(*it_.ending.normalize);

@@ -32,6 +32,8 @@ struct Candidate {
   std::optional<DType> cast;
   /// A framing's factor goes to the framework, and not the lengths that it gives.
   bool hands_factor = false;
+  /// The resize's floats are cut back to bytes before the levels.
+  bool truncates = false;
   Gray gray = Gray::first;
   /// Whose grey, if not the method's own.
   std::string_view gray_like;
@@ -52,8 +54,8 @@ struct Candidate {
 
   /// Tells apart those without an ending.
   [[nodiscard]] auto identity() const {
-    return std::tuple(scene, framing, method, first_method, cast, hands_factor, gray, gray_like,
-                      edge_fill);
+    return std::tuple(scene, framing, method, first_method, cast, hands_factor, truncates, gray,
+                      gray_like, edge_fill);
   }
 };
 

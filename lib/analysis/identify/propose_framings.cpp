@@ -39,6 +39,11 @@ std::optional<SizeRule> as_factor(const step::Resize& resize) {
     return SizeRule(limit ? concat("faster_rcnn,edge=", length, ",max_edge=", *limit)
                           : concat("short_factor,edge=", length));
   }
+  if (const auto* given = std::get_if<GivenSize>(&resize.geometry);
+      given != nullptr && resize.rules.enlarges) {
+    if (given->size.width == 0) return SizeRule(concat("height_factor,edge=", given->size.height));
+    if (given->size.height == 0) return SizeRule(concat("width_factor,edge=", given->size.width));
+  }
   if (bounds == nullptr || bounds->covers || bounds->size.width != bounds->size.height)
     return std::nullopt;
   return SizeRule(concat("long_factor,edge=", bounds->size.width,

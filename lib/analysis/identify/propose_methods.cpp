@@ -81,6 +81,18 @@ const Scene* Search::plain_scene() const {
   return scenes_.front().empty() ? nullptr : scenes_.front().data();
 }
 
+/// A cast back to bytes, between the resize and the levels, leaves a miss of under one level.
+void Search::plan_truncation(const Reading& reading) {
+  if (reading.lead().input.dtype != DType::uint8 || !is_float(reading.lead().output.dtype)) return;
+  const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
+    return one.scene->reading == &reading && one.method != nullptr;
+  });
+  if (best.empty() || best.front().residual.rms > std::abs(best.front().levels.of(0).gain)) return;
+  Candidate base = best.front().candidate;
+  base.truncates = true;
+  plan_methods(base, usual_);
+}
+
 void Search::plan_kin() {
   // A few pixels say little of which miss is nearest.
   const Scene* plain = plain_scene();

@@ -15,7 +15,7 @@ namespace {
 constexpr std::int64_t search_work = 2'000'000'000;
 constexpr std::int64_t tie_work = 700'000'000;
 
-/// The ranks of proposers. Each reading has its own up to `edge_factors`.
+/// The ranks of proposers. Each reading has its own up to `truncation`.
 enum class Turn : std::uint8_t {
   names,
   sketches,
@@ -25,6 +25,7 @@ enum class Turn : std::uint8_t {
   neighbours_again,
   grays,
   edge_factors,
+  truncation,
   readers,
   kin,
   factors,
@@ -111,6 +112,7 @@ void Search::add_reading(Reading given, double rank, double step) {
   }
   queue_.add(at(Turn::grays), [this, &reading] { return other_grays(reading); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
+  plan(at(Turn::truncation), [this, &reading] { plan_truncation(reading); });
 }
 
 void Search::add_reader(const std::string& name, double rank) {

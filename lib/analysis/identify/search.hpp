@@ -50,6 +50,7 @@ class Search {
   // propose_methods.cpp: the method and its numbers.
   void plan_methods(Candidate base, const Methods& methods);
   [[nodiscard]] Methods kin_of(const Candidate& base) const;
+  void plan_truncation(const Reading& reading);
   void plan_kin();
   void plan_the_rest();
   [[nodiscard]] const Scene* plain_scene() const;

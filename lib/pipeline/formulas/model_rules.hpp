@@ -338,6 +338,14 @@ class ModelRules {
     return rule.toggle("enlarge") ? factor : lesser(factor, 1.0);
   }
 
+  static Real height_factor(const Rule& rule, const Sides& from) {
+    return rule.number("edge") / from.height;
+  }
+
+  static Real width_factor(const Rule& rule, const Sides& from) {
+    return rule.number("edge") / from.width;
+  }
+
   static Real faster_rcnn(const Rule& rule, const Sides& from) {
     const Real factor = short_factor(rule, from);
     const double longest = rule.number("max_edge");
@@ -455,6 +463,7 @@ class ModelRules {
       {"gemma4", "multiple,max_pixels", gemma4},
       {"glm4v", "multiple,min_pixels,max_pixels,frames=1", glm4v},
       {"glm_image", "multiple,min_pixels,max_pixels", glm_image},
+      {"height_factor", "edge", scaled_by<height_factor>, height_factor},
       {"idefics2", "min_edge,max_edge", idefics2},
       {"idefics3", "edge", idefics3},
       {"idefics3_tiles", "multiple", idefics3_tiles},
@@ -487,6 +496,7 @@ class ModelRules {
       {"timm_fit", "size", timm<false>},
       {"tvp", "edge", tvp},
       {"vilt", "edge,multiple=1", vilt},
+      {"width_factor", "edge", scaled_by<width_factor>, width_factor},
       {"yolos", "edge,max_edge", yolos},
       {"zoedepth", "", zoedepth},
   });
