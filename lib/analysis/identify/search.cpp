@@ -215,11 +215,17 @@ void Search::run() {
   plan(rank_of(Turn::two_resizes), [this] { plan_two_resizes(); });
   plan(rank_of(Turn::the_rest), [this] { plan_the_rest(); });
 
-  queue_.run([this] { return found(); },
-             [this] {
-               const Candidates siblings = siblings_of(trials_.take_near_hits());
-               if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
-             });
+  const auto add_siblings = [this] {
+    const Candidates siblings = siblings_of(trials_.take_near_hits());
+    if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
+  };
+  queue_.run([this] { return found(); }, add_siblings);
+  // Two resizes have work of their own, even where rare methods have used up the rest.
+  if (!found() && budget_.ran_out() && queue_.rank() < rank_of(Turn::two_resizes)) {
+    queue_.drop_from(0);
+    plan_two_resizes();
+    queue_.run([this] { return found(); }, add_siblings);
+  }
   if (!found()) return;
   plan_ties();
   queue_.run([] { return false; }, [] {});
