@@ -9,6 +9,7 @@
 #include "dataset/mask_file.hpp"
 #include "dataset/yolo.hpp"
 #include "io/about.hpp"
+#include "io/held_pieces.hpp"
 #include "io/write_pieces.hpp"
 
 namespace halfpixel::batch {
@@ -22,7 +23,7 @@ std::string labels_text(const std::string& path) {
 }
 
 void write_if_other(const std::string& path, std::span<const std::string_view> pieces) {
-  if (!files::holds_pieces(path, pieces)) io::write_pieces(path, pieces);
+  if (!io::holds_pieces(path, pieces)) io::write_pieces(path, pieces);
 }
 
 void name_classes(std::vector<dataset::Figure>& figures, const std::string& list) {

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "files/shell_pattern.hpp"
+#include "io/held_pieces.hpp"
 
 namespace halfpixel::files {
 namespace {
@@ -18,27 +19,6 @@ std::string when_written(const std::string& path) {
 /// A .ppm file is written as PGM when it is grey.
 io::Format family_of(io::Format format) {
   return format == io::parse_output_format("pgm") ? io::parse_output_format("ppm") : format;
-}
-
-std::int64_t length_of(std::span<const std::string_view> pieces) {
-  std::int64_t length = 0;
-  for (const std::string_view piece : pieces) length += std::ssize(piece);
-  return length;
-}
-
-/// Whether the file is the pieces, or their start.
-bool begins(const std::string& path, std::span<const std::string_view> pieces) {
-  const auto status = status_of(path);
-  if (!status || status->bytes > length_of(pieces)) return false;
-  std::ifstream file(path, std::ios::binary);
-  std::int64_t left = status->bytes;
-  std::string found;
-  for (const std::string_view piece : pieces) {
-    found.resize(std::min(std::ssize(piece), left));
-    left -= std::ssize(found);
-    if (!file.read(found.data(), std::ssize(found)) || !piece.starts_with(found)) return false;
-  }
-  return true;
 }
 
 }  // namespace
@@ -103,15 +83,11 @@ bool ends_with(const std::string& path, std::string_view bytes) {
 }
 
 bool holds_start_of(const std::string& path, const io::Encoded& bytes) {
-  return begins(path, std::array{std::string_view(bytes.head), bytes.tail});
-}
-
-bool holds_pieces(const std::string& path, std::span<const std::string_view> pieces) {
-  return status_of(path).value_or(Status{}).bytes == length_of(pieces) && begins(path, pieces);
+  return io::holds_start_of_pieces(path, std::array{std::string_view(bytes.head), bytes.tail});
 }
 
 bool holds(const std::string& path, const io::Encoded& bytes) {
-  return holds_pieces(path, std::array{std::string_view(bytes.head), bytes.tail});
+  return io::holds_pieces(path, std::array{std::string_view(bytes.head), bytes.tail});
 }
 
 }  // namespace halfpixel::files

@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -54,7 +53,6 @@ bool ends_with(const std::string& path, std::string_view bytes);
 
 /// Whether the file is these bytes, so that writing them would change nothing.
 bool holds(const std::string& path, const io::Encoded& bytes);
-bool holds_pieces(const std::string& path, std::span<const std::string_view> pieces);
 /// Whether it is these bytes or their start, so that writing them would lose nothing.
 bool holds_start_of(const std::string& path, const io::Encoded& bytes);
 

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/about.hpp"
+#include "io/held_pieces.hpp"
 #include "io/write_pieces.hpp"
 #include "onnx/file/messages.hpp"
 
@@ -36,14 +37,6 @@ std::string raw_data_of(const TensorProto& tensor, DType dtype) {
     case DType::int64: return as_raw_data(tensor.int64_data(), dtype);
     default: return as_raw_data(tensor.int32_data(), dtype);
   }
-}
-
-bool file_holds(const std::string& path, const Pieces& pieces) {
-  const MappedFile file(path);
-  std::string_view rest = file.bytes();
-  return rest.size() == pieces.size() && std::ranges::all_of(pieces.views(), [&](auto piece) {
-           return std::exchange(rest, rest.substr(piece.size())).starts_with(piece);
-         });
 }
 
 bool is_marked(const ModelProto& model) {
@@ -183,7 +176,7 @@ std::vector<std::string> Model::write(const Destination& destination) const {
     }
     if (!destination.check) continue;
     destination.check(file.first, [&] {
-      const bool is_ours = file_holds(file.first, *file.second) || has_our_mark(path);
+      const bool is_ours = io::holds_pieces(file.first, file.second->views()) || has_our_mark(path);
       return is_ours ? "" : "was not written by halfpixel";
     });
   }
