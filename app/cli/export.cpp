@@ -73,6 +73,7 @@ int run_export(const Arguments& arguments) {
     if (const auto value = arguments.value(name)) text.own[name] = *value;
   }
   const batch::Settings settings = batch::make_settings(std::move(text));
+  onnx::check_reader(settings.reader, settings.request);
   const ByteLimit limit(settings.max_bytes);
   const std::string path = arguments.value("output").value();
   const bool is_piped = arguments.value("output") == "-";

@@ -8,6 +8,7 @@
 
 #include "halfpixel/limits.hpp"
 #include "json/export.hpp"
+#include "onnx/export/export.hpp"
 
 namespace halfpixel::python {
 namespace {
@@ -24,6 +25,7 @@ std::string export_request(const io::FileRequest& asked, const nb::bytes& path,
       input.fit, std::move(on), fast, {into.c_str(), into.size()}, std::move(into_input),
       mapping,   overwrite};
   const nb::gil_scoped_release released;
+  onnx::check_reader(asked.reader, asked.request);
   const ByteLimit limit(asked.max_bytes);
   return json::to_json(export_onnx(asked.request, file, options), asked).dump();
 }

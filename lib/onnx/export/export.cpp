@@ -8,6 +8,8 @@
 #include "onnx/file/model.hpp"
 #include "onnx/graph/protos.hpp"
 #include "pipeline/text.hpp"
+#include "plan/reading.hpp"
+#include "profiles/reader.hpp"
 
 namespace halfpixel::onnx {
 namespace {
@@ -17,6 +19,7 @@ graph::Target export_target(const ExportOptions& options) {
   constexpr auto names = std::to_array<std::string_view>({"onnxruntime", "openvino", "opencv-dnn"});
   if (options.on.empty()) fail("--on names no runtime");
   graph::Target target;
+  target.feeds_model = !options.into.empty();
   target.runtimes.clear();
   for (const std::string& name : options.on) {
     target.runtimes.push_back(static_cast<graph::Runtime>(
@@ -109,6 +112,12 @@ std::optional<ExportOptions> workable_options(const Request& request, Size size)
     }
   }
   return std::nullopt;
+}
+
+void check_reader(std::string_view reader, const Request& request) {
+  if (reader.empty() || find_reader(reader).rules.channels != ReadingRules::Channels::gray) return;
+  if (first_conversion(lower(request)).value_or(Color::keep) != Color::keep) return;
+  fail("--reader ", reader, " gives one channel, and the graph takes RGB; add --color gray");
 }
 
 Exported export_to(const Request& request, const Destination& destination,

@@ -16,4 +16,7 @@ std::optional<ExportOptions> workable_options(const Request& request, Size size)
 /// "(1, 3, ?, ?)"
 std::string lengths_text(const Shape& shape);
 
+/// Refuses a reader, if one is named, whose pictures the steps would not get in RGB.
+void check_reader(std::string_view reader, const Request& request);
+
 }  // namespace halfpixel::onnx

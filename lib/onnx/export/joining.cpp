@@ -36,11 +36,21 @@ std::string shape_advice(const Shape& shape, const Shape& wanted) {
   if (shape.size() != rank || rank < 3) return {};
   if (rank > 3 && wanted[0] > 1)
     return "; the graph takes one picture, so the batch must be 1 or vary";
-  if (shape[rank - 1] == 3 && wanted[rank - 3] == 3) return "; give --out-layout NCHW";
-  if (shape[rank - 3] == 3 && wanted[rank - 1] == 3) return "; give --out-layout NHWC";
-  if (wanted[rank - 3] == 1 || wanted[rank - 1] == 1) return "; --color gray makes one channel";
-  if (std::ranges::count(shape, graph::unknown_length) == 0) return {};
-  return "; --size, --crop or --pad fixes the size";
+  const auto is_few = [](std::int64_t length) { return length == 1 || length == 3; };
+  const auto channel_axis = [&](const Shape& any) {
+    return rank - (is_few(any[rank - 1]) && !is_few(any[rank - 3]) ? 1 : 3);
+  };
+  const std::size_t given = channel_axis(shape);
+  const std::size_t asked = channel_axis(wanted);
+  const bool is_last = asked == rank - 1;
+  if (wanted[asked] > 0 && !is_few(wanted[asked])) return {};
+  if (wanted[asked] == 1 && shape[given] == 3) return "; --color gray makes one channel";
+  if (wanted[asked] == 3 && shape[given] == 1) return "; --color rgb makes three channels";
+  if (given != asked) return concat("; give --out-layout ", is_last ? "NHWC" : "NCHW");
+  const std::int64_t height = wanted[rank - (is_last ? 3 : 2)];
+  const std::int64_t width = wanted[rank - (is_last ? 2 : 1)];
+  return concat("; --size, --crop or --pad fixes the size",
+                height > 0 && width > 0 ? concat(", which must be ", width, "x", height) : "");
 }
 
 Expr fitted_to(const ValueInfoProto& input, Expr value, bool is_picture) {

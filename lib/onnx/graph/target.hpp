@@ -16,6 +16,8 @@ struct Target {
   /// 18 is the first whose Resize has `antialias`.
   int opset = 18;
   std::vector<Runtime> runtimes{Runtime::onnxruntime};
+  /// Whether a model's nodes follow in the same graph.
+  bool feeds_model = false;
 
   [[nodiscard]] bool has(Runtime runtime) const {
     return std::ranges::find(runtimes, runtime) != runtimes.end();
