@@ -3,9 +3,9 @@
 namespace halfpixel::graph {
 namespace {
 
-/// A band of the matrix serves this many outputs. More would multiply more zeros, and fewer would
-/// copy more of the samples that neighbours share.
-constexpr int band_outputs = 8;
+/// A band of the matrix serves up to this many outputs. More would multiply more zeros, and fewer
+/// would copy more of the samples that neighbours share.
+constexpr double band_outputs = 8;
 
 /// A byte holds a digit plus this. Weights are mostly positive, so their digits get more room.
 constexpr int digit_offset = 96;
@@ -14,10 +14,11 @@ constexpr int digit_offset = 96;
 class Bands {
  public:
   explicit Bands(const Table& table)
-      : count_((table.outputs() + (band_outputs - 1)) / band_outputs),
-        outputs_(count_ * band_outputs) {
+      : width_(std::min(table.outputs().known().value_or(band_outputs), band_outputs)),
+        count_((table.outputs() + (width_ - 1)) / width_),
+        outputs_(count_ * width_) {
     const Int output = lesser(Int(range(outputs_)), table.outputs() - 1);
-    const Int firsts(reshape(gather(entry(table.indices, 0), 0, output), {count_, band_outputs}));
+    const Int firsts(reshape(gather(entry(table.indices, 0), 0, output), {count_, width_}));
     const Int starts(slice(firsts, 1, 0, 1));
     const Int offsets(reshape(firsts - starts, {outputs_, 1, 1}));
     span_ = Int(largest(offsets)) + table.taps();
@@ -36,7 +37,7 @@ class Bands {
   [[nodiscard]] Expr matrices(const Expr& weights) const {
     const Int rows = length_of(weights, 1);
     return reshape(gather_elements(weights, expand(places_, {outputs_, rows, span_})),
-                   {count_, rows * band_outputs, span_});
+                   {count_, rows * width_, span_});
   }
 
   /// What each matrix multiplies.
@@ -51,7 +52,7 @@ class Bands {
     const Int rows = length_of(operands[0], 1);
     const Int rest = length_of(operands[1], 2);
     return reshape(operation(std::move(op), std::move(operands), {}, dtype, {count_, rows, rest}),
-                   {outputs_, rows / band_outputs, rest});
+                   {outputs_, rows / width_, rest});
   }
 
   [[nodiscard]] Expr shaped_like(const Expr& sums, const Expr& x) const {
@@ -61,6 +62,7 @@ class Bands {
   }
 
  private:
+  Int width_;
   Int count_;
   Int outputs_;
   Int span_;

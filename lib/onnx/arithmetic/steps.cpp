@@ -65,6 +65,11 @@ class StepWriter {
  private:
   [[nodiscard]] const Target& target() const { return setting_.target; }
 
+  /// Along the last axis, ONNX Runtime gathers and broadcasts sample by sample, so it goes first.
+  [[nodiscard]] bool is_slow_axis(int axis) const {
+    return axis == x_.values.rank() - 1 && target().is_onnxruntime();
+  }
+
   [[nodiscard]] AxisTable table_of(int axis, const Taps& taps, const Arithmetic& arithmetic) const {
     return {axis, order_shows(arithmetic, setting_) ? listed_table(taps) : banded_table(taps)};
   }
@@ -74,8 +79,10 @@ class StepWriter {
     const Expr indices =
         constant(DType::int64, {count}, {step.indices.begin(), step.indices.end()});
     if (std::ranges::min(step.indices) >= 0) {
-      return x_.with(is_crop(step) ? slice(x_.values, step.axis, step.indices[0], Int(count))
-                                   : gather(x_.values, step.axis, indices));
+      if (is_crop(step)) return x_.with(slice(x_.values, step.axis, step.indices[0], Int(count)));
+      if (is_slow_axis(step.axis))
+        return x_.with(rotated(gather(rotated(x_.values, step.axis), 0, indices), 1));
+      return x_.with(gather(x_.values, step.axis, indices));
     }
     Samples result = x_;
     std::vector<double> fill;
@@ -150,14 +157,16 @@ class StepWriter {
   }
 
   [[nodiscard]] Samples after(const Normalize& step) const {
-    const Expr value = cast(x_.values, DType::float32);
-    const Expr result =
-        ((value / step.divisor) - for_channels(step.mean, step.channel_axis, value)) /
-        for_channels(step.deviation, step.channel_axis, value);
-    if (!step.missing) return {result};
+    const int first = is_slow_axis(step.channel_axis) ? step.channel_axis : 0;
+    const int axis = step.channel_axis - first;
+    const Expr value = cast(rotated(x_.values, first), DType::float32);
+    const auto back = [&](const Expr& x) { return Samples{rotated(x, x.rank() - first)}; };
+    const Expr result = ((value / step.divisor) - for_channels(step.mean, axis, value)) /
+                        for_channels(step.deviation, axis, value);
+    if (!step.missing) return back(result);
     const Expr valid =
         select(result == *step.missing, std::nextafter(*step.missing, HUGE_VALF), result);
-    return {select(value == *step.missing, value, valid)};
+    return back(select(value == *step.missing, value, valid));
   }
 
   [[nodiscard]] Samples after(const WeighValid& step) const {

@@ -18,14 +18,6 @@ DType type_of(Precision precision) {
   return precision == Precision::float32 ? DType::float32 : DType::float64;
 }
 
-/// The axes from `first` on come first.
-Expr rotated(const Expr& x, int first) {
-  std::vector<int> order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::rotate(order, order.begin() + first);
-  return transpose(x, std::move(order));
-}
-
 struct Product {
   Expr value;
   Expr weight;
@@ -135,6 +127,13 @@ Expr mean_of(Expr total, const std::vector<AxisTable>& axes, Joint::Mean mean) {
 
 }  // namespace
 
+Expr rotated(const Expr& x, int first) {
+  std::vector<int> order(x.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::rotate(order, order.begin() + first);
+  return transpose(x, std::move(order));
+}
+
 bool rounds_floats(const Store& store) { return store.dtype < DType::float32; }
 
 bool order_shows(const Arithmetic& arithmetic, const Setting& setting) {
@@ -147,7 +146,12 @@ Samples filtered(const Samples& x, const AxisTable& pass, const Arithmetic& arit
   const Target& target = setting.target;
   // Runtimes are quick only on long rows, so the axis comes first. One pass's turn back and the
   // next one's turn become one.
-  const Samples rows = x.with(rotated(x.values, pass.axis));
+  const Expr turned = rotated(x.values, pass.axis);
+  // ONNX Runtime would take each sample of a single channel as a row.
+  const bool is_gray = turned.rank() == 3 && turned.lengths()[2].known() == 1;
+  std::vector<Expr> lengths = turned.lengths();
+  const Samples rows = x.with(
+      is_gray && target.is_onnxruntime() ? reshape(turned, {lengths[0], lengths[1]}) : turned);
   Samples result;
   if (is_float(arithmetic.precision)) {
     const bool is_ordered = order_shows(arithmetic, setting);
@@ -158,7 +162,9 @@ Samples filtered(const Samples& x, const AxisTable& pass, const Arithmetic& arit
   } else {
     result = whole_sum(rows, pass.table, arithmetic, target);
   }
-  const Expr kept = slice(result.values, 0, 0, pass.table.outputs());
+  const Expr cut = slice(result.values, 0, 0, pass.table.outputs());
+  lengths[0] = pass.table.outputs();
+  const Expr kept = cut.rank() == turned.rank() ? cut : reshape(cut, lengths);
   return result.with(rotated(kept, kept.rank() - pass.axis));
 }
 

@@ -36,4 +36,7 @@ Samples with_tail(const Samples& body, const Samples& tail, int width_axis, int 
 Samples joined(const Samples& x, const std::vector<AxisTable>& axes, const Joint& joint,
                const Setting& setting);
 
+/// The axes from `first` on come first.
+Expr rotated(const Expr& x, int first);
+
 }  // namespace halfpixel::graph
