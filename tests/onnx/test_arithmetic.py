@@ -130,7 +130,17 @@ def test_torch_at_any_size_in_opencv(tmp_path, like):
     assert_as_resize(exported(tmp_path, "opencv-dnn", **options), SIZES[-6:], **options)
 
 
-def test_openvino_s_bfloat16_leaves_the_graph_alone(tmp_path):
+@pytest.mark.parametrize(
+    "like", ["pillow:bilinear", "opencv:linear", "opencv:cubic", "torch:bilinear"]
+)
+def test_one_opencv_net_takes_size_after_size(tmp_path, like):
+    options = {"like": like, "size": "17x", "flip": "vertical", "crop": "50%"}
+    sizes = [(1, 1), (3, 3), (34, 20), (35, 21), (34, 50), (3, 310), (40, 30), (3, 3), (34, 20)]
+    assert_as_resize(exported(tmp_path, "opencv-dnn", **options), sizes, **options)
+
+
+@pytest.mark.parametrize("from_size", [None, "500x375"])
+def test_openvino_s_bfloat16_leaves_the_graph_alone(tmp_path, from_size):
     """On a CPU without bfloat16, this is only one more test of float pairs."""
     sys.modules["openvino.tools.ovc"] = None  # It would send usage statistics.
     import openvino
@@ -143,10 +153,12 @@ def test_openvino_s_bfloat16_leaves_the_graph_alone(tmp_path):
         like="pillow:bilinear",
         on="openvino",
         into=tmp_path / "m.onnx",
+        from_size=from_size,
         **options,
     )
     run = openvino.Core().compile_model(tmp_path / "pre.onnx", "CPU")
-    assert_as_resize(run, [(500, 375), (301, 999), *SIZES[-8:]], like="pillow:bilinear", **options)
+    others = [] if from_size else [(301, 999), *SIZES[-8:]]
+    assert_as_resize(run, [(500, 375), *others], like="pillow:bilinear", **options)
 
 
 def every_mode():
@@ -198,6 +210,8 @@ def test_every_mode_at_one_size_is_exact_or_refused(tmp_path, runtime):
         {"like": "pillow:bilinear", "color": "gray", "size": "30x20", "divide": 255},
         {"like": "pillow:bicubic", "pad": "square", "fill": (1, 2, 3), "color": "bgr"},
         {"size": "30x20", "nodata": 7},
+        # OpenVINO's compiler must not move a Transpose through the quotients.
+        {"rotate": 90, "divide": 255, "std": (4, 5, 6), "out_layout": "CHW"},
         {"size": "28x28", "patches": 14, "mean": (1, 2, 3), "std": (4, 5, 6)},
     ],
     ids=str,
@@ -221,10 +235,11 @@ def test_older_and_newer_opsets(tmp_path, opset):
     ("options", "reason"),
     [
         ({"like": "opencv:area"}, "opencv:area has an exact graph only for one input size"),
-        ({"like": "tf:bilinear"}, "--from-size"),
+        ({"like": "tf:bilinear"}, "from_size"),
         ({}, "without like"),
-        ({"like": "pillow:nearest", "on": "openvino"}, "ties.*--from-size"),
+        ({"like": "pillow:nearest", "on": "openvino"}, "ties.*from_size"),
         ({"like": "torch:bilinear", "size": None, "scale": 0.7, "on": "openvino"}, "ties"),
+        ({"like": "opencv:linear", "reader": "opencv-gray"}, "one channel"),
         ({"mode": "majority", "from_size": "64x64"}, "majority"),
     ],
     ids=str,
@@ -240,6 +255,7 @@ def test_what_cannot_be_exact_is_refused(tmp_path, options, reason):
         ("pillow:bilinear", "onnxruntime", True),
         ("pillow:lanczos", "onnxruntime", False),
         ("opencv:linear", "onnxruntime", True),
+        ("opencv:linear", "openvino", True),
         ("opencv:linear", "opencv-dnn", True),
     ],
 )

@@ -48,9 +48,13 @@ Samples pillow_resize(const AnySizeResize& resize, const Resizing& resizing) {
   };
   const auto [samples, down, across] = resizing.passes(table_of(y), table_of(x));
   const Arithmetic arithmetic = pillow::arithmetic_for(dtype);
-  return choose(pillow::takes_height_first(x, y, profile.value("version") == "12"),
-                resizing.filtered(samples, down, arithmetic, across, arithmetic),
-                resizing.filtered(samples, across, arithmetic, down, arithmetic));
+  const Bool is_tall = pillow::takes_height_first(x, y, profile.value("version") == "12");
+  const Samples tall = resizing.filtered(samples, down, arithmetic, across, arithmetic);
+  const Samples wide = resizing.filtered(samples, across, arithmetic, down, arithmetic);
+  // With an If here, OpenCV crashes or gives wrong values once it has run another size.
+  if (resizing.setting().target.has(Runtime::opencv_dnn))
+    return tall.with(select(is_tall, tall.values, wide.values));
+  return choose(is_tall, tall, wide);
 }
 
 }  // namespace

@@ -34,13 +34,15 @@ class Lister {
     return operations_in(0);
   }
 
-  /// The input of what was listed, if floats are made of its lengths.
-  [[nodiscard]] std::optional<Expr> measured_input() const {
-    const auto measures = [](const Item& item) {
+  /// Whether what was listed makes floats of its input's lengths.
+  [[nodiscard]] bool measures_input() const {
+    return std::ranges::any_of(items_, [](const Item& item) {
       const Node& node = item.expr.node();
       return node.op == "Cast" && is_float(node.dtype) && node.inputs[0].dtype() == DType::int64;
-    };
-    if (std::ranges::none_of(items_, measures)) return std::nullopt;
+    });
+  }
+
+  [[nodiscard]] std::optional<Expr> listed_input() const {
     for (const Item& item : items_) {
       if (item.expr.node().op == "Input") return item.expr;
     }
@@ -166,8 +168,8 @@ class Lister {
 };
 
 /// Where the CPU has bfloat16, OpenVINO takes it for all that leads to a model's convolutions,
-/// which would move positions by whole pixels. It judges the body of an If on its own, so `x` goes
-/// into one whose condition always holds, but depends on the samples.
+/// which would move samples by levels and positions by whole pixels. It judges the body of an If on
+/// its own, so `x` goes into one whose condition always holds, but depends on the samples.
 Expr kept_in_float32(const Expr& x, const Expr& input) {
   const Expr row =
       operation("Reshape", {input, constant(DType::int64, {1}, {-1})}, {}, input.dtype(), {1});
@@ -186,16 +188,19 @@ std::vector<Operation> list_operations(std::span<const Output> outputs, const Ta
                                        std::string_view prefix) {
   if (target.opset < oldest_opset)
     fail("an exact graph needs opset ", oldest_opset, " or later, not ", target.opset);
-  Lister lister(target, prefix);
-  std::vector<Operation> operations = lister.list(outputs);
-  const std::optional<Expr> input = lister.measured_input();
-  if (!input || !target.has(Runtime::openvino)) return operations;
+  if (!target.has(Runtime::openvino)) return Lister(target, prefix).list(outputs);
   // Apart, since what two outputs shared would lie outside their Ifs.
-  operations.clear();
+  std::vector<Operation> operations;
   for (std::size_t k = 0; k < outputs.size(); ++k) {
-    const Output kept{outputs[k].name, kept_in_float32(outputs[k].value, *input)};
-    std::ranges::move(Lister(target, halfpixel::concat(prefix, k, "_")).list({&kept, 1}),
-                      std::back_inserter(operations));
+    const std::string own_prefix = halfpixel::concat(prefix, k, "_");
+    Lister lister(target, own_prefix);
+    std::vector<Operation> own = lister.list(outputs.subspan(k, 1));
+    const std::optional<Expr> input = lister.listed_input();
+    if (input && (target.feeds_model || lister.measures_input())) {
+      const Output kept{outputs[k].name, kept_in_float32(outputs[k].value, *input)};
+      own = Lister(target, own_prefix).list({&kept, 1});
+    }
+    std::ranges::move(own, std::back_inserter(operations));
   }
   return operations;
 }

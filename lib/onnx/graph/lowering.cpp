@@ -67,10 +67,15 @@ std::optional<Expr> lowered_for_openvino(const Node& node) {
   if (node.dtype != DType::float32 || !is_arithmetic(node)) return std::nullopt;
   if (node.op == "Div") {
     const Expr& divisor = node.inputs[1];
-    const Expr rough = as_final(node);
+    // It would move a Transpose through all that follows without end, but not through a Where.
+    Node quotient = node;
+    Expr& dividend = quotient.inputs[0];
+    constexpr float lowest = std::numeric_limits<float>::lowest();
+    if (dividend.rank() > 2) dividend = select(dividend < lowest, lowest, dividend);
+    const Expr rough = as_final(quotient);
     const auto [product, lost] = exact_product(rough, divisor);
     Node correction = node;
-    correction.inputs[0] = (node.inputs[0] - product) - lost;
+    correction.inputs[0] = (dividend - product) - lost;
     return rough + as_final(std::move(correction));
   }
   Node result = node;
