@@ -30,7 +30,7 @@ from timing import print_table
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "cli"))
-import pictures  # noqa: E402
+import pictures as pictures  # noqa: E402
 
 Array = NDArray[Any]
 Size = tuple[int, int]

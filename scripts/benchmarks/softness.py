@@ -72,7 +72,7 @@ def examples(
     shim = ctypes.CDLL(os.environ["HALFPIXEL_BENCH_SHIM"])
     random = np.random.default_rng(1)
     photos, made = scenes(share, random)
-    rows = []
+    rows: list[tuple[Array, int, bool, str]] = []
     while len(rows) < count:
         group = made if random.random() < 0.3 else photos
         scene = int(random.integers(len(group)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
@@ -152,7 +153,7 @@ class WidePlanter(Planter):
 
         a = resize(ndimage.gaussian_filter(x, (np.divide(x.shape, lengths) - 1) / 2), "trilinear")
         cause = self.pick("antialias", "filter", "shift", "noise")
-        b = {
+        makers: dict[str, Callable[[], Array]] = {
             "antialias": lambda: resize(x, self.pick("trilinear", "nearest-exact")),
             "filter": lambda: ndimage.gaussian_filter(
                 a, self.random.uniform(0.4, 1.5), axes=(0, 1, 2)
@@ -161,8 +162,8 @@ class WidePlanter(Planter):
                 a, (*self.random.uniform(-1, 1, 3), 0), order=self.pick(1, 3), mode="nearest"
             ),
             "noise": lambda: a + self.random.normal(0, 5, a.shape).astype(np.float32),
-        }[cause]()
-        return Case(a, b, {cause})
+        }
+        return Case(a, makers[cause](), {cause})
 
     def as_benchmarked(self) -> Case:
         causes = self.pick(
@@ -217,15 +218,16 @@ def sampled_case(random: np.random.Generator, source: Array) -> Case:
     kernel, other = random.permutation([pictures.triangle, pictures.cubic])
     a = pictures.resample(x, *places, kernel, change != "legacy")
     moved = [at + by * random.uniform(-1, 1) for at, by in zip(places, ratios, strict=True)]
-    b = {
+    makers: dict[str, Callable[[], Array]] = {
         "antialias": lambda: pictures.resample(x, *places, kernel, False),
         "filter": lambda: pictures.resample(x, *places, other, True),
         "enlarged": lambda: pictures.resample(x, *places, other, True),
         "moved": lambda: pictures.resample(x, *moved, kernel, True),
         "legacy": lambda: pictures.resample(x, *(at - at[0] for at in places), kernel, False),
         "noise": lambda: a + random.normal(0, random.uniform(1, 10), a.shape),
-    }[change]()
-    store = pictures.to_bytes if random.random() < 0.5 else np.float32
+    }
+    b = makers[change]()
+    store: Callable[[Array], Any] = pictures.to_bytes if random.random() < 0.5 else np.float32
     return Case(store(a), store(b), {"filter" if change == "enlarged" else change}, ["sampled"])
 
 
