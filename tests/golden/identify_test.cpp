@@ -24,14 +24,23 @@ namespace {
 
 TensorType type_of(const golden::Case& one) { return {one.input.dtype(), one.input.shape()}; }
 
+/// Each kind is sampled by itself, so that recording one leaves the others' samples be.
+enum class Kind : std::uint8_t { library, spline, importer, scan };
+
+Kind kind_of(const std::filesystem::path& path, std::string_view framework) {
+  if (path.stem().string().ends_with("-orders")) return Kind::spline;
+  if (framework == "itk" || framework == "nnunet") return Kind::scan;
+  return framework == "opencv-dnn" || framework == "openvino-onnx" ? Kind::importer : Kind::library;
+}
+
 /// Calls `visit` for a seeded one in `stride` of the cases that a real framework answered, less
 /// those whose answer is corrupt.
 template <class Visit>
-void for_each_golden(const std::filesystem::path& folder, int stride, Visit visit) {
+void for_each_golden(const std::filesystem::path& folder, Kind kind, int stride, Visit visit) {
   test::Random random(6);
   for (const auto& path : golden::find_recordings(folder)) {
     const golden::Recording recording = golden::read_recording(path);
-    if (!recording.is_recorded) continue;
+    if (!recording.is_recorded || kind_of(path, recording.framework) != kind) continue;
     // The other recordings hold whole chains.
     const auto is_its = [&](const Framework* known) { return known->name == recording.framework; };
     if (std::ranges::none_of(frameworks(), is_its)) continue;
@@ -71,25 +80,37 @@ std::vector<double> whole_roi(const golden::Case& one) {
   return roi;
 }
 
-/// The share of cases whose profile is among the exact matches, given their layout and region.
-double identified_share(const std::filesystem::path& folder, int stride, bool searches_all) {
+/// The share of cases whose profile is among the exact matches, given their layout and region,
+/// and what the headers of scans would say.
+double identified_share(const std::filesystem::path& folder, Kind kind, int stride,
+                        bool searches_all) {
   double cases = 0;
   double identified = 0;
-  for_each_golden(folder, stride, [&](const auto& recording, const auto& one, const auto& recipe) {
-    IdentifyOptions options{one.request.layout, false, whole_roi(one), one.request.box};
-    if (!searches_all) options.frameworks = {recording.framework};
-    options.threads = 1;
-    const Identification result = identify(one.input.view(), one.output->view(), options);
-    const auto is_truth = [&](const Match& match) { return is_true_profile(match, one, recipe); };
-    ++cases;
-    if (result.verdict == Identification::Verdict::exact &&
-        std::ranges::any_of(result.matches, is_truth)) {
-      ++identified;
-      return;
-    }
-    std::cerr << concat("missed (", name_of(result.verdict), "): ", one.input.dtype(), " ",
-                        one.input.shape(), " ", one.flags, "\n");
-  });
+  for_each_golden(
+      folder, kind, stride, [&](const auto& recording, const auto& one, const auto& recipe) {
+        IdentifyOptions options{one.request.layout, false, whole_roi(one), one.request.box};
+        if (!searches_all) options.frameworks = {recording.framework};
+        options.threads = 1;
+        ResizePair pair{one.input.view(), one.output->view()};
+        if (kind == Kind::scan) {
+          pair.from_spacing = one.request.from_spacing;
+          if (recording.framework == "itk")
+            pair.origin = Profile(one.request.like).numbers("origin");
+          if (!one.request.spacing.empty()) options.spacings = {one.request.spacing};
+        }
+        const Identification result = identify(std::span(&pair, 1), options);
+        const auto is_truth = [&](const Match& match) {
+          return is_true_profile(match, one, recipe);
+        };
+        ++cases;
+        if (result.verdict == Identification::Verdict::exact &&
+            std::ranges::any_of(result.matches, is_truth)) {
+          ++identified;
+          return;
+        }
+        std::cerr << concat("missed (", name_of(result.verdict), "): ", one.input.dtype(), " ",
+                            one.input.shape(), " ", one.flags, "\n");
+      });
   std::cerr << identified << " of " << cases << " identified\n";
   return identified / cases;
 }
@@ -103,32 +124,42 @@ std::filesystem::path chosen_recording() {
 
 TEST_CASE("an excerpt holds the elements of a whole run") {
   test::Random random(1);
-  for_each_golden("golden", 6, [&](const auto&, const golden::Case& one, const Recipe& recipe) {
-    Picks picks;
-    for (std::size_t axis = 0; axis < recipe.output.shape.size(); ++axis) {
-      Indices& indices = picks.emplace_back(every_index(recipe.output.shape[axis]));
-      if (recipe.layout.empty() || recipe.layout[axis] == 'C') continue;
-      const auto last = indices.back();
-      std::erase_if(indices, [&](auto index) { return index != last && random.integer(0, 3) > 0; });
-    }
-    const Tensor part =
-        run_excerpt(recipe, one.input.view(), finite_range(one.input.view()), picks);
-    const Tensor whole = run_reference(recipe, one.input.view());
-    INFO(one.request.like);
-    // Only a spline prefilter is cut short.
-    CHECK(test::largest_difference(part, picked(whole.view(), picks)) <=
-          2e-7 * largest_magnitude(one.input.view()));
-  });
+  const Kind kind = GENERATE(Kind::library, Kind::spline, Kind::importer, Kind::scan);
+  for_each_golden(
+      "golden", kind, 6, [&](const auto&, const golden::Case& one, const Recipe& recipe) {
+        if (!has_excerpts(recipe)) return;
+        Picks picks;
+        for (std::size_t axis = 0; axis < recipe.output.shape.size(); ++axis) {
+          Indices& indices = picks.emplace_back(every_index(recipe.output.shape[axis]));
+          if (recipe.layout.empty() || recipe.layout[axis] == 'C') continue;
+          const auto last = indices.back();
+          std::erase_if(indices,
+                        [&](auto index) { return index != last && random.integer(0, 3) > 0; });
+        }
+        const Tensor part =
+            run_excerpt(recipe, one.input.view(), finite_range(one.input.view()), picks);
+        const Tensor whole = run_reference(recipe, one.input.view());
+        INFO(one.request.like);
+        // Only a spline prefilter is cut short.
+        CHECK(test::largest_difference(part, picked(whole.view(), picks)) <=
+              2e-7 * largest_magnitude(one.input.view()));
+      });
 }
 
 TEST_CASE("identify finds a golden's profile among those of its framework", "[lengthy]") {
-  CHECK(identified_share(chosen_recording(), 10, false) >= 0.99);
+  CHECK(identified_share(chosen_recording(), Kind::library, 10, false) >= 0.99);
 }
 
 TEST_CASE("identify finds a golden's profile among all", "[lengthy]") {
-  CHECK(identified_share(chosen_recording(), 300, true) >= 0.99);
+  CHECK(identified_share(chosen_recording(), Kind::library, 300, true) >= 0.99);
 }
 
 TEST_CASE("identify finds the profile of nearly every golden", "[.][lengthy][every-golden]") {
-  CHECK(identified_share(chosen_recording(), 1, false) >= 0.99);
+  CHECK(identified_share(chosen_recording(), Kind::library, 1, false) >= 0.99);
+}
+
+TEST_CASE("identify finds most profiles of further splines, importers and scans", "[lengthy]") {
+  CHECK(identified_share(chosen_recording(), Kind::spline, 10, false) >= 0.99);
+  CHECK(identified_share(chosen_recording(), Kind::importer, 10, false) >= 0.99);
+  CHECK(identified_share(chosen_recording(), Kind::scan, 10, false) >= 0.99);
 }

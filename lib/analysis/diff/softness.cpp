@@ -70,6 +70,8 @@ std::optional<Finding> find_softness(const Sides& sides, const Texture& texture,
         concat(sharper, " repeats whole pixels, as nearest does, and ", softer, " interpolates."),
         "Give both sides the same mode."};
   }
+  // Any detail "predicts" the difference from something unrelated, by being taken away.
+  if (texture.excess > 0.05 && texture.blur < -0.2 && texture.ratio < 1.5) return {};
   switch (softness_of(texture.figures)) {
     case Softness::none: return {};
     case Softness::noise:

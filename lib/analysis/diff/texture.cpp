@@ -243,6 +243,7 @@ std::optional<Texture> texture_of(const Sides& sides) {
   const double difference = a.fine.difference();
   if (a.fine.points < fewest_points || !std::isfinite(texture.ratio) || difference == 0) return {};
 
+  texture.excess = difference / all[sharp].fine.curve();
   Samples& figures = texture.figures;
   figures = {std::log(a.fine.points), axes == 1 ? 1.0 : 0.0, axes == 3 ? 1.0 : 0.0};
   const double rounding = std::pow(sides.quantum(), 2) / 6 / sides.channels();

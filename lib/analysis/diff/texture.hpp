@@ -16,6 +16,8 @@ struct Texture {
   double ratio = 1;
   /// The least variance, in square pixels, of a blur that would give the coarse picture.
   double blur = 0;
+  /// The mean square of the difference, beside the sharp side's fine detail.
+  double excess = 0;
   /// None depends on the sides' order or range. softness.cpp's network is fitted to them.
   std::vector<double> figures;
 };
