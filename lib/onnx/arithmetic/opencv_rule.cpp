@@ -33,9 +33,9 @@ class OpencvResize {
       refuse_float64_ties(halfpixel::concat("opencv:", mode_));
     if (mode_.starts_with("nearest")) return resizing.picked({sources(y_), sources(x_)});
     const opencv::Kernel kernel = mode_ == "cubic" ? cubic : linear;
-    const Samples own = !is_bytes()       ? in_floats(resizing, kernel)
-                        : kernel == cubic ? cubic_bytes(resizing)
-                                          : linear_bytes(resizing);
+    Samples own = !is_bytes()       ? in_floats(resizing, kernel)
+                  : kernel == cubic ? cubic_bytes(resizing)
+                                    : linear_bytes(resizing);
     const Bool to_ipp = opencv::ipp_takes(call_, kernel, x_, y_);
     if (to_ipp.known() == 0) return own;
     return choose(to_ipp,
@@ -101,9 +101,8 @@ class OpencvResize {
   /// At exactly half, OpenCV takes the mean of each block instead. That gives the same bytes,
   /// unless a factor has rounded a length up.
   [[nodiscard]] Samples linear_bytes(const Resizing& resizing) const {
-    const Samples general = mode_ == "linear"
-                                ? rounded_linear(resizing)
-                                : exact_linear(resizing, fixed_point(16, DType::uint8));
+    Samples general = mode_ == "linear" ? rounded_linear(resizing)
+                                        : exact_linear(resizing, fixed_point(16, DType::uint8));
     if (!call_.by_scale) return general;
     const Expr means = exact_linear(resizing, fixed_point(0, DType::float32)).values * 0x1p-16;
     const auto is_whole = [&](std::size_t side, const OpencvAxis& axis) {

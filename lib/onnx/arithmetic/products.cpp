@@ -115,8 +115,10 @@ Expr byte_sum(const Expr& x, const Table& table) {
   // Both sides are unsigned: without VNNI, ONNX Runtime saturates products with signed bytes.
   std::vector<double> units{1};
   double offset = digit_offset;
-  for (; offset < table.bounds.largest; offset += digit_offset / units.back())
+  while (offset < table.bounds.largest) {
     units.push_back(units.back() / 256);
+    offset += digit_offset / units.back();
+  }
   const std::int64_t count = std::ssize(units);
 
   const Bands bands(table);

@@ -111,6 +111,7 @@ class StepWriter {
     const bool is_whole = !is_float(last.precision);
     if (!is_whole && order_shows(last, setting_)) {
       std::vector<AxisTable> axes;
+      axes.reserve(step.axes.size());
       for (const auto& [axis, taps] : step.axes) axes.push_back({axis, listed_table(taps)});
       return joined(x_, axes, step, setting_);
     }
@@ -174,6 +175,7 @@ class StepWriter {
     std::vector<Expr> lengths = x_.values.lengths();
     lengths.emplace_back(1);
     const Expr value = reshape(cast(x_.values, dtype), lengths);
+    // NOLINTNEXTLINE(misc-redundant-expression): only NaN differs from itself.
     const Expr is_valid = std::isnan(step.missing) ? value == value : value != step.missing;
     return {concat({select(is_valid, value, 0), cast(is_valid, dtype)}, value.rank() - 1),
             step.dtype};

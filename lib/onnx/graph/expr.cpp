@@ -28,6 +28,7 @@ Expr elementwise(Node node, Formula formula) {
   if (!std::ranges::all_of(node.inputs, is_constant)) return expr_of(std::move(node));
   const Shape shape = shape_of(node.lengths);
   std::vector<std::vector<double>> operands;
+  operands.reserve(node.inputs.size());
   for (const Expr& x : node.inputs) operands.push_back(broadcast_values(x, shape));
   std::vector<double> values(operands[0].size());
   for (std::size_t at = 0; at < values.size(); ++at) {

@@ -77,6 +77,7 @@ class Lister {
   std::size_t add_unless_equal(const Expr& x) {
     const Node& node = x.node();
     std::vector<std::size_t> operands;
+    operands.reserve(node.inputs.size());
     for (const Expr& operand : node.inputs) operands.push_back(add(operand));
     if (node.op == "If" && operands[1] == operands[2]) return operands[1];
     std::string contents = node.name;

@@ -140,6 +140,7 @@ Expr transpose(const Expr& x, std::vector<int> order) {
     return transpose(x.node().inputs[0], std::move(order));
   }
   std::vector<Expr> lengths;
+  lengths.reserve(order.size());
   for (const int axis : order) lengths.push_back(x.lengths()[axis]);
   if (!is_constant(x)) {
     return operation("Transpose", {x}, {{"perm", Shape(order.begin(), order.end())}}, x.dtype(),
@@ -228,6 +229,7 @@ Expr stack(const std::vector<Expr>& parts) {
   std::vector<Expr> lengths = parts[0].lengths();
   lengths.insert(lengths.begin(), 1);
   std::vector<Expr> entries;
+  entries.reserve(parts.size());
   for (const Expr& part : parts) entries.push_back(reshape(part, lengths));
   return concat(entries, 0);
 }
