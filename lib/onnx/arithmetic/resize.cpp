@@ -10,7 +10,7 @@ namespace {
 /// The resize as the framework that does it sees it, and that framework's rule.
 std::pair<AnySizeResize, AnySizeRule> with_rule(AnySizeResize resize) {
   Call& call = resize.call;
-  if (!call.like) refuse_any_size("a resize without --like");
+  if (!call.like) refuse_any_size("a resize by native settings");
   if (call.profile().framework().name == "torchvision" && call.profile().value("input") == "pil")
     call.like = pillow_profile_of(call.profile());
   if (call.missing) refuse_any_size("--nodata");
