@@ -236,7 +236,7 @@ def test_older_and_newer_opsets(tmp_path, opset):
     [
         ({"like": "opencv:area"}, "opencv:area has an exact graph only for one input size"),
         ({"like": "tf:bilinear"}, "from_size"),
-        ({}, "without like"),
+        ({}, "native settings"),
         ({"like": "pillow:nearest", "on": "openvino"}, "ties.*from_size"),
         ({"like": "torch:bilinear", "size": None, "scale": 0.7, "on": "openvino"}, "ties"),
         ({"like": "opencv:linear", "reader": "opencv-gray"}, "one channel"),
