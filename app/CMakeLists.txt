@@ -16,8 +16,9 @@ include(report/templates.cmake)
 embed_templates(halfpixel_app)
 set_source_files_properties(batch/tasks.cpp PROPERTIES
   COMPILE_DEFINITIONS HALFPIXEL_VERSION="${PROJECT_VERSION}")
+set(HALFPIXEL_GOLDEN ${PROJECT_SOURCE_DIR}/golden CACHE PATH "The goldens, until it is installed")
 set_source_files_properties(golden/location.cpp PROPERTIES
-  COMPILE_DEFINITIONS HALFPIXEL_SOURCE_GOLDEN="${PROJECT_SOURCE_DIR}/golden")
+  COMPILE_DEFINITIONS HALFPIXEL_SOURCE_GOLDEN="${HALFPIXEL_GOLDEN}")
 
 add_executable(halfpixel_program cli/main.cpp)
 set_target_properties(halfpixel_program PROPERTIES

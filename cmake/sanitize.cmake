@@ -21,6 +21,11 @@ function(tune_instrumented_targets)
     endif()
   endforeach()
 
+  # The linker keeps the first copy of an inline function, such as vector's operator[]. With the
+  # unoptimised ones, the library's loops take twice as long.
+  set_property(TARGET halfpixel PROPERTY INTERFACE_LINK_OPTIONS
+    "LINKER:--whole-archive,$<TARGET_FILE:halfpixel>,--no-whole-archive")
+
   if(HALFPIXEL_FUZZ)
     # The fuzzer follows branches everywhere but in the kernels, which it would only slow down.
     foreach(target ${layers} halfpixel_app)

@@ -1,6 +1,7 @@
 """verify and list: the shipped goldens pass, and wrong ones do not."""
 
 import json
+import os
 import shutil
 import struct
 import subprocess
@@ -36,7 +37,8 @@ def save(document):
 
 
 def test_every_mode_of_every_framework_passes_its_goldens(halfpixel):
-    result = halfpixel.json("verify")
+    # The sanitized program has only a few of its own.
+    result = halfpixel.json("verify", *[GOLDEN] * ("HALFPIXEL_SANITIZED" in os.environ))
     files = GOLDEN.glob("*/*.json")
     shipped = sum(len(json.loads(file.read_text())["cases"]) for file in files)
     assert result["failed"] == 0
