@@ -124,15 +124,18 @@ OptionValues& append_flags(ModelSteps& steps, OptionValues flags) {
   return steps.back();
 }
 
+bool has_geometry(const OptionValues& flags) {
+  return std::ranges::any_of(geometry_options,
+                             [&](Text name) { return flags.contains(std::string(name)); });
+}
+
 RequestText with_overrides(ModelSteps steps, const RequestText& given) {
   if (!given.steps.empty()) {
     fail("a model's steps cannot go with --then or steps; explain prints them as flags to edit");
   }
   ModelSteps replacements(steps.size());
-  const bool has_geometry = std::ranges::any_of(
-      geometry_options, [&](Text name) { return given.own.contains(std::string(name)); });
   for (const auto& flag : given.own) {
-    if (!has_geometry && flag.first.ends_with("-pixels") &&
+    if (!has_geometry(given.own) && flag.first.ends_with("-pixels") &&
         set_in_rule(steps, flag.first, flag.second))
       continue;
     for (const std::size_t k : groups_for(steps, flag.first)) replacements[k].insert(flag);

@@ -15,6 +15,8 @@ using ModelSteps = std::vector<OptionValues>;
 /// Returns the group that they went to.
 OptionValues& append_flags(ModelSteps& steps, OptionValues flags);
 
+bool has_geometry(const OptionValues& flags);
+
 /// The model's steps, with each given flag in the place of the model's, or else where one group
 /// would run it. A geometry replaces the whole of the first resize's, and a method every group's.
 RequestText with_overrides(ModelSteps steps, const RequestText& given);

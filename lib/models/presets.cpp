@@ -164,12 +164,18 @@ ModelSteps clean_fid(const Rule& keys, const OptionValues& /*given*/) {
 }
 
 /// The spacing is the data set's own, so it has no default.
-ModelSteps nnunet(const Rule& /*keys*/, const OptionValues& /*given*/) {
-  return {{{"like", "nnunet:image"}}};
+ModelSteps to_given_spacing(const char* like, const OptionValues& given) {
+  if (!has_geometry(given))
+    fail("nnU-Net resamples to the spacing of its data set's plans; give it with --spacing X,Y,Z");
+  return {{{"like", like}}};
 }
 
-ModelSteps nnunet_labels(const Rule& /*keys*/, const OptionValues& /*given*/) {
-  return {{{"like", "nnunet:labels"}}};
+ModelSteps nnunet(const Rule& /*keys*/, const OptionValues& given) {
+  return to_given_spacing("nnunet:image", given);
+}
+
+ModelSteps nnunet_labels(const Rule& /*keys*/, const OptionValues& given) {
+  return to_given_spacing("nnunet:labels", given);
 }
 
 /// `like` with the preset's own filter, unless it names one.

@@ -26,6 +26,13 @@ def test_nnunets_presets_are_the_recorded_profiles(halfpixel, preset, mode):
     assert_same(resized(halfpixel, *SPACINGS, "--preset", preset), expected)
 
 
+@pytest.mark.parametrize("preset", ["nnunet", "nnunet_labels"])
+def test_nnunets_presets_need_a_geometry(halfpixel, preset):
+    flags = "--preset", preset, "--from-spacing", "0.8,0.8,2.5"
+    assert "--spacing X,Y,Z" in halfpixel.refuses("resize", "in.npy", "-o", "out.npy", *flags)
+    assert resized(halfpixel, *flags, "--shape", "6,9,9").shape == (6, 9, 9)
+
+
 def test_a_job_takes_a_spacing(halfpixel):
     entry = {"input": "in.npy", "output": "job.npy", "spacing": 1, "from_spacing": [0.8, 0.8, 2.5]}
     Path("job.json").write_text(json.dumps({"version": 1, "jobs": [entry]}))
