@@ -111,6 +111,7 @@ int run_compare(const Arguments& arguments) {
   io::describe(input, request);
   choices.native_nodata = input.nodata;
   choices.origin = io::origin_along_axes(input);
+  choices.tilt = io::tilt_of(input);
   std::vector<Tensor> supplied;
   for (const std::string& text : arguments.values("reference")) {
     const auto [name, path] = parse_reference(text);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "io/codec.hpp"
 #include "profiles/origin.hpp"
@@ -65,17 +66,32 @@ std::vector<double> origin_along_axes(const Header& input) {
   return origin;
 }
 
+double tilt_of(const Header& input) {
+  const WorldTransform* const world = input.scan ? world_of_itk(*input.scan) : nullptr;
+  if (world == nullptr) return 0;
+  double angle = 0;
+  for (Triple step : world->steps) {
+    std::ranges::sort(step, {}, [](double part) { return std::abs(part); });
+    angle = std::max(angle, std::atan2(std::hypot(step[0], step[1]), std::abs(step[2])));
+  }
+  return angle * 180 / std::numbers::pi;
+}
+
 void follow_origin(const Header& input, Request& request) {
   if (!input.scan || input.scan->world() == nullptr) return;
   Pipeline pipeline = lower(request);
   for (std::size_t k = 0; k < pipeline.steps.size(); ++k) {
     auto* const resize = std::get_if<step::Resize>(&pipeline.steps[k]);
-    if (resize == nullptr || !lacks_origin(resize->like)) continue;
-    Header moved = input;
-    if (!pipeline.input.spacing.empty()) moved.scan->restate_spacing(pipeline.input.spacing);
-    if (k > 0) moved.scan->follow(way_back_after(k, input, pipeline));
-    resize->like = at_origin(resize->like, origin_along_axes(moved), pipeline.input.layout);
-    request = request_of(pipeline);
+    if (resize == nullptr) continue;
+    const std::string given = resize->like;
+    if (lacks_origin(given)) {
+      Header moved = input;
+      if (!pipeline.input.spacing.empty()) moved.scan->restate_spacing(pipeline.input.spacing);
+      if (k > 0) moved.scan->follow(way_back_after(k, input, pipeline));
+      resize->like = at_origin(given, origin_along_axes(moved), pipeline.input.layout);
+    }
+    if (resize->resamples()) resize->like = at_tilt(resize->like, tilt_of(input));
+    if (resize->like != given) request = request_of(pipeline);
   }
 }
 

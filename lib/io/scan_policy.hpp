@@ -23,7 +23,10 @@ void set_open_modes(Mode mode, Pipeline& pipeline);
 /// where the file states no place.
 std::vector<double> origin_along_axes(const Header& input);
 
-/// Gives each resize whose profile takes an origin that of the voxels it gets.
+/// The largest angle, in degrees, between an axis of the scan and the nearest of the world.
+double tilt_of(const Header& input);
+
+/// Gives each resize whose profile takes an origin and a tilt those of the voxels it gets.
 void follow_origin(const Header& input, Request& request);
 
 /// The input's grid with the output's axes, if the output has a grid or leaves one out. Throws

@@ -39,6 +39,16 @@ struct ItkAxis {
     return is_inside(index) ? position(index) : static_cast<double>(input - 1);
   }
 
+  /// Whether an output past `lowest` lies, but for rounding errors, on the border of a voxel.
+  [[nodiscard]] bool has_tie_from(double lowest) const {
+    constexpr double error = 1e-9;
+    return std::ranges::any_of(std::views::iota(std::int64_t{0}, output), [&](auto index) {
+      const double x = position(index);
+      return x > lowest && x < static_cast<double>(input) &&
+             std::abs(x - std::floor(x) - 0.5) < error;
+    });
+  }
+
   [[nodiscard]] bool moves() const {
     return output != input ||
            std::ranges::any_of(std::views::iota(std::int64_t{0}, output), [&](auto index) {
@@ -133,11 +143,32 @@ void add_itk_spline(Recipe& recipe, std::vector<ItkAxis> axes, const Store& stor
   }
 }
 
+/// In an oblique image the errors of ITK's positions differ from voxel to voxel, which no table for
+/// each axis can follow.
+void refuse_if_errors_decide(const Call& call, const std::vector<ItkAxis>& axes) {
+  const Profile& profile = call.profile();
+  if (profile.value("tilt").empty() || profile.number("tilt") == 0) return;
+  const auto refuse = [&](std::string_view decided, std::string_view remedy = "") {
+    fail("in an oblique scan ITK's rounding errors decide ", decided, ", and are not reproduced; ",
+         remedy, "itk:", profile.mode(), ",tilt=0 accepts another result there");
+  };
+  const bool picks = profile.mode() == "nearest";
+  for (const ItkAxis& axis : axes) {
+    if (picks && axis.has_tie_from(0)) refuse("the outputs that lie halfway between two voxels");
+    if (axis.has_tie_from(static_cast<double>(axis.input - 1)))
+      refuse("whether the last outputs are blank");
+  }
+  if (!picks && !is_float(call.input.dtype))
+    refuse(concat("single levels of ", name_of(call.input.dtype)),
+           "--cast float32 avoids that, and ");
+}
+
 Recipe itk_recipe(const Call& call) {
   using enum DType;
   call.require_dtype({int8, uint8, int16, uint16, int32, int64, float32, float64});
   if (call.fill().size() > 1) call.refuse("takes one --fill value as its default pixel");
   const std::vector<ItkAxis> axes = itk_axes(call);
+  refuse_if_errors_decide(call, axes);
   const Store store{call.input.dtype, Rounding::toward_zero};
   Recipe recipe(call.input);
   if (call.profile().mode() == "linear") add_itk_linear(recipe, axes, store);
@@ -187,7 +218,7 @@ const Framework& itk_framework() {
       .modes = {{"nearest", Family::nearest},
                 {"linear", Family::linear},
                 {"bspline", Family::cubic}},
-      .keys = {{"origin", Key::Kind::numbers, ""}},
+      .keys = {{"origin", Key::Kind::numbers, ""}, {"tilt", Key::Kind::number, ""}},
       .recipe = itk_recipe,
       .code = itk_code,
       .caveat =

@@ -14,4 +14,7 @@ bool lacks_origin(const std::string& like);
 std::string at_origin(const std::string& like, std::span<const double> origin,
                       std::string_view layout);
 
+/// `like`, with an oblique input's tilt if it takes one and gives none.
+std::string at_tilt(const std::string& like, double tilt);
+
 }  // namespace halfpixel

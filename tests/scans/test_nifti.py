@@ -41,7 +41,7 @@ LINEAR = "--mode linear --no-antialias"
         f"--shape 9,17,40 {LINEAR} --coord align_corners",
         f"--size 20x20 {LINEAR} --coord asymmetric --crop 12x14+3+1",
         f"--box 3.5,2,25,20 --size 30x30 {LINEAR}",
-        "--spacing 1 --like itk:linear",
+        "--spacing 1 --like itk:linear,tilt=0",
         "--scale 1.3 --like scipy,order=1",
         "--scale 1.3 --like torch:trilinear",
         "--flip horizontal --rotate 90",
@@ -134,6 +134,42 @@ def test_itk_follows_the_files_origin(halfpixel, direction, mode, method, spacin
         halfpixel("resize", "in.nii", "-o", "ours.nii", *before, *flags)
         sitk.WriteImage(resampled(given, method, spacing), "theirs.nii")
         halfpixel("diff", "theirs.nii", "ours.nii")
+
+
+METHODS = {
+    "nearest": sitk.sitkNearestNeighbor,
+    "linear": sitk.sitkLinear,
+    "bspline": sitk.sitkBSpline,
+}
+
+
+@pytest.mark.parametrize(
+    ("mode", "dtype", "spacing", "cause"),
+    [
+        ("nearest", "int16", 1.5, "halfway"),
+        ("linear", "int16", 2, "levels of int16"),
+        ("bspline", "int16", 2, "levels of int16"),
+        ("linear", "float32", 0.5, "blank"),
+        ("nearest", "int16", 1.37, None),
+        ("nearest", "int16", 2, None),
+        ("linear", "float32", 1.5, None),
+        ("bspline", "float32", 1.37, None),
+    ],
+)
+def test_an_oblique_scan_gets_itks_result_or_a_refusal(halfpixel, mode, dtype, spacing, cause):
+    voxels = np.random.default_rng(0).normal(0, 300, (12, 30, 36)).astype(dtype)
+    voxels[:, :15] = -1024
+    image = sitk.GetImageFromArray(voxels)
+    image.SetOrigin((-179.3, -204.651, -311.7))
+    image.SetDirection(nibabel.eulerangles.euler2mat(0.3, -0.2, 2.5).ravel())
+    sitk.WriteImage(image, "in.nii")
+    theirs = resampled(sitk.ReadImage("in.nii"), METHODS[mode], (spacing,) * 3)
+    words = "resize", "in.nii", "-o", "ours.npy", "--spacing", spacing, "--like"
+    if cause:
+        assert cause in halfpixel.refuses(*words, f"itk:{mode}")
+    halfpixel(*words, f"itk:{mode},tilt=0" if cause else f"itk:{mode}")
+    error = np.abs(np.load("ours.npy") - sitk.GetArrayFromImage(theirs)).max()
+    assert (error > 4e-6 * np.abs(voxels).max()) == bool(cause)
 
 
 @pytest.mark.parametrize("in_plane", [0.7, float(np.float32(0.7))])

@@ -214,7 +214,8 @@ std::vector<Contender> contenders(Family family, const Request& geometry, const 
   }
   for (std::size_t k = 0; k < all.size(); ++k) {
     all[k].order = k;
-    all[k].request.like = at_origin(all[k].request.like, choices.origin, geometry.layout);
+    std::string& like = all[k].request.like;
+    like = at_tilt(at_origin(like, choices.origin, geometry.layout), choices.tilt);
   }
   return all;
 }

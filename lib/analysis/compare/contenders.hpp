@@ -38,8 +38,9 @@ struct Choices {
   std::vector<Reference> references;
   /// A file's own mark of missing samples, which the native rows follow and frameworks do not.
   std::optional<NoData> native_nodata;
-  /// A scan's origin, for the profiles that take one.
+  /// A scan's origin and tilt, for the profiles that take them.
   std::vector<double> origin;
+  double tilt = 0;
 };
 
 struct Contender {
