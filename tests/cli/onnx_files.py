@@ -83,8 +83,8 @@ def opsets(version):
     return [message({2: version}), message({1: "local", 2: 1})]
 
 
-def model(body, opset=19, functions=()):
-    return message({1: 10, 7: body, 8: opsets(opset), 25: functions})
+def model(body, opset=19, functions=(), producer=""):
+    return message({1: 10, 2: producer, 7: body, 8: opsets(opset), 25: functions})
 
 
 def one_resize(shape, sizes=None, scales=None, dtype="float32", name="up", **attributes):
@@ -92,6 +92,27 @@ def one_resize(shape, sizes=None, scales=None, dtype="float32", name="up", **att
     constants = {"scales": list(map(float, scales))} if scales else {"sizes": sizes}
     resize = node("Resize", inputs, "y", name, **{"mode": "linear"} | attributes)
     return model(graph([resize], [value("x", shape, dtype)], **constants))
+
+
+def recomputed_resize(factor, source="x", recorded=None, producer="pytorch"):
+    """Resizes x to the lengths of `source` times a factor, as `recompute_scale_factor` is exported."""
+    product = node("Mul", ["real", "factor"], "product")
+    if recorded:
+        record = (
+            f"%mul : call_function[target=operator.mul](args = (%real, {recorded}), kwargs = {{}})"
+        )
+        product += message({9: message({1: "pkg.torch.onnx.fx_node", 2: record})})
+    nodes = [
+        node("Pad", ["x", "pads"], "padded"),
+        node("Shape", [source], "lengths", start=2),
+        node("Cast", ["lengths"], "real", to=1),
+        product,
+        node("Cast", ["product"], "whole", to=7),
+        node("Concat", ["leading", "whole"], "sizes", axis=0),
+        node("Resize", ["x", "", "", "sizes"], "y", mode="linear"),
+    ]
+    constants = {"factor": [factor], "leading": [1, 3], "pads": [0, 0, 1, 1, 0, 0, 0, 0]}
+    return model(graph(nodes, [value("x", [1, 3, "h", "w"])], **constants), producer=producer)
 
 
 def deeplab_head():

@@ -5,7 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from onnx_files import deeplab_head, function, graph, model, node, one_resize, value
+from onnx_files import (
+    deeplab_head,
+    function,
+    graph,
+    model,
+    node,
+    one_resize,
+    recomputed_resize,
+    value,
+)
 
 PICTURE = [1, 3, 37, 45]
 VARYING = ["batch", 3, "height", "width"]
@@ -117,6 +126,35 @@ def test_varying_shapes_are_swept_unless_given(halfpixel):
     for shape in "1,3,100,100", "x=1x3x100x100":
         [entry] = halfpixel.json("audit", "m.onnx", "--from-shape", shape)["nodes"]
         assert (entry["from_shape"], entry["swept"]) == ([1, 3, 100, 100], None)
+
+
+def test_sizes_that_float32_miscounts_are_different(halfpixel):
+    words = "audit", saved(recomputed_resize(0.7)), "--on", "onnxruntime"
+    for given in [], ["--from-shape", "1,3,90,170"]:
+        [entry] = halfpixel.json(*words, *given, "--fix", "f.onnx", status=1)["nodes"]
+        finding = entry["on"]["onnxruntime"]
+        assert finding["shape"][2:] == [int(length * 0.7) for length in finding["from_shape"][2:]]
+        assert finding["verdict"] == "different"
+        assert "sizes in float32" in finding["cause"]
+        assert entry["fix"]["kind"] == "failed"
+    audit = halfpixel.json(*words, "--from-shape", "1,3,64,100", "--fix", "f.onnx")
+    assert audit["pinned"] == {"x": [1, 3, 64, 100]}
+
+
+@pytest.mark.parametrize(
+    ("factor", "options", "status"),
+    [
+        (0.7, {"recorded": 0.7}, 1),
+        (1.15, {}, 1),
+        (0.75, {}, 0),
+        (0.7, {"recorded": 0.1 * 7}, 0),
+        (0.7, {"producer": "tf2onnx"}, 0),
+        (0.7, {"source": "padded"}, 0),
+    ],
+)
+def test_only_pytorchs_own_factor_is_recounted(halfpixel, factor, options, status):
+    saved(recomputed_resize(factor, **options))
+    halfpixel("audit", "m.onnx", "--on", "onnxruntime", status=status)
 
 
 def test_a_varying_batch_needs_no_sweep(halfpixel):

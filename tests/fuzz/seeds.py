@@ -11,7 +11,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tests" / "cli"))
 
-from onnx_files import deeplab_head, one_resize  # noqa: E402
+from onnx_files import deeplab_head, one_resize, recomputed_resize  # noqa: E402
 from scans import ct, nifti  # noqa: E402
 from test_formats import readable_files  # noqa: E402
 
@@ -79,6 +79,7 @@ def onnx_models():
         graph = field(5, floats + values) + field(1, field(5, field(6, field(5, floats + values))))
         yield b"\x08\x08" + field(7, graph)
     yield deeplab_head()
+    yield recomputed_resize(0.7, recorded=0.7)
     yield one_resize(["n", 3, "h", 9], scales=[1, 1, 0.7, 2], mode="cubic", antialias=1)
 
 

@@ -139,7 +139,8 @@ bool have_same_weights(const diagnosis::Yardstick& first, const Recipe& second) 
          first.compare_weights(second).worst_distance / 2 <= tolerance_of(second);
 }
 
-Judge::Judge(Resizing node) : node_(std::move(node)), reference_(reference_of(node_), 1) {}
+Judge::Judge(Resizing node)
+    : node_(std::move(node)), reference_(reference_of(node_.recounted()), 1) {}
 
 Outcome Judge::on(const Runtime& runtime, const Resizing& variant) const {
   std::optional<Outcome> best;
@@ -172,6 +173,9 @@ Outcome Judge::of(const Request& request) const {
       outcome.recipe = std::move(recipe);
     } else {
       outcome.finding.cause = concat("gives the shape ", recipe.output.shape, ", not ", expected);
+      if (node_.recounted() != node_)
+        outcome.finding.cause +=
+            ": the graph computes its sizes in float32, and PyTorch in float64";
     }
   } catch (const NoRightAnswer& error) {
     outcome.finding.cause = error.what();

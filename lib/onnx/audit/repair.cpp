@@ -94,6 +94,11 @@ class Repairer {
     if (std::ranges::count(site_.path, shapes::Hop::by_reference, &shapes::Hop::attribute) != 0) {
       fail("it lies in a graph that is passed to a function");
     }
+    // Other nodes may use the same lengths, and would no longer fit a node that had other ones.
+    for (const Resizing& call : site_.samples) {
+      if (call.recounted() == call) continue;
+      fail("its sizes come from other nodes; an export at a fixed size has PyTorch's");
+    }
     const std::vector<NewLengths> choices = lengths_to_try();
     std::vector<Attributes> variants = variants_of(known_);
     if (lengths_of(judges_[0].node()) > most_varied_lengths) variants.resize(1);

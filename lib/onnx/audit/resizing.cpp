@@ -108,6 +108,14 @@ bool Resizing::has_one_size() const {
   return are_known(roi);
 }
 
+Resizing Resizing::recounted() const {
+  Resizing changed = *this;
+  for (std::size_t axis = 0; axis < size_factors.size(); ++axis) {
+    changed.sizes[axis] = std::floor(input[axis] * size_factors[axis]);
+  }
+  return changed;
+}
+
 Resizing Resizing::with_sizes(Numbers lengths) const {
   Resizing changed = with_scales({});
   changed.sizes = std::move(lengths);
@@ -118,10 +126,24 @@ Resizing Resizing::with_scales(Numbers factors) const {
   Resizing changed = *this;
   changed.scales = std::move(factors);
   changed.sizes.clear();
+  changed.size_factors.clear();
   changed.attributes.axes.clear();
   changed.attributes.aspect_policy = "stretch";
   changed.surroundings.origin = shapes::Origin::constant;
   return changed;
+}
+
+double narrow_product(double length, double factor) {
+  return std::floor(static_cast<float>(factor) * static_cast<float>(length));
+}
+
+std::optional<std::int64_t> first_miscounted(double factor) {
+  constexpr std::int64_t longest = 8192;
+  for (std::int64_t count = 1; count <= longest; ++count) {
+    const auto length = static_cast<double>(count);
+    if (narrow_product(length, factor) != std::floor(factor * length)) return count;
+  }
+  return std::nullopt;
 }
 
 double lengths_of(const Resizing& node) {

@@ -65,6 +65,9 @@ struct Resizing {
   Numbers roi;
   /// The reference. Without one, that is ONNX Runtime.
   std::optional<Original> original;
+  /// For each axis, where the graph's sizes are the input's times these in float32, and PyTorch
+  /// multiplied in float64. Empty if that gives the same lengths.
+  Numbers size_factors;
 
   auto operator<=>(const Resizing&) const = default;
 
@@ -78,10 +81,17 @@ struct Resizing {
   [[nodiscard]] bool is_spatial(std::size_t axis) const;
   /// Whether only its batch and its channels, which it leaves as they are, may be unknown.
   [[nodiscard]] bool has_one_size() const;
+  /// With the sizes that PyTorch makes of `size_factors`.
+  [[nodiscard]] Resizing recounted() const;
   /// The same call, with constant sizes or scales for every axis.
   [[nodiscard]] Resizing with_sizes(Numbers lengths) const;
   [[nodiscard]] Resizing with_scales(Numbers factors) const;
 };
+
+/// A length times a factor, rounded down, as a graph works it out in float32.
+double narrow_product(double length, double factor);
+/// The first length for which that is not what float64 gives, as 90 for 0.7.
+std::optional<std::int64_t> first_miscounted(double factor);
 
 /// The sum of the lengths in and out, which is about what it costs to judge.
 double lengths_of(const Resizing& node);

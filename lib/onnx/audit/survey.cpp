@@ -139,6 +139,7 @@ void choose_samples(Site& site, const std::vector<Resizing>& trials) {
   }
   // Sizes that the model computes come in pairs of its own, and others would never occur.
   const bool has_own_rule = (known.original && !known.original->scales.empty()) ||
+                            !known.size_factors.empty() ||
                             (shapes::are_known(known.scales) && shapes::are_known(known.sizes));
   if (!follows_inputs || has_own_rule) add_samples(site, sweep_of(known));
   site.swept = concat(site.samples.size(), " sizes, as ",
@@ -146,7 +147,7 @@ void choose_samples(Site& site, const std::vector<Resizing>& trials) {
                                      : "its shapes cannot be worked out");
 }
 
-Site site_of(const shapes::Sighting& sighting, const std::vector<Resizing>& trials) {
+Site site_of(const shapes::Sighting& sighting, std::vector<Resizing> trials) {
   const shapes::Operands& node = sighting.operands;
   Site site{.name = label_of(*node.node, 1000), .op = node.node->op_type(), .path = sighting.path};
   for (const shapes::Hop& hop : std::span(site.path).first(site.path.size() - 1)) {
@@ -158,6 +159,11 @@ Site site_of(const shapes::Sighting& sighting, const std::vector<Resizing>& tria
     return site;
   }
   site.known = shared_by(trials, declared.value_or(Resizing{}));
+  if (constexpr std::size_t sizes = 3; node.has(sizes) && !node.input(sizes).factors.empty()) {
+    site.known.size_factors = size_factors_of(trials.empty() ? std::vector{site.known} : trials,
+                                              node.input(sizes).factors);
+    for (Resizing& trial : trials) trial.size_factors = site.known.size_factors;
+  }
   site.is_guessed = !node.input(0).dtype || (!node.input(0).shape && site.known.scales.empty());
   sample_site(site, trials);
   return site;
@@ -202,7 +208,7 @@ Survey survey_of(const Model& model, const shapes::InputShapes& given) {
     }
   }
   for (std::size_t k = 0; k < trials.size(); ++k) {
-    survey.sites.push_back(site_of(declared.resizes[k], trials[k]));
+    survey.sites.push_back(site_of(declared.resizes[k], std::move(trials[k])));
   }
   return survey;
 }

@@ -29,6 +29,7 @@ Resizing at_size(const Resizing& known, const SizeChange& change) {
     fill_in(input, axis == 0 ? 1 : 3);
     double length = is_spatial ? length_of(change.to) : input;
     if (axis >= 2 && !original.sizes.empty()) length = original.sizes[axis - 2];
+    if (!known.size_factors.empty()) length = narrow_product(input, known.size_factors[axis]);
     double scale = length / input;
     if (axis >= 2 && !original.scales.empty()) {
       scale = original.scales[axis - 2];
@@ -47,16 +48,6 @@ Resizing at_size(const Resizing& known, const SizeChange& change) {
   return node;
 }
 
-/// The first length whose product with a factor rounds down to another in float32, as 90 times 0.7.
-std::optional<std::int64_t> first_miscounted(double scale) {
-  constexpr std::int64_t longest = 8192;
-  for (std::int64_t length = 1; length <= longest; ++length) {
-    const float narrow = static_cast<float>(scale) * static_cast<float>(length);
-    if (std::floor(narrow) != std::floor(scale * static_cast<double>(length))) return length;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 std::vector<Resizing> sweep_of(const Resizing& known) {
@@ -64,6 +55,7 @@ std::vector<Resizing> sweep_of(const Resizing& known) {
   if (known.has_one_size()) return {at_size(known, changes[0])};
   Numbers scales = known.original ? known.original->scales : Numbers{};
   scales.insert(scales.end(), known.scales.begin(), known.scales.end());
+  scales.insert(scales.end(), known.size_factors.begin(), known.size_factors.end());
   for (const double scale : scales) {
     if (!shapes::is_known(scale) || scale == std::floor(scale)) continue;
     if (const auto length = first_miscounted(scale))

@@ -98,21 +98,70 @@ std::optional<Original> parsed_call(std::string_view record, const Resizing& nod
   return call;
 }
 
+/// Empty if the node has none.
+std::string_view record_on(const NodeProto& node) {
+  constexpr std::size_t longest_record = 4096;
+  constexpr int most_entries = 64;
+  for (int k = 0; k < std::min(node.metadata_props_size(), most_entries); ++k) {
+    const auto& entry = node.metadata_props(k);
+    if (entry.key() == "pkg.torch.onnx.fx_node" && entry.value().size() <= longest_record)
+      return entry.value();
+  }
+  return {};
+}
+
+/// The number that a factor was before it became float32. Without a record, that is a guess: a
+/// simple fraction, such as 7/10 or 5/6.
+std::optional<double> python_number(const shapes::Factor& factor) {
+  constexpr int largest_denominator = 1000;
+  const auto rounds_to_it = [&](double number) {
+    return static_cast<float>(number) == factor.value;
+  };
+  std::string_view arguments = between(record_on(*factor.node), "operator.mul](args = (", ")");
+  while (!arguments.empty()) {
+    const Numbers literal = literals_in(next_argument(arguments));
+    if (literal.size() == 1 && rounds_to_it(literal[0])) return literal[0];
+  }
+  for (int denominator = 1; denominator <= largest_denominator; ++denominator) {
+    const double fraction = std::rint(factor.value * denominator) / denominator;
+    if (rounds_to_it(fraction)) return fraction;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
+Numbers size_factors_of(const std::vector<Resizing>& calls,
+                        const std::vector<shapes::Factor>& candidates) {
+  const Resizing& first = calls.at(0);
+  const std::size_t rank = first.input.size();
+  if (!first.surroundings.is_from_pytorch || !first.attributes.axes.empty() ||
+      first.attributes.aspect_policy != "stretch") {
+    return {};
+  }
+  Numbers factors(rank, 1);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    const auto gives_sizes = [&](double factor) {
+      return std::ranges::all_of(calls, [&](const Resizing& call) {
+        return call.input.size() == rank && call.sizes.size() == rank && factor < 0x1p31 &&
+               call.sizes[axis] == narrow_product(call.input[axis], factor);
+      });
+    };
+    if (gives_sizes(1)) continue;
+    const auto found = std::ranges::find_if(candidates, gives_sizes, &shapes::Factor::value);
+    const auto number = found == candidates.end() ? std::nullopt : python_number(*found);
+    if (!number) return {};
+    factors[axis] = *number;
+  }
+  const auto matters = [](double factor) { return first_miscounted(factor).has_value(); };
+  return std::ranges::any_of(factors, matters) ? factors : Numbers{};
+}
+
 std::optional<Original> recorded_torch_call(const NodeProto& proto, const Resizing& node) {
-  constexpr std::size_t longest_record = 4096;
-  const auto& entries = proto.metadata_props();
-  const auto record = std::find_if(entries.begin(), entries.end(), [](const auto& entry) {
-    return entry.key() == "pkg.torch.onnx.fx_node";
-  });
   // A tool that moves the channels to the end keeps the record, which then says nothing of the
   // axes.
-  if (record == entries.end() || record->value().size() > longest_record || node.input.size() < 3 ||
-      node.is_spatial(0) || node.is_spatial(1)) {
-    return std::nullopt;
-  }
-  return parsed_call(record->value(), node);
+  if (node.input.size() < 3 || node.is_spatial(0) || node.is_spatial(1)) return std::nullopt;
+  return parsed_call(record_on(proto), node);
 }
 
 }  // namespace halfpixel::onnx::auditing

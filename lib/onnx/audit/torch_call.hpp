@@ -8,4 +8,9 @@ namespace halfpixel::onnx::auditing {
 /// many axes as the node.
 std::optional<Original> recorded_torch_call(const NodeProto& proto, const Resizing& node);
 
+/// `Resizing::size_factors` for the calls of one node: those of the candidates that give the sizes
+/// of them all. `recompute_scale_factor` leads to such a graph.
+Numbers size_factors_of(const std::vector<Resizing>& calls,
+                        const std::vector<shapes::Factor>& candidates);
+
 }  // namespace halfpixel::onnx::auditing

@@ -30,6 +30,12 @@ enum class Storage : std::uint8_t { plain, blocked, convolved };
 
 using Index = std::vector<std::int64_t>;
 
+/// A float32 constant, and the Mul that applies it.
+struct Factor {
+  const NodeProto* node = nullptr;
+  double value = 1;
+};
+
 struct Fact {
   std::optional<DType> dtype;
   /// Nothing if even the rank is unknown.
@@ -38,6 +44,8 @@ struct Fact {
   Numbers values;
   Origin origin = Origin::computed;
   Storage storage = Storage::plain;
+  /// The last ones that a small tensor's elements may have been multiplied by.
+  std::vector<Factor> factors;
 
   [[nodiscard]] bool is_small() const;
   /// With broadcasting. Unknown outside the tensor, and in a large one.

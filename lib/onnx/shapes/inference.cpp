@@ -67,6 +67,23 @@ bool settle(Fact& fact) {
 
 Fact without_values(Fact fact) { return {fact.dtype, std::move(fact.shape)}; }
 
+std::vector<Factor> factors_after(const Operands& node) {
+  constexpr std::size_t most_factors = 8;
+  std::vector<Factor> own;
+  std::vector<Factor> inherited;
+  for (const auto& input : node.inputs) {
+    if (!input) continue;
+    if (inherited.size() < most_factors)
+      inherited.insert(inherited.end(), input->factors.begin(), input->factors.end());
+    if (node.node->op_type() == "Mul" && input->origin != Origin::computed &&
+        input->dtype == DType::float32 && input->values.size() == 1) {
+      own = {{node.node, input->values[0]}};
+    }
+  }
+  inherited.resize(std::min(inherited.size(), most_factors));
+  return own.empty() ? inherited : own;
+}
+
 class Walk {
  public:
   explicit Walk(const Model& model) : model_(model) {
@@ -218,7 +235,6 @@ class Walk {
     if (result_.resizes.size() == most_resizes) {
       fail("is too large to audit: it has over ", most_resizes, " calls of Resize and Upsample");
     }
-    for (const auto& entry : operands.node->metadata_props()) count(entry.key());
     result_.resizes.push_back({path_, operands, is_idle_});
   }
 
@@ -247,6 +263,7 @@ class Walk {
       output.origin = origin;
       output.storage = storage;
     }
+    if (!outputs[0].values.empty()) outputs[0].factors = factors_after(operands);
     if (!fits && !is_uncertain_ && result_.misfit == nullptr) result_.misfit = &node;
     return outputs;
   }
