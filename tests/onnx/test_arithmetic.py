@@ -276,3 +276,18 @@ def test_fast_stays_exact_where_the_importer_drops_antialias(tmp_path):
     options = {"like": "pillow:bilinear", "size": "48x32"}
     run = exported(tmp_path, "openvino", fast=True, from_size="200x90", **options)
     assert_as_resize(run, [(200, 90)], **options)
+
+
+def test_a_float16_result_is_a_float32_one_rounded(tmp_path):
+    """Near zero, float16's last place is finer than the float32 sums that it comes from."""
+    steps = [
+        {"cast": "float32", "size": "97x83", "like": "torch:bicubic"},
+        {"size": "50x41", "like": "torch:bilinear,antialias=true", "mean": 124, "std": 58},
+    ]
+    graph = exported(tmp_path, steps=[*steps, {"dtype": "float16"}])
+    for size in random_sizes(3, 8, 200):
+        wide, ours = halfpixel.resize(noise(*size), steps=steps), graph(noise(*size))[0]
+        bound = 4e-6 * 255 / 58
+        assert ours.dtype == np.float16
+        assert (np.float16(wide - bound) <= ours).all()
+        assert (ours <= np.float16(wide + bound)).all()
