@@ -183,7 +183,13 @@ std::string output_for(Text pattern, const Match& input) {
     const Text word =
         pattern.substr(open, std::min(pattern.find('}', open), pattern.size()) - open + 1);
     output += pattern.substr(0, open);
-    output += values.at(parse_choice("placeholder", word, words));
+    if (constexpr Text cutting = "{stem%"; word.starts_with(cutting) && word.ends_with('}')) {
+      const Text suffix = word.substr(cutting.size(), word.size() - cutting.size() - 1);
+      const bool has_it = stem.ends_with(suffix) && stem != suffix;
+      output += stem.substr(0, stem.size() - (has_it ? suffix.size() : 0));
+    } else {
+      output += values.at(parse_choice("placeholder", word, words));
+    }
     pattern.remove_prefix(open + word.size());
     // An empty {dir} takes its slash with it, or the path could start at the root.
     if (pattern.starts_with('/') && (output.empty() || output.ends_with('/')))

@@ -24,7 +24,7 @@ bool has_wildcards(std::string_view pattern);
 std::vector<Match> find_inputs(const std::string& base, const std::string& pattern,
                                std::vector<std::string>& notes);
 
-/// Fills in {dir}, {stem}, {ext} and {name}. Throws for any other word in braces.
+/// Fills in {dir}, {stem}, {stem%SUFFIX}, {ext} and {name}. Throws for any other word in braces.
 std::string output_for(std::string_view pattern, const Match& input);
 
 /// A pattern's folders before its first placeholder.

@@ -431,3 +431,14 @@ def test_a_yolo_folder_as_people_keep_it(halfpixel):
         "classes.txt": b"cat\r\ndog\r\n",
     }
     assert halfpixel.json(*RESIZE, *YOLO, "--size", "9x9", status=1)["failed"] == 1
+
+
+def test_a_pattern_takes_a_suffix_off_the_stem(halfpixel):
+    for name, mask in [("a_0000", "a"), ("b_0000_0000", "b_0000"), ("c", "c"), ("_0000", "_0000")]:
+        picture(f"{name}.png")
+        save(f"masks/{mask}.png", LABELS + len(name))
+    flags = "--mask", "masks/{stem%_0000}.png", "--mask-output", "out_masks/{stem%_0000}.{ext}"
+    halfpixel(*RESIZE, *flags, "--flip", "vertical")
+    assert sorted(os.listdir("out_masks")) == sorted(os.listdir("masks"))
+    for name in os.listdir("masks"):
+        assert np.array_equal(read(f"out_masks/{name}"), read(f"masks/{name}")[::-1])
