@@ -326,10 +326,26 @@ def test_a_mask_takes_its_pictures_orientation():
         assert np.array_equal(moved, x[0])
 
 
-@pytest.mark.parametrize(("drawn_on", "box"), [("upright", [0, 0, 6, 4]), (None, [54, 36, 60, 40])])
+@pytest.mark.parametrize(
+    ("drawn_on", "box"),
+    [("upright", [0, 0, 6, 4]), (None, [0, 0, 6, 4]), ("stored", [54, 36, 60, 40])],
+)
 def test_drawn_on_tells_where_no_size_does(drawn_on, box):
     file = turned(picture(0).resize((30, 20)), "PNG", 3)
     assert Transform(scale=2, drawn_on=drawn_on)(file, boxes=[[0, 0, 3, 2]])[1].tolist() == [box]
+
+
+def test_boxes_are_upright_unless_a_size_or_a_mask_says_otherwise():
+    def moved(tag, boxes, **mask):
+        file = turned(picture(0).resize((30, 20)), "PNG", tag)
+        return Transform(scale=2)(file, boxes=boxes, **mask)[-1].tolist()
+
+    box, upright, stored = [[0, 0, 3, 2]], [[0, 0, 6, 4]], [[36, 0, 40, 6]]
+    assert moved(6, box) == upright
+    for size, expected in [((30, 20), upright), ((20, 30), stored)]:
+        assert moved(6, tv_tensors.BoundingBoxes(box, format="XYXY", canvas_size=size)) == expected
+        assert moved(6, box, mask=np.zeros(size, np.uint8)) == expected
+    assert moved(3, box, mask=np.zeros((20, 30), np.uint8)) == [[54, 36, 60, 40]]
 
 
 def test_masks_in_colour():

@@ -179,8 +179,10 @@ class Transform:
         return _arguments_changed(sample, lambda _x, _role: next(results))
 
     def _route_for(self, source: Any, parts: list[tuple[Any, str]]) -> Route:
-        """By default that of the pixels as stored, unless a size is only the upright one."""
-        route = self.route(source, stored=self._drawn_on != "upright")
+        """Where no size tells, a mask lies as stored and boxes are upright, as in the program."""
+        has_mask = any(role == "mask" for _, role in parts)
+        is_stored = self._drawn_on == "stored" if self._drawn_on else has_mask
+        route = self.route(source, stored=is_stored)
         if self._drawn_on:
             return route
         height, width = route.input_height, route.input_width
@@ -191,7 +193,7 @@ class Transform:
                 if getattr(x, "ndim", 0) == 3 and set(size) != {height, width}:
                     size = x.shape[:2]
             if size is not None and tuple(size) == (width, height) != (height, width):
-                return self.route(source)
+                return self.route(source, stored=not is_stored)
         return route
 
     def _moved(self, x: Any, role: str, source: Any, route: Any) -> Any:
