@@ -25,16 +25,11 @@ bool is_sparse(const Filter& filter, const TensorType& input) {
          length * size_of(input.dtype) > most_bytes_per_output * filter.taps.outputs();
 }
 
-/// Whether `wide_bilinear` does both passes, and reaches their taps where they lie.
+/// Whether one kernel does both passes, and reaches their taps where they lie.
 bool loads_corners(const Step& first, const Filter& across, const TensorType& input) {
   const auto* const down = std::get_if<Filter>(&first);
-  const auto is_usual = [](const Filter& filter) {
-    return filter.taps.most_taps() <= 2 && filter.arithmetic == Arithmetic{};
-  };
-  const std::int64_t channels = split_at(input.shape, across.axis).inner;
-  return down != nullptr && down->axis + 1 == across.axis && input.dtype == DType::float32 &&
-         (channels == 3 || channels == 4) && is_usual(*down) && is_usual(across) &&
-         3 * down->taps.outputs() <= 2 * input.shape[down->axis];
+  return down != nullptr && down->axis + 1 == across.axis &&
+         make_bilinear(*down, across, {input, across.axis}) != nullptr;
 }
 
 /// The pixels that a filter reads. Its taps are renumbered to count among them.
