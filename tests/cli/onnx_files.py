@@ -95,7 +95,7 @@ def one_resize(shape, sizes=None, scales=None, dtype="float32", name="up", **att
 
 
 def recomputed_resize(factor, source="x", recorded=None, producer="pytorch"):
-    """Resizes x to the lengths of `source` times a factor, as `recompute_scale_factor` is exported."""
+    """Resizes x to the lengths of `source` times a factor, as under `recompute_scale_factor`."""
     product = node("Mul", ["real", "factor"], "product")
     if recorded:
         record = (
