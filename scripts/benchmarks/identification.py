@@ -1,6 +1,6 @@
 """How often identify recovers, from three photos, a pipeline written with the real libraries.
 
-    scripts/bench identification [tuning | held-out | further | NAME...]
+    scripts/bench identification [tuning | held-out | MODULE | NAME...]
 
 The first answer is then run on a fourth picture, of another size. The libraries' outputs are kept
 in ~/.cache/halfpixel/identification; delete that folder after changing a pipeline.
@@ -12,7 +12,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,8 +30,10 @@ PHOTOS = {
 }
 VOLUMES = (41, 157, 151), (56, 131, 144), (33, 172, 183), (47, 139, 166)
 FURTHER = "3"
-# Each module of pipelines, and the file that lists their names once their outputs are written.
-NAMES = {"pipelines": CACHE / "names.json", "further_pipelines": CACHE / "further_names.json"}
+# The modules of `pipelines`. The search was not tuned on the second group.
+GROUPS = {
+    "tuning": ["classic", "assorted", "recognition", "generation"],
+}
 
 
 def write_inputs() -> None:
@@ -60,25 +61,27 @@ def inputs_of(name: str) -> tuple[Path, Path]:
 
 
 def write_outputs(module: str) -> None:
-    pipelines = importlib.import_module(module).PIPELINES
+    importlib.import_module(f"pipelines.{module}")
+    pipelines = importlib.import_module("pipelines").PIPELINES[f"pipelines.{module}"]
     for name, pipeline in pipelines.items():
         folder, further = inputs_of(name)
         (CACHE / "outputs" / name).mkdir(parents=True, exist_ok=True)
         for path in folder.iterdir():
             np.save(CACHE / "outputs" / name / path.stem, np.ascontiguousarray(pipeline(path)))
         np.save(CACHE / "further" / name, np.ascontiguousarray(pipeline(further)))
-    NAMES[module].write_text(json.dumps(list(pipelines)))
+    (CACHE / f"{module}.json").write_text(json.dumps(list(pipelines)))
 
 
-def groups() -> dict[str, list[str]]:
-    """Every third name, in the order of their checksums, is held out while identify is tuned."""
-    names = json.loads(NAMES["pipelines"].read_text())
-    held_out = sorted(names, key=lambda name: zlib.crc32(name.encode()))[2::3]
-    return {
-        "tuning": [name for name in names if name not in held_out],
-        "held-out": [name for name in names if name in held_out],
-        "further": json.loads(NAMES["further_pipelines"].read_text()),
-    }
+def names_in(word: str) -> list[str]:
+    """Of a group, a module or a pipeline."""
+    if word in GROUPS:
+        return [name for module in GROUPS[word] for name in names_in(module)]
+    if not any(word in modules for modules in GROUPS.values()):
+        return [word]
+    listing = CACHE / f"{word}.json"
+    if not listing.exists():
+        write_outputs(word)
+    return list(json.loads(listing.read_text()))
 
 
 def holds_further(name: str, args: list[str]) -> bool:
@@ -135,13 +138,7 @@ def report(title: str, names: list[str]) -> None:
 
 if __name__ == "__main__":
     print(hardware(), end="\n\n")
-    if not NAMES["pipelines"].exists():
+    if not (CACHE / "photos").exists():
         write_inputs()
-    for module, listing in NAMES.items():
-        if not listing.exists():
-            write_outputs(module)
-    chosen = sys.argv[1:] or list(groups())
-    for group in (word for word in chosen if word in groups()):
-        report(group, groups()[group])
-    if single := [word for word in chosen if word not in groups()]:
-        report("chosen", single)
+    for word in sys.argv[1:] or GROUPS:
+        report(word, names_in(word))

@@ -1,10 +1,6 @@
-"""Preprocessing as public model repositories write it, with the real libraries.
-
-Each function takes a file's path. Its name says whose steps it follows.
-"""
+"""The best-known models, by library."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,55 +10,28 @@ import scipy.ndimage
 import skimage
 import tensorflow as tf
 import torch
-import transformers
 from PIL import Image, ImageOps
 from torch.nn import functional
 from torchvision import io
 from torchvision import transforms as v1
 from torchvision.transforms import v2
 
-Pipeline = Callable[[Path], Any]
-PIPELINES: dict[str, Pipeline] = {}
-
-
-def floats(x: Any) -> Any:
-    return np.asarray(x, np.float32)
-
-
-MEAN, STD = floats([0.485, 0.456, 0.406]), floats([0.229, 0.224, 0.225])
-CLIP = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
-BICUBIC, LANCZOS = Image.Resampling.BICUBIC, Image.Resampling.LANCZOS
-TENSOR = [v1.ToTensor(), v1.Normalize(MEAN, STD)]
-
-
-def listed(function: Pipeline) -> Pipeline:
-    PIPELINES[function.__name__] = function
-    return function
-
-
-def rgb(path: Path) -> Image.Image:
-    return Image.open(path).convert("RGB")
-
-
-def bgr(path: Path) -> Any:
-    return cv2.imread(str(path))
-
-
-def chw(x: Any) -> Any:
-    return np.asarray(x).transpose(2, 0, 1)
-
-
-def standard(x: Any) -> Any:
-    return chw((floats(x) / 255 - MEAN) / STD)
-
-
-def decoded_by_tf(path: Path) -> Any:
-    return tf.io.decode_jpeg(tf.io.read_file(str(path)), channels=3)
-
-
-def processed(name: str, path: Path, **settings: Any) -> Any:
-    return getattr(transformers, name)(**settings)(rgb(path), return_tensors="pt")["pixel_values"]
-
+from pipelines import (
+    BICUBIC,
+    CLIP,
+    LANCZOS,
+    MEAN,
+    STD,
+    TENSOR,
+    bgr,
+    chw,
+    decoded_by_tf,
+    floats,
+    listed,
+    processed,
+    rgb,
+    standard,
+)
 
 # torchvision and torch
 

@@ -1,4 +1,4 @@
-"""Thirty more pipelines like those of pipelines.py, chosen without a look at identify."""
+"""A few models of each kind."""
 
 import math
 from pathlib import Path
@@ -12,6 +12,9 @@ import tensorflow as tf
 import timm.data
 import torch
 from PIL import Image, ImageOps
+from torch.nn import functional
+from torchvision import transforms as v1
+
 from pipelines import (
     BICUBIC,
     CLIP,
@@ -19,24 +22,15 @@ from pipelines import (
     MEAN,
     STD,
     TENSOR,
-    Pipeline,
     bgr,
     chw,
     decoded_by_tf,
     floats,
+    listed,
     processed,
     rgb,
     standard,
 )
-from torch.nn import functional
-from torchvision import transforms as v1
-
-PIPELINES: dict[str, Pipeline] = {}
-
-
-def listed(function: Pipeline) -> Pipeline:
-    PIPELINES[function.__name__] = function
-    return function
 
 
 def float_batch(path: Path) -> Any:
