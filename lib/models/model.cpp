@@ -29,13 +29,13 @@ enum Place : std::uint8_t {
 
 constexpr auto flags_of_place = std::to_array<Text>({
     "",
-    "color,background",
+    "color,background,luma",
     "cast",
     "flip,rotate",
     "size,shape,scale,axes,short-edge,max-edge,max-edge-rule,fit,cover,size-rule,multiple-of,"
     "min-pixels,max-pixels,size-rounding,enlarge,roi,box",
     "crop,crop-rule,crop-at,crop-rounding",
-    "pad,pad-rule,pad-multiple,border,pad-at,pad-mode",
+    "pad,pad-rule,pad-multiple,border,pad-at,pad-rounding,pad-mode",
     "tiles",
     "divide,mean,std",
     "clamp",
@@ -45,7 +45,7 @@ constexpr auto flags_of_place = std::to_array<Text>({
 
 /// A given flag of the first list takes those of the second out of its group.
 constexpr auto rivals = std::to_array<std::pair<Text, Text>>({
-    {"color", "background"},
+    {"color", "background,luma"},
     {"size,shape,scale,short-edge,fit,cover,size-rule", "multiple-of,min-pixels,max-pixels"},
     {"pad,pad-rule,pad-multiple", "pad,pad-rule,pad-multiple"},
     {"dtype,depth", "dtype,depth"},

@@ -30,7 +30,8 @@ constexpr auto max_edge_rule_names = std::to_array<Text>({"torchvision", "detr"}
 constexpr auto size_rounding_names = std::to_array<Text>({"half_up", "half_even", "floor", "ceil"});
 constexpr auto color_names = std::to_array<Text>({"keep", "rgb", "bgr", "gray", "index"});
 constexpr auto flip_names = std::to_array<Text>({"horizontal", "vertical"});
-constexpr auto crop_rounding_names = std::to_array<Text>({"floor", "half_even", "toward_zero"});
+constexpr auto crop_rounding_names =
+    std::to_array<Text>({"floor", "half_even", "toward_zero", "ceil", "halves"});
 constexpr auto anchor_names =
     std::to_array<Text>({"top-left", "top", "top-right", "left", "center", "right", "bottom-left",
                          "bottom", "bottom-right"});
@@ -291,6 +292,7 @@ constexpr auto options = std::to_array<Option>({
     option<&R::nodata, parse_nodata>("nodata", preprocessing, numbers, "V|nan", "Samples of this value are missing, and take no part in any sum"),
     choice<&R::color, color_names>("color", preprocessing, "COLOR", "The channels to resize; index gives a palette's labels"),
     option<&R::background, parse_background>("background", preprocessing, numbers, "V|R,G,B", "What shows through when --color drops alpha; or a colour, as for --fill"),
+    option<&R::luma, parse_values>("luma", preprocessing, numbers, "R,G,B", "The channels' parts in --color gray, such as 1,1,1 for their mean"),
     option<&R::cast, parse_dtype>("cast", preprocessing, text, "TYPE", "Change the type before resizing, keeping the values"),
     choice<&R::flip, flip_names>("flip", preprocessing, "DIRECTION", "Mirror the picture before resizing"),
     option<&R::rotate, parse_degrees>("rotate", preprocessing, integer, "90|180|270", "Then turn it clockwise"),
@@ -303,6 +305,7 @@ constexpr auto options = std::to_array<Option>({
     option<&R::border, parse_list<parse_integer>>("border", preprocessing, integers, "N|X,Y|L,T,R,B", "Pad by this much on each side"),
     option<&R::pad_multiple, parse_length>("pad-multiple", preprocessing, integer, "N", "Pad each side up to a multiple of N"),
     choice<&R::pad_at, anchor_names>("pad-at", preprocessing, "PLACE", "Where the picture lies on the canvas (default center)"),
+    choice<&R::pad_rounding, crop_rounding_names>("pad-rounding", preprocessing, "RULE", "Where the picture starts on an uneven canvas (default floor)"),
     choice<&R::pad_mode, pad_mode_names>("pad-mode", preprocessing, "RULE", "What a pad adds, as for --edge"),
     option<&R::tiles, parse_rule<TileRule>>("tiles", preprocessing, text, "WxH|RULE", "Cut the picture into tiles, and stack what the later steps make of each"),
     option<&R::divide, parse_number>("divide", preprocessing, number, "D", "Divide by this, such as 255, giving float32"),

@@ -15,7 +15,7 @@ constexpr std::size_t most_groups = 64;
 
 /// What may stand beside a list: for the input, before the list, for each group, and after it.
 constexpr auto for_input = std::to_array<Text>({"layout", "nodata", "from-spacing"});
-constexpr auto before_list = std::to_array<Text>({"color", "background", "cast"});
+constexpr auto before_list = std::to_array<Text>({"color", "background", "luma", "cast"});
 constexpr auto for_each_group = std::to_array<Text>({"fill", "size-rounding", "enlarge"});
 constexpr auto after_list = std::to_array<Text>({"divide", "mean", "std", "clamp", "dtype", "depth",
                                                  "truncate", "out-layout", "patches", "outputs"});

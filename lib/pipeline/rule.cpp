@@ -64,15 +64,15 @@ struct KeyKind {
 constexpr auto kinds = std::to_array<KeyKind>({
     {"size,patch,of,whole", as_size},
     {"canvases", as_sizes},
-    {"step,min_ratio,crop_pct,scalefactor,reducing_gap", as_positive},
+    {"step,min_ratio,crop_pct,scalefactor,reducing_gap,to", as_positive},
     {"mean", as_numbers},
     {"edge,max_edge,min_edge,multiple,merge,frames,max_patches,resize",
      as_integer<1, longest_length>},
-    {"count,min_patches,stride", as_integer<0, longest_length>},
+    {"count,min_patches,stride,left,top,right,bottom", as_integer<0, longest_length>},
     {"min_pixels,max_pixels", as_integer<1, largest_area>},
     {"min_tiles,max_tiles,max_side", as_integer<1, most_tiles>},
     {"batch", as_integer<0, 2>},
-    {"enlarge,keep_aspect,scaleup,center,swapRB,crop,antialias",
+    {"enlarge,keep_aspect,scaleup,center,swapRB,crop,antialias,cover,even",
      [](Text text) { return to_text(parse_bool(text) ? "true" : "false"); }},
     {"overview,order,limit", [](Text text) { return to_text(text); }},
 });

@@ -36,11 +36,19 @@ std::vector<std::int64_t> four_sides(std::vector<std::int64_t> border) {
   return border;
 }
 
+void check_luma(const Request& group) {
+  if (group.color != Color::gray) fail("--luma needs --color gray");
+  const auto [least, most] = std::ranges::minmax(group.luma);
+  if (group.luma.size() != 3 || !(least >= 0 && most > 0 && most < 1e30))
+    fail("--luma needs the parts of red, green and blue, such as 1,1,1; none may be negative");
+}
+
 }  // namespace
 
 std::optional<Recolor> Recolor::from(const Request& group) {
+  if (!group.luma.empty()) check_luma(group);
   if (group.color != Color::keep && group.color != Color::index)
-    return Recolor{group.color, group.background, group.like};
+    return Recolor{group.color, group.background, group.like, group.luma};
   if (!group.background.empty()) fail("--background needs --color rgb, bgr or gray");
   return std::nullopt;
 }
@@ -48,6 +56,7 @@ std::optional<Recolor> Recolor::from(const Request& group) {
 void Recolor::to(Request& group) const {
   group.color = color;
   group.background = background;
+  group.luma = luma;
   group.like = like;
 }
 
@@ -147,6 +156,7 @@ std::optional<Pad> Pad::from(const Request& group) {
   if (group.pad && !group.pad_rule.empty()) fail("--pad-rule takes the place of --pad; give one");
   if (!group.pad && !group.pad_multiple && group.pad_rule.empty()) {
     if (group.pad_at) fail("--pad-at needs --pad or --pad-multiple");
+    if (group.pad_rounding) fail("--pad-rounding needs --pad or --pad-multiple");
     if (group.border.empty() && group.pad_mode)
       fail("--pad-mode needs --pad, --pad-multiple or --border");
     if (group.border.empty()) return std::nullopt;
@@ -155,8 +165,9 @@ std::optional<Pad> Pad::from(const Request& group) {
   if (group.pad && group.pad->kind == Area::Kind::percent && group.pad->percentage < 100)
     fail("--pad: a share must be at least 100%; --border pads by pixels");
   if (group.pad_multiple) check_length("--pad-multiple", *group.pad_multiple);
-  return Pad{group.pad,      four_sides(group.border), group.pad_multiple, group.pad_at,
-             group.pad_mode, group.size_rounding,      group.fill,         rule_in(group.pad_rule)};
+  return Pad{group.pad,    four_sides(group.border), group.pad_multiple,
+             group.pad_at, group.pad_mode,           group.size_rounding,
+             group.fill,   rule_in(group.pad_rule),  group.pad_rounding};
 }
 
 void Pad::to(Request& group) const {
@@ -165,6 +176,7 @@ void Pad::to(Request& group) const {
   group.border = border;
   group.pad_multiple = multiple;
   group.pad_at = anchor;
+  group.pad_rounding = rounding;
   group.pad_mode = mode;
   group.size_rounding = size_rounding;
   group.fill = fill;

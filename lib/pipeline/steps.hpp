@@ -32,6 +32,8 @@ struct Recolor {
   std::vector<double> background;
   /// The profile whose library's conversions to follow, or empty.
   std::string like;
+  /// The parts of red, green and blue in a grey, in place of the library's.
+  std::vector<double> luma;
 };
 
 /// Changes the type, and keeps the values.
@@ -128,6 +130,7 @@ struct Pad {
   std::vector<double> fill;
   /// Gives the size in place of `area`.
   std::optional<SizeRule> rule;
+  std::optional<CropRounding> rounding;
 };
 
 /// Each tile goes through all later steps, and the results are stacked.

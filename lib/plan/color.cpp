@@ -27,6 +27,13 @@ void add_gray(Recipe& recipe, int channel_axis, const Luma& luma) {
   recipe.append(recipe.missing ? leaving_out(*recipe.missing, std::move(part)) : std::move(part));
 }
 
+/// In float64, so that a mean which is whole comes out whole.
+Luma luma_of_parts(const std::vector<double>& parts, DType dtype) {
+  const double total = parts[0] + parts[1] + parts[2];
+  return {{parts[0] / total, parts[1] / total, parts[2] / total},
+          {Precision::float64, Sum::fused, {dtype}}};
+}
+
 /// `background` is in the values that the step was given, of which `white` was the white.
 void add_blend(Recipe& recipe, int channel_axis, std::vector<double> background, double white) {
   for (double& level : background)
@@ -130,7 +137,11 @@ void add_step(Value& value, const step::Recolor& recolor) {
   }
   if (blends) add_blend(recipe, axis, background, white);
 
-  if (to_gray && channels() > 2) return add_gray(recipe, axis, conventions.luma(value.dtype()));
+  if (to_gray && channels() > 2) {
+    return add_gray(recipe, axis,
+                    recolor.luma.empty() ? conventions.luma(value.dtype())
+                                         : luma_of_parts(recolor.luma, value.dtype()));
+  }
   std::vector<std::int32_t> order{0, 1, 2};
   if (recolor.color == Color::bgr) {
     order = {2, 1, 0};

@@ -51,6 +51,58 @@ def test_pillow_fit_is_image_ops_fit(halfpixel, photo, mode, size):
     assert np.array_equal(result_of(halfpixel, flags), expected)
 
 
+@pytest.mark.parametrize("side", [70, 72])
+def test_pad_rounding_gives_image_ops_pad(halfpixel, photo, side):
+    flags = f"--like pillow:bicubic --fit {side}x{side - 21} --pad {side}x{side - 21}"
+    expected = ImageOps.pad(photo, (side, side - 21))
+    assert np.array_equal(result_of(halfpixel, f"{flags} --pad-rounding half_even"), expected)
+
+
+@pytest.mark.parametrize(
+    ("flags", "part"),
+    [
+        ("--crop 7x7 --crop-rounding ceil", np.s_[17:24, 30:37]),
+        ("--crop 8x7 --crop-rounding halves", np.s_[17:24, 29:37]),
+        ("--crop-rule trim,left=3,top=1,bottom=5", np.s_[1:-5, 3:]),
+        ("--crop-rule aspect_crop,size=4x3", np.s_[:, 7:60]),
+        ("--crop-rule aspect_crop,size=1,round=half_even,even=true", np.s_[:, 14:-14]),
+        ("--crop-rule at_most,size=50", np.s_[:, 8:58]),
+    ],
+)
+def test_further_crops(halfpixel, photo, flags, part):
+    assert np.array_equal(result_of(halfpixel, flags), np.asarray(photo)[part])
+
+
+@pytest.mark.parametrize(
+    ("rule", "length"),
+    [
+        ("scaled,by=long,to=29", lambda side: int(side * (29 / 67))),
+        ("scaled,by=long,to=33,form=divisor", lambda side: int(side / (67 / 33))),
+        ("scaled,by=short,to=30,only=enlarge,multiple=8", lambda side: side // 8 * 8),
+        ("scaled,by=short,to=80,max_edge=99,round=half_up", lambda side: round(side * 99 / 67)),
+        ("scaled,to=0.6,round=next", lambda side: int(side * 0.6 + 1)),
+        (
+            "scaled,by=area,to=900,round=none,multiple=4,snap=half_even",
+            lambda side: round(side * (900 / 67 / 40) ** 0.5 / 4) * 4,
+        ),
+        ("aspect_pad,size=1,even=true", lambda side: side + (67 - side) // 2 * 2),
+        ("buckets,canvases=30x30:50x30:60x20", {67: 50, 40: 30}.get),
+    ],
+)
+def test_sizes_as_people_compute_them(halfpixel, photo, rule, length):
+    assert result_of(halfpixel, f"--size-rule {rule}").shape == (length(40), length(67), 3)
+
+
+def test_luma_gives_the_channels_other_parts(halfpixel, photo):
+    x = np.asarray(photo)
+    assert np.array_equal(result_of(halfpixel, "--color gray --luma 0,1,0"), x[..., 1])
+    mean = "--cast float32 --then --color gray --luma 1,1,1 --dtype uint8 --truncate"
+    assert np.array_equal(result_of(halfpixel, mean), x.mean(2).astype(np.uint8))
+    start = "resize", "in.png", "-o", "out.png", "--luma"
+    assert "needs --color gray" in halfpixel.refuses(*start, "1,1,1")
+    assert "red, green and blue" in halfpixel.refuses(*start, "1,1", "--color", "gray")
+
+
 @pytest.mark.parametrize(
     ("words", "fault"),
     [

@@ -50,6 +50,8 @@ IN_WHOLE_NUMBERS = [
         ]
     },
     {"steps": [{"crop": "square"}, {"size": 16}, {"rotate": 90, "size": "9x7", "crop": 5}]},
+    *({"crop": "21x30", "crop_rounding": rule} for rule in ("ceil", "halves")),
+    *({"pad": "square", "pad_rounding": rule} for rule in ("half_even", "ceil", "halves")),
 ]
 IN_FLOAT64 = [
     *({"scale": 0.35, "size_rounding": rounding} for rounding in ROUNDINGS),
@@ -62,6 +64,8 @@ IN_FLOAT64 = [
     {"crop_rule": "tf_efficientnet,size=24,of=28"},
     {"size_rule": "tf_fit,size=37x29", "pad_rule": "tf_canvas,size=37x29"},
     {"size_rule": "letterbox,size=64", "pad_rule": "letterbox_stride,size=64,multiple=8"},
+    {"crop_rule": "trim,left=3,bottom=2", "pad_rule": "aspect_pad,size=4x3,even=true"},
+    {"color": "gray", "luma": (1, 1, 1)},
 ]
 BUDGET = "multiple=4,min_pixels=400,max_pixels=4000"
 MODEL_RULES = f"""
@@ -78,7 +82,11 @@ MODEL_RULES = f"""
     siglip2,multiple=4,max_patches=64 swin2sr,multiple=8 textnet,edge=20,multiple=8
     thumbnail,size=32 timm_cover,size=20x30 timm_fit,size=20x30 tvp,edge=49
     vilt,edge=24,multiple=4 yolos,edge=48,max_edge=80 zoedepth height_factor,edge=24
-    width_factor,edge=24
+    width_factor,edge=24 aspect_crop,size=4x3,round=half_even
+    scaled,by=short,to=24,max_edge=40,only=shrink,round=half_up,multiple=4,snap=next
+    at_most,size=40x20 east,max_edge=100 buckets,canvases=20x40:30x30:40x20,cover=true
+    scaled,by=long,to=49,form=float32 scaled,by=width,to=49,form=divisor,only=enlarge
+    scaled,by=area,to=900,round=none,multiple=4,snap=half_even
 """.split()
 
 

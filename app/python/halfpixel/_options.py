@@ -55,6 +55,7 @@ class Step(TypedDict, total=False):
     nodata: float | str | None
     color: str | None
     background: Numbers | str | None
+    luma: Numbers | None
     cast: DTypeLike | None
     flip: str | None
     rotate: int | None
@@ -67,6 +68,7 @@ class Step(TypedDict, total=False):
     border: int | Sequence[int] | None
     pad_multiple: int | None
     pad_at: str | None
+    pad_rounding: str | None
     pad_mode: str | None
     tiles: str | int | None
     divide: float | None

@@ -106,8 +106,8 @@ enum class MaxEdgeRule : std::uint8_t { torchvision, detr };
 /// `index` asks a decoder for a palette's labels, and leaves an array as it is.
 enum class Color : std::uint8_t { keep, rgb, bgr, gray, index };
 
-/// Where a centre crop starts when the margins cannot be equal.
-enum class CropRounding : std::uint8_t { floor, half_even, toward_zero };
+/// Where a centre crop starts, or a picture on its canvas, when the margins cannot be equal.
+enum class CropRounding : std::uint8_t { floor, half_even, toward_zero, ceil, halves };
 
 enum class SizeRounding : std::uint8_t { half_up, half_even, floor, ceil };
 
@@ -170,6 +170,7 @@ struct Request {
   // Before the resize, in this order; see docs/preprocessing.md.
   Color color = Color::keep;
   std::vector<double> background;
+  std::vector<double> luma;
   std::optional<DType> cast;
   std::optional<Flip> flip;
   /// Degrees, clockwise.
@@ -185,6 +186,7 @@ struct Request {
   std::vector<std::int64_t> border;
   std::optional<std::int64_t> pad_multiple;
   std::optional<Anchor> pad_at;
+  std::optional<CropRounding> pad_rounding;
   std::optional<PadMode> pad_mode;
   std::optional<double> divide;
   std::vector<double> mean;

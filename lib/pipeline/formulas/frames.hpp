@@ -14,13 +14,16 @@ struct Frame {
   Sides<Int> size;
 };
 
-/// Where a centre crop starts, when the axis is `excess` longer than it. That may be negative.
+/// Where `inner` starts in the middle of `outer`, which may be the shorter.
 template <class Int>
-Int crop_start(const Int& excess, CropRounding rounding) {
+Int centred_start(const Int& inner, const Int& outer, CropRounding rounding) {
+  if (rounding == CropRounding::halves) return (outer / 2) - (inner / 2);
+  const Int excess = outer - inner;
   Int half = excess / 2;
   if (rounding == CropRounding::toward_zero) return half;
   const Int rest = excess - (2 * half);
   if (rounding == CropRounding::floor) return half + lesser(rest, 0);
+  if (rounding == CropRounding::ceil) return half + greater(rest, 0);
   // torchvision pads an image that is too small, and then puts the odd pixel last.
   return select(rest > 0, (half + 1) / 2 * 2, half);
 }
@@ -40,13 +43,21 @@ Sides<Int> size_of(const Area& area, const Sides<Int>& picture, const Int& squar
 template <class Int>
 Sides<Int> anchored(const Sides<Int>& size, const Sides<Int>& picture, std::optional<Anchor> anchor,
                     CropRounding rounding) {
-  const auto start = [&](int place, const Int& excess) {
-    if (place == 1) return crop_start(excess, rounding);
-    return place == 0 ? Int(0) : excess;
+  const auto start = [&](int place, const Int& inner, const Int& outer) -> Int {
+    if (place == 1) return centred_start(inner, outer, rounding);
+    return place == 0 ? Int(0) : outer - inner;
   };
   const int place = static_cast<int>(anchor.value_or(Anchor::center));
-  return {start(place % 3, picture.width - size.width),
-          start(place / 3, picture.height - size.height)};
+  return {start(place % 3, size.width, picture.width),
+          start(place / 3, size.height, picture.height)};
+}
+
+/// Where a pad's canvas of `size` starts, seen from the picture.
+template <class Int>
+Sides<Int> canvas_start(const step::Pad& pad, const Sides<Int>& size, const Sides<Int>& picture) {
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): here the picture is the inner one.
+  return anchored(picture, size, pad.anchor, pad.rounding.value_or(CropRounding::toward_zero))
+      .each([](const Int& start) -> Int { return Int(0) - start; });
 }
 
 template <class Int>
@@ -76,14 +87,14 @@ Frame<Int> canvas_of(const step::Pad& pad, const Sides<Int>& picture,
                               ? size_by(*pad.rule, picture)
                               : size_of(*pad.area, picture, picture.longer(), pad.size_rounding);
   std::optional<Sides<Int>> corner;
-  if (pad.rule && !pad.anchor && resized_from) corner = corner_by(*pad.rule, *resized_from);
+  if (pad.rule && !pad.anchor && !pad.rounding && resized_from)
+    corner = corner_by(*pad.rule, *resized_from);
   if (const auto given = pad.rule ? std::nullopt : pad.area->corner) {
     if (given->x < 0 || given->y < 0) fail("--pad: an offset cannot be negative");
     corner = Sides<Int>{given->x, given->y};
   }
   const Sides<Int> at = corner.value_or(Sides<Int>{0, 0});
-  Sides<Int> offset = corner ? Sides<Int>{-at.width, -at.height}
-                             : anchored(size, picture, pad.anchor, CropRounding::toward_zero);
+  Sides<Int> offset = corner ? Sides<Int>{-at.width, -at.height} : canvas_start(pad, size, picture);
   offset.width = required(offset.width, size.longer() >= picture.shorter(), "--pad ", size.width,
                           "x", size.height, " is smaller than the image, whose shorter side is ",
                           picture.shorter(), "; --crop cuts it, and --fit shrinks it");
@@ -112,7 +123,7 @@ Frame<Int> frame_of(const step::Pad& pad, const Sides<Int>& picture,
   if (const std::int64_t unit = pad.multiple.value_or(1); unit > 1) {
     const Sides<Int> size = frame.size.each(
         [&](const Int& length) -> Int { return (length + unit - 1) / unit * unit; });
-    enclose({anchored(size, frame.size, pad.anchor, CropRounding::toward_zero), size});
+    enclose({canvas_start(pad, size, frame.size), size});
   }
   return frame;
 }

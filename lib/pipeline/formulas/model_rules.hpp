@@ -54,6 +54,103 @@ class ModelRules {
     return select(area > most, lowered, select(area >= least, rounded, raised));
   }
 
+  /// As the rule's `key` says. `next` adds one to a number that is whole already.
+  static Real made_whole(const Rule& rule, std::string_view key, const Real& number) {
+    const std::string& way = rule.word(key);
+    if (way == "floor") return floor(number);
+    if (way == "half_even") return rint(number);
+    if (way == "half_up") return floor(number + 0.5);
+    if (way == "ceil") return ceil(number);
+    return way == "next" ? floor(number) + 1 : number;
+  }
+
+  /// The ways to write `side * to / of`, any of which but the exact one may fall just short.
+  static Real in_form(std::string_view form, const Real& side, const Real& to, const Real& of) {
+    if (form == "exact") return side * to / of;
+    if (form == "divisor") return side / (of / to);
+    if (form == "share") return side / of * to;
+    if (form == "float32") return cast<float>(side) * (cast<float>(to) / cast<float>(of));
+    return side * (to / of);
+  }
+
+  /// What most hand-written rules come to: a factor, a rounding, and another to multiples.
+  static Sides scaled(const Rule& rule, const Sides& from) {
+    const std::string& by = rule.word("by");
+    Real to = rule.number("to");
+    Real of = 1.0;
+    if (by == "short" || by == "long") of = by == "short" ? from.shorter() : from.longer();
+    if (by == "width" || by == "height") of = by == "width" ? from.width : from.height;
+    if (by == "area") to = sqrt(to / from.area());
+    const auto replace = [&](const auto& condition, const Real& new_to, const Real& new_of) {
+      to = select(condition, new_to, to);
+      of = select(condition, new_of, of);
+    };
+    if (rule.has("max_edge")) {
+      const Real longest = rule.number("max_edge");
+      replace(longest / from.longer() < to / of, longest, from.longer());
+    }
+    if (const std::string& only = rule.word("only"); only != "none")
+      replace(only == "shrink" ? to > of : to < of, 1.0, 1.0);
+    const double multiple = rule.number("multiple");
+    return from.each([&](const Real& side) {
+      const Real length = in_form(rule.word("form"), side, to, of);
+      const Real count = made_whole(rule, "snap", made_whole(rule, "round", length) / multiple);
+      return greater(count, 1.0) * multiple;
+    });
+  }
+
+  /// The window within a picture, or around it, that has the ratio of `size`.
+  template <bool surrounds>
+  static Sides aspect(const Rule& rule, const Sides& from) {
+    const Sides ratio = Sides::of(rule.size("size"));
+    const auto length = [&](const Real& side, const Real& exact) -> Real {
+      const Real wanted = surrounds ? greater(side, exact) : lesser(side, exact);
+      if (!rule.toggle("even")) return made_whole(rule, "round", wanted);
+      const Real margins = 2 * made_whole(rule, "round", abs(wanted - side) / 2);
+      return surrounds ? side + margins : side - margins;
+    };
+    return {length(from.width, from.height * ratio.width / ratio.height),
+            length(from.height, from.width * ratio.height / ratio.width)};
+  }
+
+  static Sides at_most(const Rule& rule, const Sides& from) {
+    const Sides most = Sides::of(rule.size("size"));
+    return {lesser(from.width, most.width), lesser(from.height, most.height)};
+  }
+
+  /// The canvas of the nearest ratio, or the picture at the size that just covers it.
+  static Sides buckets(const Rule& rule, const Sides& from) {
+    const auto gap = [&](const Sides& canvas) {
+      return abs((from.width / from.height) - (canvas.width / canvas.height));
+    };
+    const std::vector<Size> canvases = rule.sizes("canvases");
+    Sides best = Sides::of(canvases.front());
+    for (const Size canvas : canvases)
+      best = select(gap(Sides::of(canvas)) < gap(best), Sides::of(canvas), best);
+    if (!rule.toggle("cover")) return best;
+    const Real factor = greater(best.width / from.width, best.height / from.height);
+    return from.each([&](const Real& side) { return rint(side * factor); });
+  }
+
+  /// A side that is no multiple loses a whole one more than it needs to.
+  static Sides east(const Rule& rule, const Sides& from) {
+    constexpr double multiple = 32;
+    const Real factor = lesser(1.0, rule.number("max_edge") / from.longer());
+    return truncated(from, factor).each([&](const Real& side) {
+      const Real below = floor_to(side, multiple);
+      return greater(select(below == side, side, below - multiple), multiple);
+    });
+  }
+
+  static Sides trim(const Rule& rule, const Sides& from) {
+    return {from.width - (rule.number("left") + rule.number("right")),
+            from.height - (rule.number("top") + rule.number("bottom"))};
+  }
+
+  static Sides trim_corner(const Rule& rule, const Sides& /*from*/) {
+    return {rule.number("left"), rule.number("top")};
+  }
+
   static Sides aria(const Rule& rule, const Sides& from) {
     const double edge = rule.number("edge");
     const Real other = floor(from.shorter() * (edge / from.longer()));
@@ -440,6 +537,9 @@ class ModelRules {
     return from.each([&](const Real& side) { return greater(rint(side / ratio), 1.0); });
   }
 
+  static constexpr std::string_view aspect_keys =
+      "size,round=floor|half_even|half_up|ceil,even=false";
+
  public:
   struct Entry {
     std::string_view name;
@@ -453,10 +553,15 @@ class ModelRules {
 
   static constexpr auto table = std::to_array<Entry>({
       {"aria", "edge,min_edge", aria},
+      {"aspect_crop", aspect_keys, aspect<false>},
+      {"aspect_pad", aspect_keys, aspect<true>},
       {"at_least", "size", at_least},
+      {"at_most", "size", at_most},
       {"blob_crop", "size", scaled_by<blob_factor>, blob_factor},
+      {"buckets", "canvases,cover=false", buckets},
       {"donut", "size", donut},
       {"dpt", "size,step=1,keep_aspect=false", dpt},
+      {"east", "max_edge=2400", east},
       {"faster_rcnn", "edge,max_edge", scaled_by<faster_rcnn>, faster_rcnn},
       {"fit_floor", "size,enlarge=true", fit_floor},
       {"floor_multiple", "multiple", floor_multiple},
@@ -483,6 +588,12 @@ class ModelRules {
       {"pp_ocr_rec", "size,max_edge", pp_ocr_rec},
       {"qwen2_vl", "multiple,min_pixels,max_pixels", qwen2_vl},
       {"sam", "edge", sam},
+      {"scaled",
+       "by=factor|short|long|width|height|area,to=1,only=none|shrink|enlarge,max_edge=none,"
+       "form=factor|exact|divisor|share|float32,round=floor|half_even|half_up|ceil|next|none,"
+       "multiple=1,"
+       "snap=floor|half_even|half_up|ceil|next",
+       scaled},
       {"short_factor", "edge", scaled_by<short_factor>, short_factor},
       {"siglip2", "multiple,max_patches", siglip2},
       {"swin2sr", "multiple", swin2sr},
@@ -494,6 +605,7 @@ class ModelRules {
       {"thumbnail", "size", thumbnail},
       {"timm_cover", "size", timm<true>},
       {"timm_fit", "size", timm<false>},
+      {"trim", "left=0,top=0,right=0,bottom=0", trim, nullptr, trim_corner},
       {"tvp", "edge", tvp},
       {"vilt", "edge,multiple=1", vilt},
       {"width_factor", "edge", scaled_by<width_factor>, width_factor},
