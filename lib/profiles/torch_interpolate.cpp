@@ -173,7 +173,7 @@ TorchFusing TorchInterpolate::fusing(bool channels_last_kernel) const {
 }
 
 bool TorchInterpolate::sums_corners() const {
-  return mode.ends_with("linear") && !antialias && result.dtype < DType::float32;
+  return mode.ends_with("linear") && !antialias && dtype != DType::float64;
 }
 
 Arithmetic TorchInterpolate::arithmetic(bool is_last) const {

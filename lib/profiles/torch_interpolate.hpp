@@ -28,8 +28,8 @@ struct TorchInterpolate {
 
   [[nodiscard]] TorchFilter filter() const;
   [[nodiscard]] TorchFusing fusing(bool channels_last_kernel) const;
-  /// Whether that kernel's one sum over the corners of a cell must be followed. Its order shows
-  /// only where the result is rounded further.
+  /// Whether that kernel's one sum over the corners of a cell is followed. Its order shows where
+  /// the result is rounded further, here or in a later step.
   [[nodiscard]] bool sums_corners() const;
   /// Of a float pass, or of that sum.
   [[nodiscard]] Arithmetic arithmetic(bool is_last) const;

@@ -83,7 +83,7 @@ Samples by_torch_kernel(const TorchResize& torch, const Resizing& resizing, bool
   }
   const auto [samples, down, across] =
       resizing.passes(job.taps<float>(y, channels_last), job.taps<float>(x, channels_last));
-  if (channels_last && job.sums_corners())
+  if (channels_last && job.sums_corners() && order_shows(job.arithmetic(true), resizing.setting()))
     return joined(samples, {down, across}, {.arithmetic = job.arithmetic(true)},
                   resizing.setting());
   return resizing.filtered(samples, across, job.arithmetic(false), down, job.arithmetic(true));
