@@ -82,7 +82,7 @@ std::optional<int> fraction_bits(const Step& step) {
   if (filter == nullptr || filter->tail) return std::nullopt;
   const Arithmetic& arithmetic = filter->arithmetic;
   if (!is_float(arithmetic.precision) || arithmetic.factor != 1 || arithmetic.bias != 0 ||
-      (arithmetic.sum != Sum::plain && arithmetic.sum != Sum::fused)) {
+      !adds_products(arithmetic.sum)) {
     return std::nullopt;
   }
   int bits = 0;

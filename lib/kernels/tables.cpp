@@ -138,7 +138,7 @@ template struct FloatTable<double>;
 bool has_float_kernel(const Arithmetic& arithmetic) {
   constexpr std::array forms{Sum::plain,           Sum::fused, Sum::fused_from_second,
                              Sum::fused_remainder, Sum::lerp,  Sum::fused_lerp,
-                             Sum::anchored};
+                             Sum::anchored,        Sum::pairs, Sum::fused_pairs};
   if (!is_float(arithmetic.precision) || std::ranges::count(forms, arithmetic.sum) == 0)
     return false;
   const DType dtype = arithmetic.store.dtype;

@@ -64,7 +64,7 @@ struct KeyKind {
 constexpr auto kinds = std::to_array<KeyKind>({
     {"size,patch,of,whole", as_size},
     {"canvases", as_sizes},
-    {"step,min_ratio,crop_pct,scalefactor,reducing_gap,to", as_positive},
+    {"step,margin,min_ratio,crop_pct,scalefactor,reducing_gap,to", as_positive},
     {"mean", as_numbers},
     {"edge,max_edge,min_edge,multiple,merge,frames,max_patches,resize",
      as_integer<1, longest_length>},

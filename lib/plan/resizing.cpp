@@ -86,8 +86,9 @@ void add_step(Value& value, const step::Resize& resize) {
   check_size(call);
   if (paint_in(resize.fill)) {
     // The colour may be meant for a later step, and not suit the channels here.
-    const bool may_fill = resize.native.edge == Edge::constant || !resize.roi.empty() ||
-                          (call.like && call.like->mode().empty());
+    const bool may_fill =
+        resize.native.edge == Edge::constant || !resize.roi.empty() ||
+        (call.like && (call.like->mode().empty() || call.like->framework().takes_fill));
     call.resize.fill = may_fill ? fill_levels(value, call, resize.fill) : std::vector<double>{};
   }
   if (const int y = call.axis_of('H'); y != no_axis && resize.resamples())

@@ -35,6 +35,7 @@ std::span<const Framework* const> frameworks() {
 
       &openvino_onnx_framework(),
       &opencv_dnn_framework(),
+      &opencv_warp_framework(),
   };
   return all;
 }

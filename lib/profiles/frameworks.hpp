@@ -36,5 +36,6 @@ const Framework& directml_framework();
 
 const Framework& openvino_onnx_framework();
 const Framework& opencv_dnn_framework();
+const Framework& opencv_warp_framework();
 
 }  // namespace halfpixel

@@ -6,7 +6,7 @@
 
 #include "profiles/blocks.hpp"
 #include "profiles/frameworks.hpp"
-#include "profiles/opencv_paths.hpp"
+#include "profiles/opencv_ipp.hpp"
 #include "profiles/reader.hpp"
 #include "recipe/build.hpp"
 
@@ -57,9 +57,7 @@ class Builder {
     if ((dtype() == DType::boolean && is_old) || (dtype() == DType::float16 && version_ == "4.6")) {
       call_.refuse(version_, " does not take ", dtype());
     }
-    if (const int most = is_old ? 512 : 128; plane_.channels > most) {
-      call_.refuse(version_, " takes at most ", most, " channels, not ", plane_.channels);
-    }
+    opencv::check_channels(call_);
     add_cast(recipe_, {.dtype = dtype(), .overflow = Overflow::wrap});
   }
 
@@ -137,8 +135,19 @@ class Builder {
 
   /// IPP is closed. This keeps the promise for floats, and rounds a few integers the other way.
   void add_ipp(Kernel kernel) {
-    add_float_passes(opencv::ipp_taps(x_, kernel), opencv::ipp_taps(y_, kernel), Sum::fused);
     if (!is_float(dtype())) recipe_.modelled_bound = 1;
+    if (is_float(dtype()) || kernel != Kernel::cubic) {
+      add_float_passes(opencv::ipp_taps(x_, kernel), opencv::ipp_taps(y_, kernel), Sum::fused);
+      return;
+    }
+    const opencv::IppCubic cubic(call_, opencv::ipp_sums_down_first(call_, x_, y_));
+    const auto add_pass = [&](bool down, Store store) {
+      const Axis& axis = down ? y_ : x_;
+      recipe_.add(
+          Filter{axis.axis, cubic.taps(axis, down), {Precision::float32, cubic.sum(down), store}});
+    };
+    add_pass(cubic.is_down_first(), wide());
+    add_pass(!cubic.is_down_first(), {dtype()});
   }
 
   void add_float_passes(Taps across, Taps down, Sum sum) {

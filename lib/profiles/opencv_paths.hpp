@@ -32,19 +32,11 @@ auto halves(const BasicAxis<Whole>& x, const BasicAxis<Whole>& y) {
   return x.whole_step() == 2 && y.whole_step() == 2;
 }
 
-template <class Whole>
-Like<bool, Whole> ipp_takes(const Call& call, Kernel kernel, const BasicAxis<Whole>& x,
-                            const BasicAxis<Whole>& y) {
-  const DType dtype = call.input.dtype;
-  const Whole shortest = lesser(x.input, y.input);
-  if (!call.profile().toggle("ipp") || !has_usual_channels(call.channels())) return false;
-  if (kernel == Kernel::linear) return dtype != DType::uint8 && shortest >= 2;
-  if (kernel != Kernel::cubic || dtype == DType::float64) return false;
-  // A factor that the lengths do not express goes to IPP's affine warp, which takes small images.
-  const auto warps = [](const BasicAxis<Whole>& axis) {
-    return abs(cast<double>(axis.output) / axis.input - axis.zoom) / axis.zoom > 1e-10;
-  };
-  return shortest >= 4 || (call.by_scale && shortest >= 2 && (warps(x) || warps(y)));
+/// The Python binding's limit.
+inline void check_channels(const Call& call) {
+  const std::string& version = call.profile().value("version");
+  if (const int most = version.starts_with('4') ? 512 : 128; call.channels() > most)
+    call.refuse(version, " takes at most ", most, " channels, not ", call.channels());
 }
 
 }  // namespace halfpixel::opencv

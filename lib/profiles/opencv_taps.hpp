@@ -124,19 +124,4 @@ auto exact_linear_taps(const BasicAxis<Whole>& axis, int bits) {
   });
 }
 
-/// The model of IPP: linear or cubic, with coordinates and weights in double.
-template <class Whole>
-auto ipp_taps(const BasicAxis<Whole>& axis, Kernel kernel) {
-  const auto tabulate = [&](auto around) {
-    return clamped_taps(axis.output, axis.input, [&](const Whole& i) {
-      const auto [below, t] = cell_at(axis.centre_of(i));
-      return around(below, t);
-    });
-  };
-  if (kernel == Kernel::cubic)
-    return tabulate(
-        [](const auto& below, const auto& t) { return TapsAround{below, cubic_weights(t)}; });
-  return tabulate([](const auto& below, const auto& t) { return linear_around(below, t); });
-}
-
 }  // namespace halfpixel::opencv

@@ -59,6 +59,8 @@ struct Framework {
   std::span<const Reader> (*readers)() = nullptr;
   bool takes_roi = false;
   bool takes_box = false;
+  /// Whatever its mode and keys, it reads `--fill` beyond the picture.
+  bool takes_fill = false;
   /// What someone who ports a resize to it should know.
   std::string_view caveat;
 };

@@ -17,6 +17,8 @@ enum class Sum : std::uint8_t {
   fused,              ///< The first product is rounded; fma adds the others.
   fused_from_second,  ///< The second product is rounded; fma adds the first, third, fourth...
   fused_remainder,    ///< After the first product, whole fours are plain and the rest fused.
+  pairs,              ///< Each two products are summed before they join the total.
+  fused_pairs,        ///< The same, where fma adds the second of each two.
   groups_of_four,     ///< Each whole four is summed before it joins the total; the rest is plain.
   pairwise,           ///< NumPy's, along the last axis: eight running sums, in blocks of up to 128.
   lerp,               ///< Two taps, weighted 1-t and t: a + (b-a)*t.
@@ -26,6 +28,11 @@ enum class Sum : std::uint8_t {
   anchored,           ///< a + the fused sum of (v-a)*w, with a the first sample if that is finite.
   high_halves,        ///< Integers: each product is shifted right by 16 bits first.
 };
+
+/// Whether the sum only multiplies samples by their weights and adds, in the sum's own precision.
+constexpr bool adds_products(Sum sum) {
+  return sum == Sum::plain || sum == Sum::fused || sum == Sum::pairs || sum == Sum::fused_pairs;
+}
 
 struct Arithmetic {
   Precision precision = Precision::float32;

@@ -29,6 +29,15 @@ Real float_sum(std::size_t count, Sum sum, ValueAt value, WeightAt weight) {
     case Sum::mirrored_pairs:
       for (; next < count; next += 2) total += (value(next) + value(next + 1)) * weight(next);
       break;
+    case Sum::pairs:
+    case Sum::fused_pairs:
+      for (next = 0; next < count; next += 2) {
+        Real pair = product(next);
+        if (const std::size_t k = next + 1; k < count)
+          pair = sum == Sum::pairs ? pair + product(k) : fma(value(k), weight(k), pair);
+        total = next == 0 ? pair : total + pair;
+      }
+      return total;
     case Sum::in_float16:
       for (; next < count; ++next) total = Real(rounded_to_float16(total + product(next)));
       break;

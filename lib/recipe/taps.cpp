@@ -67,6 +67,15 @@ Taps reversed(Taps taps) {
   return taps;
 }
 
+Taps reordered(const Taps& taps, std::span<const int> order) {
+  Taps result;
+  for (std::int64_t output = 0; output < taps.outputs(); ++output) {
+    for (const int k : order) result.add(taps[output][k].index, taps[output][k].weight);
+    result.close_output();
+  }
+  return result;
+}
+
 bool indices_rise(const Taps& taps) {
   for (std::int64_t output = 0; output < taps.outputs(); ++output) {
     if (std::ranges::adjacent_find(taps[output], std::greater_equal(), &Tap::index) !=

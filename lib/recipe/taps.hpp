@@ -73,6 +73,9 @@ Taps quantized(Taps taps, int bits, Rounding rounding);
 /// The same taps, summed from last to first.
 Taps reversed(Taps taps);
 
+/// The same taps, summed in this order. Every output has as many as it lists.
+Taps reordered(const Taps& taps, std::span<const int> order);
+
 /// Whether each output's indices are distinct, and in order.
 bool indices_rise(const Taps& taps);
 

@@ -102,6 +102,7 @@ def run_openvino(code: str, x: Array) -> Array:
 RUNNERS: dict[str, Callable[[str, Array], Array]] = {
     "pillow": run_pillow,
     "opencv": run_opencv,
+    "opencv-warp": run_opencv,
     "torch": run_torch,
     "torchvision": run_torch,
     "tf": run_tensorflow,

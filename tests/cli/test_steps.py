@@ -115,6 +115,29 @@ def test_pillow_fit_is_refused_where_a_box_is(halfpixel, photo, words, fault):
     assert fault in halfpixel.refuses(*words.split(), "--size-rule", "pillow_fit,size=24")
 
 
+@pytest.mark.parametrize(
+    ("words", "fault"),
+    [
+        ("resize in.png -o out.png --size 9x9 --box 5,0,5,9", "ends after it starts"),
+        ("resize in.png -o out.png --size 9x9 --box 0,0,1e30,9", "within a million pixels"),
+        ("resize in.png -o out.npy --size 9x9 --cast int32", "not int32"),
+        ("export -o out.onnx --size 9x9", "give --from-size"),
+    ],
+)
+def test_what_a_warp_refuses(halfpixel, photo, words, fault):
+    assert fault in halfpixel.refuses(*words.split(), "--like", "opencv-warp")
+
+
+def test_a_warp_beyond_the_picture_is_explained(halfpixel):
+    flags = "--like opencv-warp --size-rule warp_fit,size=20,margin=2 --from-size 40x40"
+    assert "-20" in halfpixel("explain", *flags.split()).stdout
+
+
+def test_a_warp_that_misses_the_picture_is_all_fill(halfpixel, photo):
+    flags = "--like opencv-warp --box 100,0,120,20 --size 5x4 --fill 1,2,3"
+    assert np.array_equal(result_of(halfpixel, flags), np.full((4, 5, 3), (1, 2, 3)))
+
+
 def test_files_and_their_flags_may_stand_in_any_group(halfpixel, photo):
     halfpixel("resize", "--flip", "vertical", "--then", "in.png", "--rotate", "90", "-o", "o.png")
     assert np.array_equal(Image.open("o.png"), np.rot90(np.flipud(photo), -1))

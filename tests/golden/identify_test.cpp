@@ -25,11 +25,12 @@ namespace {
 TensorType type_of(const golden::Case& one) { return {one.input.dtype(), one.input.shape()}; }
 
 /// Each kind is sampled by itself, so that recording one leaves the others' samples be.
-enum class Kind : std::uint8_t { library, spline, importer, scan };
+enum class Kind : std::uint8_t { library, spline, importer, scan, warp };
 
 Kind kind_of(const std::filesystem::path& path, std::string_view framework) {
   if (path.stem().string().ends_with("-orders")) return Kind::spline;
   if (framework == "itk" || framework == "nnunet") return Kind::scan;
+  if (framework == "opencv-warp") return Kind::warp;
   return framework == "opencv-dnn" || framework == "openvino-onnx" ? Kind::importer : Kind::library;
 }
 

@@ -109,9 +109,9 @@ Filter fixed_filter(Random& random, const TensorType& input, int axis, DType out
 
 Filter float_filter(Random& random, const TensorType& input, int axis) {
   Arithmetic arithmetic{random.pick({Precision::float32, Precision::float32, Precision::float64})};
-  arithmetic.sum =
-      random.pick({Sum::plain, Sum::fused, Sum::fused, Sum::fused, Sum::fused_from_second,
-                   Sum::fused_remainder, Sum::lerp, Sum::fused_lerp, Sum::anchored, Sum::anchored});
+  arithmetic.sum = random.pick(
+      {Sum::plain, Sum::fused, Sum::fused, Sum::fused, Sum::fused_from_second, Sum::fused_remainder,
+       Sum::lerp, Sum::fused_lerp, Sum::anchored, Sum::anchored, Sum::pairs, Sum::fused_pairs});
   arithmetic.store.dtype = random.pick({float32, float32, uint8, int8, uint16, int16, float16});
   if (random.integer(0, 5) == 0) arithmetic.store = any_store(random);
   if (input.dtype == float64 && random.integer(0, 3) > 0) arithmetic.precision = Precision::float64;

@@ -7,7 +7,9 @@
 #include "analysis/measure/weights.hpp"
 #include "analysis/measure/wording.hpp"
 #include "core/text.hpp"
+#include "pipeline/ruled_box.hpp"
 #include "plan/make_recipe.hpp"
+#include "plan/resolve.hpp"
 
 namespace halfpixel {
 namespace {
@@ -52,6 +54,10 @@ std::vector<AxisMap> centres_of(Pipeline pipeline, const Recipe& recipe) {
   for (step::Any& any : pipeline.steps) {
     auto* const resize = std::get_if<step::Resize>(&any);
     if (resize == nullptr) continue;
+    // A warp's box is its matrix, which says where to sample, also beyond the picture.
+    const auto profile = profile_of(*resize);
+    const bool has_box = !resize->box.empty() || picks_box(resize->geometry);
+    if (has_box && profile && profile->framework().takes_fill) continue;
     resize->like.clear();
     resize->native = {Mode::nearest, Coord::half_pixel};
     if (pipeline.steps.size() == 1 && std::holds_alternative<Factors>(resize->geometry)) {

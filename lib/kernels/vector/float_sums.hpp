@@ -103,6 +103,25 @@ HWY_INLINE auto sum_each_tap(Sum form, int taps, Visit visit) {
     return sums;
   }
   for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Mul(sums[k], first);
+  if (form == Sum::pairs || form == Sum::fused_pairs) {
+    const auto add_second = [&](int tap, std::array<V, count>& pairs) HALFPIXEL_LAMBDA {
+      if (tap >= taps) return;
+      auto [w, samples] = visit(tap);
+      for (std::size_t k = 0; k < count; ++k) {
+        pairs[k] = form == Sum::pairs ? hn::Add(pairs[k], hn::Mul(samples(k), w))
+                                      : hn::MulAdd(samples(k), w, pairs[k]);
+      }
+    };
+    add_second(1, sums);
+    for (int tap = 2; tap < taps; tap += 2) {
+      auto [w, samples] = visit(tap);
+      std::array<V, count> pairs;
+      for (std::size_t k = 0; k < count; ++k) pairs[k] = hn::Mul(samples(k), w);
+      add_second(tap + 1, pairs);
+      for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Add(sums[k], pairs[k]);
+    }
+    return sums;
+  }
   int tap = 1;
   if (form != Sum::fused) {
     for (const int plain = form == Sum::plain ? taps : 1 + ((taps - 1) & ~3); tap < plain; ++tap) {

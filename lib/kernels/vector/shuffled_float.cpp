@@ -117,7 +117,7 @@ void make_shuffles(ShuffledTaps& tables, int element_bytes, bool is_signed) {
 /// makes up for. Tells whether that is exact.
 bool scale_for_high_bytes(FloatTable<float>& table, DType input) {
   const float factor = input == DType::int8 ? 0x1p24F : 0x1p16F;
-  bool is_exact = table.form == Sum::plain || table.form == Sum::fused;
+  bool is_exact = adds_products(table.form);
   for (float& weight : table.weights) {
     is_exact &= weight == 0 || std::isnormal(weight / factor);
     weight /= factor;

@@ -136,6 +136,11 @@ Summer<float> common_summer(Sum form, DType dtype) {
   using enum DType;
   if (form == Sum::anchored && dtype == float32) return sum_floats_by_count<float32, Sum::anchored>;
   if (form == Sum::plain && dtype == uint8) return sum_floats_by_count<uint8, Sum::plain>;
+  if (form == Sum::fused_lerp && dtype == uint8) return sum_floats<uint8, Sum::fused_lerp, 2>;
+  if (form == Sum::fused_pairs && dtype == uint8)
+    return sum_floats_by_count<uint8, Sum::fused_pairs>;
+  if (form == Sum::fused_pairs && dtype == uint16)
+    return sum_floats_by_count<uint16, Sum::fused_pairs>;
   if (form != Sum::fused) return nullptr;
   switch (dtype) {
     case float32: return sum_floats_by_count<float32, Sum::fused>;

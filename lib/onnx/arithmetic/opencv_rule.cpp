@@ -1,6 +1,6 @@
 #include "onnx/arithmetic/rules.hpp"
 #include "onnx/graph/lowering.hpp"
-#include "profiles/opencv_paths.hpp"
+#include "profiles/opencv_ipp.hpp"
 
 namespace halfpixel::graph {
 namespace {
@@ -38,10 +38,7 @@ class OpencvResize {
                                     : linear_bytes(resizing);
     const Bool to_ipp = opencv::ipp_takes(call_, kernel, x_, y_);
     if (to_ipp.known() == 0) return own;
-    return choose(to_ipp,
-                  float_passes(resizing, opencv::ipp_taps(y_, kernel), opencv::ipp_taps(x_, kernel),
-                               Sum::fused),
-                  own);
+    return choose(to_ipp, by_ipp(resizing, kernel), own);
   }
 
  private:
@@ -67,6 +64,22 @@ class OpencvResize {
     const auto [samples, down, across] = resizing.passes(rows, columns);
     return resizing.filtered(samples, across, {Precision::float32, sum}, down,
                              {Precision::float32, sum, {call_.input.dtype}});
+  }
+
+  [[nodiscard]] Samples by_ipp(const Resizing& resizing, opencv::Kernel kernel) const {
+    if (!is_bytes()) {
+      return float_passes(resizing, opencv::ipp_taps(y_, kernel), opencv::ipp_taps(x_, kernel),
+                          Sum::fused);
+    }
+    const auto cubic_of = [&](bool down_first) {
+      const opencv::IppCubic cubic(call_, down_first);
+      const auto [samples, down, across] =
+          resizing.passes(cubic.taps(y_, true), cubic.taps(x_, false));
+      return resizing.filtered(
+          samples, down_first ? down : across, {Precision::float32, cubic.sum(down_first)},
+          down_first ? across : down, {Precision::float32, cubic.sum(!down_first), {DType::uint8}});
+    };
+    return choose(opencv::ipp_sums_down_first(call_, x_, y_), cubic_of(true), cubic_of(false));
   }
 
   [[nodiscard]] Samples in_floats(const Resizing& resizing, opencv::Kernel kernel) const {

@@ -1,6 +1,16 @@
 #include "onnx/arithmetic/table.hpp"
 
 namespace halfpixel::graph {
+namespace {
+
+Table with_taps_in(const Expr& order, Table table) {
+  table.indices = Int(gather(table.indices, 0, order));
+  table.weights = gather(table.weights, 0, order);
+  table.is_banded = false;
+  return table;
+}
+
+}  // namespace
 
 Table listed_table(const Taps& taps) {
   const std::int64_t outputs = taps.outputs();
@@ -69,10 +79,12 @@ Table quantized(Table table, int bits, Rounding rounding) {
 
 Table reversed(Table table) {
   const Int order = table.taps() - 1 - Int(range(table.taps()));
-  table.indices = Int(gather(table.indices, 0, order));
-  table.weights = gather(table.weights, 0, order);
-  table.is_banded = false;
-  return table;
+  return with_taps_in(order, std::move(table));
+}
+
+Table reordered(Table table, std::span<const int> order) {
+  return with_taps_in(constant(DType::int64, {std::ssize(order)}, {order.begin(), order.end()}),
+                      std::move(table));
 }
 
 Expr round_to_integer(const Expr& x, Rounding rounding) {

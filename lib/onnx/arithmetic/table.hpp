@@ -37,6 +37,7 @@ Table keep_outputs(Table table, const Int& first, const Int& count);
 Table rescaled(Table table, double factor);
 Table quantized(Table table, int bits, Rounding rounding);
 Table reversed(Table table);
+Table reordered(Table table, std::span<const int> order);
 
 Expr round_to_integer(const Expr& x, Rounding rounding);
 

@@ -529,6 +529,14 @@ class ModelRules {
             select(aspect < wanted, from.width / wanted, from.height)};
   }
 
+  /// The smallest such region that holds the picture, times `margin`.
+  static Sides warp_fit_region(const Rule& rule, const Sides& from) {
+    const Sides box = Sides::of(rule.size("size"));
+    const Sides least{greater(from.width, from.height * box.width / box.height),
+                      greater(from.height, from.width * box.height / box.width)};
+    return least.each([&](const Real& side) { return side * rule.number("margin"); });
+  }
+
   template <bool covers>
   static Sides timm(const Rule& rule, const Sides& from) {
     const Sides box = Sides::of(rule.size("size"));
@@ -608,6 +616,7 @@ class ModelRules {
       {"trim", "left=0,top=0,right=0,bottom=0", trim, nullptr, trim_corner},
       {"tvp", "edge", tvp},
       {"vilt", "edge,multiple=1", vilt},
+      {"warp_fit", "size,margin=1", given_size, nullptr, nullptr, warp_fit_region},
       {"width_factor", "edge", scaled_by<width_factor>, width_factor},
       {"yolos", "edge,max_edge", yolos},
       {"zoedepth", "", zoedepth},

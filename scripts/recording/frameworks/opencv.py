@@ -1,6 +1,6 @@
 """OpenCV's cv2.resize."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import product
 
 from recording.case import Array, Case, Fill
@@ -52,7 +52,7 @@ class OpenCV(Recorder):
         build = f"IPP {ipp}; {cv2.getCPUFeaturesLine()}"
         return Library(cv2.__version__, build, "cv2.resize(x, dsize, None, fx, fy, interpolation)")
 
-    def fixed_cases(self) -> Iterator[Case]:
+    def fixed_cases(self) -> Iterable[Case]:
         for mode, dtype, shape, target in (
             ("nearest_exact", "uint8", (18, 20), (3, 6)),  # Tells the versions apart.
             ("linear", "float32", (2, 4999), (1, 37)),  # Only IPP keeps coordinates in double.
