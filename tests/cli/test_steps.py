@@ -130,7 +130,7 @@ def test_what_a_warp_refuses(halfpixel, photo, words, fault):
 
 def test_a_warp_beyond_the_picture_is_explained(halfpixel):
     flags = "--like opencv-warp --size-rule warp_fit,size=20,margin=2 --from-size 40x40"
-    assert "-20" in halfpixel("explain", *flags.split()).stdout
+    assert "i * 4 - 20" in halfpixel("explain", *flags.split()).stdout
 
 
 def test_a_warp_that_misses_the_picture_is_all_fill(halfpixel, photo):
