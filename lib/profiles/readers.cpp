@@ -144,6 +144,16 @@ Reader tf() {
             }}}};
 }
 
+/// With channels=1, which it takes for JPEG and PNG.
+Reader tf_gray() {
+  Reader reader = tf();
+  reader.name = "tf-gray";
+  reader.rules.channels = Channels::gray;
+  reader.rules.decoding.makes_gray = true;
+  reader.rules.narrows_gray = reader.rules.narrows_color = Narrowing::high_byte;
+  return reader;
+}
+
 }  // namespace
 
 std::span<const Reader> pillow_readers() {
@@ -164,8 +174,8 @@ std::span<const Reader> torchvision_readers() {
 }
 
 std::span<const Reader> tf_readers() {
-  static const Reader reader = tf();
-  return {&reader, 1};
+  static const std::vector<Reader> readers{tf(), tf_gray()};
+  return readers;
 }
 
 }  // namespace halfpixel

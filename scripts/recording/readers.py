@@ -143,8 +143,8 @@ def torchvision_calls() -> Calls:
 def tf_calls() -> Calls:
     tf = import_module("tensorflow")
 
-    def decode(path: str) -> Any:
-        return tf.io.decode_image(tf.io.read_file(path), expand_animations=False)
+    def decode(path: str, channels: int | None = None) -> Any:
+        return tf.io.decode_image(tf.io.read_file(path), channels, expand_animations=False)
 
     def pixels(tensor: Any) -> Any:
         return tensor[..., 0] if tensor.shape[-1] == 1 else tensor
@@ -152,6 +152,7 @@ def tf_calls() -> Calls:
     return {
         "--reader tf": lambda path: pixels(decode(path)),
         "--like tf --size 5x3": lambda path: pixels(tf.image.resize(decode(path), (3, 5))),
+        "--reader tf-gray": lambda path: pixels(decode(path, channels=1)),
     }
 
 
