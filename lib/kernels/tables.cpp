@@ -139,8 +139,10 @@ bool has_float_kernel(const Arithmetic& arithmetic) {
   constexpr std::array forms{Sum::plain,           Sum::fused, Sum::fused_from_second,
                              Sum::fused_remainder, Sum::lerp,  Sum::fused_lerp,
                              Sum::anchored,        Sum::pairs, Sum::fused_pairs};
-  if (!is_float(arithmetic.precision) || std::ranges::count(forms, arithmetic.sum) == 0)
-    return false;
+  const bool has_form = arithmetic.sum == Sum::mirrored_pairs
+                            ? arithmetic.precision == Precision::float64
+                            : std::ranges::count(forms, arithmetic.sum) > 0;
+  if (!is_float(arithmetic.precision) || !has_form) return false;
   const DType dtype = arithmetic.store.dtype;
   // By way of float32, a float64 sum would be rounded twice.
   if (dtype == DType::float16) return arithmetic.precision == Precision::float32;

@@ -74,14 +74,7 @@ void filter_bundles(const Step& step, const StepData& data) {
     for (std::int64_t x = 0; x < std::ssize(sums); ++x) {
       const auto taps = filter.taps[x];
       const auto product = [&](std::size_t k) { return line[taps[k].index] * taps[k].weight; };
-      if (taps.empty() || filter.arithmetic.sum == Sum::pairwise) {
-        sums[x] = pairwise_sum<Bundle>(taps.size(), product);
-        continue;
-      }
-      Bundle total = product(0);
-      for (std::size_t k = 1; k < taps.size(); k += 2)
-        total += (line[taps[k].index] + line[taps[k + 1].index]) * taps[k].weight;
-      sums[x] = total;
+      sums[x] = pairwise_sum<Bundle>(taps.size(), product);
     }
     return std::span(sums);
   });
@@ -145,8 +138,7 @@ std::optional<WholeKernel> in_place_kernel_for(const Step& step, const TensorTyp
 }
 
 bool sums_in_bundles(const Arithmetic& arithmetic) {
-  return arithmetic.precision == Precision::float64 &&
-         (arithmetic.sum == Sum::pairwise || arithmetic.sum == Sum::mirrored_pairs);
+  return arithmetic.precision == Precision::float64 && arithmetic.sum == Sum::pairwise;
 }
 
 WholeKernel whole_kernel_for(const Step& step, DType input) {

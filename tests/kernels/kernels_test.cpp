@@ -442,15 +442,30 @@ TEST_CASE("splines, their clipping and sums in pairs equal the reference") {
     SplinePrefilter prefilter{axis, static_cast<SplinePrefilter::Boundary>(random.integer(0, 4))};
     if (random.integer(0, 1) == 0) prefilter.poles = {-0.43, -0.043};
     recipe.add(prefilter);
-    const bool mirrors = random.integer(0, 1) == 0;
     const std::int64_t length = recipe.input.shape[2];
     recipe.add(Filter{2,
-                      any_taps(random, length, random.integer(1, 9), mirrors ? 5 : 1,
-                               mirrors ? 5 : 150, [&] { return random.real(-0.5, 0.6); }),
+                      any_taps(random, length, random.integer(1, 9), 1, 150,
+                               [&] { return random.real(-0.5, 0.6); }),
                       {Precision::float64,
-                       mirrors ? Sum::mirrored_pairs : Sum::pairwise,
+                       Sum::pairwise,
                        {random.pick({recipe.input.dtype, float64}), Rounding::toward_zero}}});
     recipe.add(Clip{random.pick<std::optional<double>>({std::nullopt, -250, 1e30})});
+    return recipe;
+  });
+}
+
+TEST_CASE("sums of mirrored pairs equal the reference") {
+  check_kernels({"vertical_float", "transposed_float", "loaded_pixels"}, 150, [](Random& random) {
+    const DType dtype = random.pick({uint8, int32, float32, float64, float64});
+    Recipe recipe({dtype, any_shape(random)});
+    for (const int axis : {1, 2}) {
+      const std::int64_t length = recipe.input.shape[axis];
+      const std::int64_t taps = random.pick({1, 3, 7, 21});
+      recipe.add(Filter{axis,
+                        any_taps(random, length, any_length(random, length), taps, taps,
+                                 [&] { return random.real(-0.5, 0.6); }),
+                        {Precision::float64, Sum::mirrored_pairs, {dtype, Rounding::toward_zero}}});
+    }
     return recipe;
   });
 }

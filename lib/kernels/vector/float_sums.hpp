@@ -136,9 +136,23 @@ HWY_INLINE auto sum_each_tap(Sum form, int taps, Visit visit) {
   return sums;
 }
 
-/// The same, where `weight(tap)` is a vector, and so is `samples(tap, k)`.
+/// The same, where `weight(tap)` is a vector, and so is `samples(tap, k)`. Only this takes
+/// `Sum::mirrored_pairs`, which needs two taps at once.
 template <std::size_t count, class Weight, class Samples>
 HWY_INLINE auto sum_taps(Sum form, int taps, Weight weight, Samples samples) {
+  using V = decltype(weight(0));
+  if constexpr (std::is_same_v<hn::TFromV<V>, double>) {
+    if (form == Sum::mirrored_pairs) {
+      std::array<V, count> sums;
+      for (std::size_t k = 0; k < count; ++k) sums[k] = hn::Mul(samples(0, k), weight(0));
+      for (int tap = 1; tap < taps; tap += 2) {
+        const V w = weight(tap);
+        for (std::size_t k = 0; k < count; ++k)
+          sums[k] = hn::Add(sums[k], hn::Mul(hn::Add(samples(tap, k), samples(tap + 1, k)), w));
+      }
+      return sums;
+    }
+  }
   return sum_each_tap<count>(form, taps, [&](int tap) HALFPIXEL_LAMBDA {
     return WeightedSamples{weight(tap),
                            [&, tap](int k) HALFPIXEL_LAMBDA { return samples(tap, k); }};

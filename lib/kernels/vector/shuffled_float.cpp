@@ -178,8 +178,9 @@ std::optional<ShuffledTaps> ShuffledTaps::deal(const Filter& filter, const AxisS
                                arithmetic.sum,
                                {is_double ? input : DType::float32, arithmetic.store.rounding}} ||
       !has_float_kernel(arithmetic) || arithmetic.sum == Sum::fused_remainder ||
-      (arithmetic.sum == Sum::anchored && !is_float32) || filter.taps.most_taps() > most_taps ||
-      samples < lanes || std::max(samples, split.length * split.inner) > longest_shuffled_line) {
+      arithmetic.sum == Sum::mirrored_pairs || (arithmetic.sum == Sum::anchored && !is_float32) ||
+      filter.taps.most_taps() > most_taps || samples < lanes ||
+      std::max(samples, split.length * split.inner) > longest_shuffled_line) {
     return std::nullopt;
   }
   const bool is_signed = input == DType::int8 || input == DType::int16;
