@@ -27,6 +27,7 @@ Value part_of(const Value& whole, Size size) {
   part.range = whole.range;
   part.black_share = whole.black_share;
   part.is_bgr = whole.is_bgr;
+  part.is_rounded_later = whole.is_rounded_later;
   start_facts(part);
   return part;
 }

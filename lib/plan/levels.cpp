@@ -38,7 +38,12 @@ void add_depth(Value& value, Store store) {
   Convert convert{store, factor};
   if (value.range == Range::assumed) convert.plausible = plausible_floats;
   if (value.range == Range::stated) convert.plausible = {-HUGE_VAL, HUGE_VAL};
+  // float32 times 255 is a float32, whose rounding gives back the level that it was made from.
+  const bool in_float32 = value.dtype() == DType::float32 && factor != 1 &&
+                          store.rounding == Rounding::toward_zero && !recipe.missing;
+  if (in_float32) convert.store = {DType::float32};
   recipe.add(convert);
+  add_cast(recipe, store);
   if (!recipe.missing) return;
   double element = 0;
   store_element(&element, store, 0, (*recipe.missing - black) * factor);

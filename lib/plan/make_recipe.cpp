@@ -1,5 +1,7 @@
 #include "plan/make_recipe.hpp"
 
+#include <algorithm>
+
 #include "core/overloaded.hpp"
 #include "plan/layout.hpp"
 #include "plan/resolve.hpp"
@@ -23,13 +25,25 @@ std::string methods_of(const Pipeline& pipeline) {
   return methods == std::vector<std::string>{"native"} ? "" : join(methods, " then ");
 }
 
+bool makes_integers(const step::Any& any) {
+  const auto* const cast = std::get_if<step::Cast>(&any);
+  const auto* const retype = std::get_if<step::Retype>(&any);
+  return (cast != nullptr && !is_float(cast->dtype)) ||
+         (retype != nullptr && !is_float(retype->dtype));
+}
+
 }  // namespace
+
+bool is_rounded_after(const Pipeline& pipeline, std::size_t step) {
+  return std::ranges::any_of(std::span(pipeline.steps).subspan(step + 1), makes_integers);
+}
 
 void add_steps(Value& value, const Pipeline& pipeline, std::size_t first, std::size_t end) {
   const std::vector<std::size_t>& groups = pipeline.groups;
   for (std::size_t k = first; k < end; ++k) {
     const step::Any& any = pipeline.steps[k];
     if (k > 0 && !groups.empty() && groups[k] != groups[k - 1]) value.gained_channels = false;
+    value.is_rounded_later = is_rounded_after(pipeline, k);
     const auto add_rest = [&](Value& tile) { add_steps(tile, pipeline, k + 1, end); };
     try {
       std::visit(

@@ -7,6 +7,9 @@ namespace halfpixel {
 
 struct Value;
 
+/// Whether a step after this one makes integers.
+bool is_rounded_after(const Pipeline& pipeline, std::size_t step);
+
 /// Adds the steps from `first` to before `end`.
 void add_steps(Value& value, const Pipeline& pipeline, std::size_t first, std::size_t end);
 

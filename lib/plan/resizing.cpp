@@ -84,6 +84,8 @@ void add_step(Value& value, const step::Resize& resize) {
     skip_channel_axis(asked.geometry, static_cast<int>(value.shape().size()));
   Call call = resolve(asked, value.subject());
   check_size(call);
+  // No framework leaves samples out, so there are no last bits to match.
+  call.is_rounded_later = value.is_rounded_later && !call.missing;
   if (paint_in(resize.fill)) {
     // The colour may be meant for a later step, and not suit the channels here.
     const bool may_fill =

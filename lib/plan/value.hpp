@@ -45,6 +45,8 @@ struct Value {
   bool gained_channels = false;
   /// The channels are in the order blue, green, red.
   bool is_bgr = false;
+  /// A step after the present one makes integers.
+  bool is_rounded_later = false;
   /// The picture that the last resize was given.
   std::optional<Size> resized_from;
   /// Kept only where `--outputs` or a tile needs them.

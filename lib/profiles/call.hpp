@@ -81,6 +81,8 @@ struct Call : Subject {
   /// `--fit` or `--cover` with no further rule, which a framework may work out in its own way.
   std::optional<Bounds> bounds;
   std::vector<RoiAxis> roi;
+  /// A later step makes integers, in which the last bit of a float sum may show.
+  bool is_rounded_later = false;
 
   [[nodiscard]] const Profile& profile() const { return like.value(); }
 

@@ -122,14 +122,15 @@ Taps itk_spline_taps(const ItkAxis& axis) {
   return taps;
 }
 
-void add_itk_spline(Recipe& recipe, std::vector<ItkAxis> axes, const Store& store) {
+void add_itk_spline(Recipe& recipe, std::vector<ItkAxis> axes, const Store& store,
+                    bool keeps_last_bits) {
   // Along an axis that stays, it changes last bits, which only truncation shows.
-  if (is_float(store.dtype)) std::erase_if(axes, [](const ItkAxis& axis) { return !axis.moves(); });
+  if (!keeps_last_bits) std::erase_if(axes, [](const ItkAxis& axis) { return !axis.moves(); });
   for (const ItkAxis& axis : axes)
     recipe.add(
         SplinePrefilter{axis.axis, SplinePrefilter::Boundary::mirror_nearby, {std::sqrt(3.0) - 2}});
   std::ranges::reverse(axes);
-  if (!is_float(store.dtype)) {
+  if (keeps_last_bits) {
     Joint joint{.arithmetic = {Precision::float64, Sum::plain, store},
                 .multiplies_last_first = true};
     for (const ItkAxis& axis : axes) joint.axes.push_back({axis.axis, itk_spline_taps(axis)});
@@ -172,7 +173,8 @@ Recipe itk_recipe(const Call& call) {
   const Store store{call.input.dtype, Rounding::toward_zero};
   Recipe recipe(call.input);
   if (call.profile().mode() == "linear") add_itk_linear(recipe, axes, store);
-  if (call.profile().mode() == "bspline") add_itk_spline(recipe, axes, store);
+  if (call.profile().mode() == "bspline")
+    add_itk_spline(recipe, axes, store, !is_float(store.dtype) || call.is_rounded_later);
   for (const ItkAxis& axis : std::views::reverse(axes)) {
     recipe.maps[axis.axis] = {axis.spacing / axis.input_spacing, 0};
     if (call.profile().mode() == "nearest" && axis.moves()) {

@@ -90,7 +90,8 @@ void add_clipped_zoom(Recipe& recipe, const Zoom& zoom) {
       clip.apart.push_back(axis);
   }
   // A flat region of integers can be a last bit short of its level, which the clip may restore.
-  const bool clips = zoom.order > 1 || (zoom.order == 1 && !is_float(recipe.output.dtype));
+  const bool shows = zoom.keeps_last_bits || !is_float(recipe.output.dtype);
+  const bool clips = zoom.order > 1 || (zoom.order == 1 && shows);
   if (clips) recipe.add(Keep{});
   add_zoom(recipe, zoom);
   if (clips) recipe.add(std::move(clip));
@@ -103,6 +104,7 @@ Recipe nnunet_recipe(const Call& call) {
   if (is_image) call.require_dtype({int8, uint8, int16, uint16, int32, int64, float32, float64});
   Zoom zoom{grid.axes, nnunet_order(call), "nearest", true};
   zoom.rounding = Rounding::toward_zero;
+  zoom.keeps_last_bits = call.is_rounded_later;
   Zoom across{{}, 0, "nearest", true};
   if (const auto place = coarse_axis(grid, call.profile())) {
     across.axes = {zoom.axes[*place]};

@@ -60,6 +60,7 @@ Zoom skimage_zoom(const Call& call) {
   const DType dtype = call.input.dtype;
   Zoom zoom = zoom_of(call, scipy_mode(profile.value("mode")));
   zoom.grid_mode = true;
+  zoom.before_1_18 = profile.value("scipy") == "1.17";
   if (dtype == DType::boolean) {
     if (zoom.order > 1 || profile.toggle("anti_aliasing")) {
       call.refuse("neither interpolates nor antialiases bool; --cast changes the type first");
@@ -72,8 +73,6 @@ Zoom skimage_zoom(const Call& call) {
     axis.output = std::max<std::int64_t>(axis.output, 1);
     const double shrinking = static_cast<double>(axis.input) / static_cast<double>(axis.output);
     if (blurs && shrinking > 1) axis.sigma = (shrinking - 1) / 2;
-    // Where no length changes, SciPy only copies.
-    if (shrinking != 1) zoom.before_1_18 = profile.value("scipy") == "1.17";
   }
   return zoom;
 }
@@ -92,11 +91,14 @@ Recipe skimage_recipe(const Call& call) {
     recipe.add(to_float);
   }
 
-  // The result is always clipped to the input's range, but only these can leave it.
+  // Where no length changes, SciPy only copies.
+  if (std::ranges::equal(zoom.axes, recipe.output.shape, {}, &ZoomAxis::output)) return recipe;
+
+  // The result is always clipped to the input's range. Only these can leave it so that it shows.
   const bool is_constant = zoom.mode == "grid-constant";
   const bool blurs = std::ranges::max(zoom.axes, {}, &ZoomAxis::sigma).sigma > 0;
-  const bool clips = zoom.order > 1 || (is_constant && (zoom.order > 0 || blurs)) ||
-                     (blurs && !is_float(recipe.output.dtype));
+  const bool shows = is_constant || zoom.keeps_last_bits || !is_float(recipe.output.dtype);
+  const bool clips = zoom.order > 1 || (shows && (zoom.order > 0 || blurs));
   if (clips) recipe.add(Keep{});
   add_zoom(recipe, zoom);
   if (clips) recipe.add(Clip{is_constant ? std::optional(zoom.cval) : std::nullopt});

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 #include <ranges>
+#include <utility>
 
 #include "core/limits.hpp"
 #include "recipe/build.hpp"
@@ -120,7 +121,8 @@ Taps blurred(const Zoom& zoom, const ZoomAxis& axis, const Taps& reads) {
 /// The Gaussian alone. Samples too far from every output to count in its spline stay as they are,
 /// or the table would grow with the square of the length.
 Taps blurred_where_read(const Zoom& zoom, const ZoomAxis& axis) {
-  const std::int64_t reach = reach_of(poles_of(zoom.order)[0], 1e-10) + zoom.order;
+  const double negligible = zoom.keeps_last_bits ? 1e-24 : 1e-10;
+  const std::int64_t reach = reach_of(poles_of(zoom.order)[0], negligible) + zoom.order;
   Taps reads;
   for (std::int64_t i = 0, next = 0; i < axis.output; ++i) {
     const auto middle = std::llround(position_of(zoom, axis, i).value()) - padding_of(zoom);
@@ -155,17 +157,40 @@ void add_float_pass(Recipe& recipe, const Zoom& zoom, int axis, const Taps& taps
   recipe.add(Filter{axis, std::move(distinct), {Precision::float64, Sum::plain, {dtype}}});
 }
 
+/// Sums taps from `blurred` as SciPy does. It truncates integers, so a last bit can cost a flat
+/// region a level.
+void add_gaussian(Recipe& recipe, const Zoom& zoom, int axis, Taps taps) {
+  Store store{recipe.output.dtype};
+  if (!is_float(store.dtype)) store.rounding = Rounding::toward_zero;
+  if (zoom.cval != 0) add_cast(recipe, {DType::float64});
+  append_cval(recipe, zoom, axis, taps);
+  recipe.add(Filter{axis, std::move(taps), {Precision::float64, Sum::mirrored_pairs, store}});
+}
+
+/// Keeps only the samples that `taps` read, blurred, and renumbers the taps. An axis that is
+/// blurred shrinks, so they read in rising order and stay inside it.
+void add_gaussian_for(Recipe& recipe, const Zoom& zoom, const ZoomAxis& axis, Taps& taps) {
+  Taps reads;
+  std::int32_t last = -1;
+  for (std::int64_t i = 0; i < taps.outputs(); ++i) {
+    for (Tap& tap : taps[i]) {
+      if (std::exchange(last, tap.index) != tap.index) {
+        reads.add(tap.index, 1);
+        reads.close_output();
+      }
+      tap.index = static_cast<std::int32_t>(reads.outputs() - 1);
+    }
+  }
+  add_gaussian(recipe, zoom, axis.axis, blurred(zoom, axis, reads));
+}
+
 void add_nearest_pass(Recipe& recipe, const Zoom& zoom, const ZoomAxis& axis) {
   const Taps reads = spline_taps(zoom, axis);
   if (axis.sigma == 0) {
     add_nearest(recipe, axis.axis, axis.output, [&](std::int64_t i) { return reads[i][0].index; });
-    return;
+  } else {
+    add_gaussian(recipe, zoom, axis.axis, blurred(zoom, axis, reads));
   }
-  // The Gaussian truncates integers, so a last bit can cost a flat region a level.
-  const Store store{recipe.output.dtype, Rounding::toward_zero};
-  Taps taps = blurred(zoom, axis, reads);
-  append_cval(recipe, zoom, axis.axis, taps);
-  recipe.add(Filter{axis.axis, std::move(taps), {Precision::float64, Sum::mirrored_pairs, store}});
 }
 
 /// The slip falls with twice the length, and is then lost in a double's rounding.
@@ -183,9 +208,13 @@ bool blurs_late(const Zoom& zoom, const ZoomAxis& axis) {
 void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes) {
   const std::int64_t padding = padding_of(zoom);
   for (const ZoomAxis& axis : axes) {
-    if (axis.sigma > 0 && !blurs_late(zoom, axis)) {
+    if (axis.sigma > 0 && zoom.keeps_last_bits) {
+      add_gaussian(recipe, zoom, axis.axis, blurred_where_read(zoom, axis));
+    } else if (axis.sigma > 0 && !blurs_late(zoom, axis)) {
       add_float_pass(recipe, zoom, axis.axis, blurred_where_read(zoom, axis), recipe.output.dtype);
     }
+  }
+  for (const ZoomAxis& axis : axes) {
     const std::int64_t padded = axis.input + (2 * padding);
     if (zoom.mode == "nearest") {
       add_nearest(recipe, axis.axis, padded, [&](std::int64_t i) { return i - padding; });
@@ -205,15 +234,17 @@ void add_coefficients(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAx
 }
 
 /// Integer ties fall as SciPy's one sum over all axes makes them.
-void add_integer_sum(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes,
-                     const Store& store) {
+void add_joint_sum(Recipe& recipe, const Zoom& zoom, const std::vector<ZoomAxis>& axes,
+                   const Store& store) {
   Joint joint{.arithmetic = {Precision::float64, Sum::plain, store},
               .product = Joint::Product::value_first};
-  if (zoom.mode == "grid-constant" && zoom.cval != 0) add_cast(recipe, {DType::float64});
   for (const ZoomAxis& axis : axes) {
     joint.axes.push_back({axis.axis, spline_taps(zoom, axis)});
-    append_cval(recipe, zoom, axis.axis, joint.axes.back().taps);
+    if (zoom.order == 1 && axis.sigma > 0)
+      add_gaussian_for(recipe, zoom, axis, joint.axes.back().taps);
   }
+  if (zoom.mode == "grid-constant" && zoom.cval != 0) add_cast(recipe, {DType::float64});
+  for (const auto& [axis, taps] : joint.axes) append_cval(recipe, zoom, axis, taps);
   recipe.add(std::move(joint));
 }
 
@@ -256,6 +287,7 @@ Zoom zoom_of(const Call& call, std::string_view mode) {
     if (call.fill().size() > 1) call.refuse("takes one --fill value as its cval");
     zoom.cval = call.fill()[0];
   }
+  zoom.keeps_last_bits = call.is_rounded_later;
   for (const CallAxis& axis : call.axes) {
     const auto scaled = std::llrint(static_cast<double>(axis.input) * axis.scale);
     zoom.axes.push_back({axis.axis, axis.input, call.by_scale ? scaled : axis.output});
@@ -265,22 +297,25 @@ Zoom zoom_of(const Call& call, std::string_view mode) {
 
 void add_zoom(Recipe& recipe, const Zoom& zoom) {
   const DType dtype = recipe.output.dtype;
-  const Store store{dtype, dtype == DType::boolean ? Rounding::toward_zero : zoom.rounding};
+  Store store{dtype};
+  if (!is_float(dtype))
+    store.rounding = dtype == DType::boolean ? Rounding::toward_zero : zoom.rounding;
+  const bool in_passes = is_float(dtype) && !zoom.keeps_last_bits;
   // A spline runs along unchanged axes too. That only moves integer ties, unless it starts off.
   std::vector<ZoomAxis> axes = zoom.axes;
-  if (zoom.order < 2 || is_float(dtype)) {
+  if (zoom.order < 2 || in_passes) {
     std::erase_if(axes, [&](const ZoomAxis& axis) {
       return axis.input == axis.output && !starts_off(zoom, axis);
     });
   }
   if (axes.empty()) return;
   if (zoom.order > 1) add_coefficients(recipe, zoom, axes);
-  if (zoom.order > 0 && is_float(dtype)) shrink_first(axes);
-  if (zoom.order > 0 && !is_float(dtype)) add_integer_sum(recipe, zoom, axes, store);
+  if (zoom.order > 0 && in_passes) shrink_first(axes);
+  if (zoom.order > 0 && !in_passes) add_joint_sum(recipe, zoom, axes, store);
   for (const ZoomAxis& axis : axes) {
     if (zoom.order == 0) {
       add_nearest_pass(recipe, zoom, axis);
-    } else if (is_float(dtype)) {
+    } else if (in_passes) {
       const Taps taps = spline_taps(zoom, axis);
       // A spline's coefficients may lie beyond the type's range where the result does not.
       const bool stays_wide = zoom.order > 1 && &axis != &axes.back();

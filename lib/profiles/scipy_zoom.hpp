@@ -29,6 +29,8 @@ struct Zoom {
   bool before_1_18 = false;
   /// How a sum becomes an integer.
   Rounding rounding = Rounding::half_away;
+  /// Floats are summed in SciPy's own order, as integers always are, and not one axis at a time.
+  bool keeps_last_bits = false;
 };
 
 /// With the call's order and fill. A scale's lengths are rounded half to even, and may be 0.

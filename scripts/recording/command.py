@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.util
+import os
 import subprocess
 import sys
 import tempfile
@@ -75,7 +76,8 @@ def record(arguments: argparse.Namespace, output: Path) -> None:
             variant.environment, variant.requirements, variant.bare
         )
         choices = ["--worker", "--variant", variant.name, "--output", str(output)]
-        subprocess.run([python, SCRIPT, *sys.argv[1:], *choices], check=True)
+        variables = os.environ | variant.variables
+        subprocess.run([python, SCRIPT, *sys.argv[1:], *choices], check=True, env=variables)
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -24,6 +24,7 @@ class Variant:
     evidence: str = "recorded"  # Or "documented": the real framework is not what runs.
     settings: dict[str, Any] = field(default_factory=dict)  # For the recorder's own use.
     bare: tuple[str, ...] = ()  # Installed after the requirements, without its own dependencies.
+    variables: dict[str, str] = field(default_factory=dict)  # Set in the recording process.
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,8 @@ TEST_CASE("no native resize, or step beside one, runs on the reference", "[lengt
                               "like=pillow,reducing_gap=2",
                               "like=onnx:cubic,antialias=1",
                               "like=skimage,order=0,anti_aliasing=true",
+                              "like=skimage depth=8",
+                              "like=skimage,order=3,mode=constant fill=1 dtype=int32",
                               "like=torchvision:bilinear,antialias=false",
                               "mode=nearest divide=255 mean=0.5 std=0.5",
                               "mode=nearest cast=int64",

@@ -139,19 +139,9 @@ class StepWalk {
     if (picture_.has_known_size() || (!step.resamples() && only_converts(step)))
       return add_recipe(next_ + 1);
     exact_resize_ = resize_of(picture_, step);
-    exact_resize_->is_rounded_later = is_rounded_later();
+    exact_resize_->is_rounded_later = is_rounded_after(pipeline_, next_);
     add_resize(picture_, *exact_resize_, whole_result(*exact_resize_, target_));
     imagine(next_ + 1);
-  }
-
-  [[nodiscard]] bool is_rounded_later() const {
-    const auto rounds = [](const step::Any& any) {
-      const auto* const cast = std::get_if<step::Cast>(&any);
-      const auto* const retype = std::get_if<step::Retype>(&any);
-      return (cast != nullptr && !is_float(cast->dtype)) ||
-             (retype != nullptr && !is_float(retype->dtype));
-    };
-    return std::ranges::any_of(std::span(pipeline_.steps).subspan(next_), rounds);
   }
 
   /// A method without a geometry may still filter.
