@@ -105,7 +105,9 @@ struct Recursion {
       first += power * (line[k] + (far * (reads_sum ? first : line[last - k])));
     }
     const double periods = 1 - (far * far);
-    return mirrors() ? first / periods : (first * (pole / periods)) + line[0];
+    if (mirrors()) return first / periods;
+    return (boundary == Boundary::reflect ? first * pole / periods : first * (pole / periods)) +
+           line[0];
   }
 
   /// The same for a mirror, with each sample's two weights added first.

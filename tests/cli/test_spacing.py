@@ -49,3 +49,13 @@ def test_an_array_has_no_spacing_of_its_own(halfpixel):
 def test_explain_takes_a_spacing(halfpixel):
     answer = halfpixel.json("explain", "--like", "itk", *SPACINGS, "--from-shape", "12,40,40")
     assert answer["shape"] == [30, 32, 32]
+
+
+def test_nnunets_floats_truncate_as_scikit_images(halfpixel):
+    patches = np.random.default_rng(0).integers(0, 999, (2, 3, 3)).astype(float)
+    np.save("in.npy", np.kron(patches, np.ones((8, 40, 40))))
+    flags = ["--layout", "DHW", "--shape", "19,101,133", "--dtype", "int16", "--truncate"]
+    skimage = "skimage,order=3,mode=edge,anti_aliasing=false"
+    halfpixel("resize", "in.npy", "-o", "a.npy", "--like", skimage, *flags)
+    halfpixel("resize", "in.npy", "-o", "b.npy", "--like=nnunet", "--from-spacing=1,1,1", *flags)
+    np.testing.assert_array_equal(np.load("a.npy"), np.load("b.npy"))

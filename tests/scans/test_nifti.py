@@ -122,6 +122,14 @@ def resampled(image, method, spacing):
 AXIAL = 1, 0, 0, 0, 1, 0, 0, 0, 1
 
 
+def test_a_spline_of_floats_truncates_as_simpleitks(halfpixel):
+    image = sitk.Cast(placed_ct(AXIAL), sitk.sitkFloat64)
+    theirs = sitk.GetArrayFromImage(resampled(image, sitk.sitkBSpline, (1.4,) * 3))
+    flags = "--cast float64 --like itk:bspline --spacing 1.4 --dtype int16 --truncate"
+    halfpixel("resize", "in.nii", "-o", "out.npy", *flags.split())
+    np.testing.assert_array_equal(np.load("out.npy"), theirs.astype(np.int16))
+
+
 @pytest.mark.parametrize("direction", [AXIAL, (0, 0, -1, 1, 0, 0, 0, -1, 0)])
 @pytest.mark.parametrize(
     ("mode", "method", "spacing"),

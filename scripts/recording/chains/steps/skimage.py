@@ -18,7 +18,7 @@ EDGES = ("reflect", "constant", "edge", "symmetric", "wrap")
 def _on_patches(
     draw: Draw, first: Flags, last: Flags, call: Callable[[Array, Shape], Any]
 ) -> Chain:
-    """Enlarges a few bytes to patches, with the flags `first`. `last` resizes and truncates them."""
+    """Enlarges a few bytes to patches, with the flags `first`. `last` resizes them."""
     between = draw.random.randint
     axes = [(between(2, 4), between(5, 12), between(8, 30)) for _ in range(2)]
     # No third axis, channels, or one that is resized too.
@@ -77,14 +77,29 @@ def zoomed(draw: Draw) -> Chain:
     return _on_patches(draw, {}, flags, call)
 
 
+def short_axis(draw: Draw) -> Chain:
+    """Only on a short axis does the start of the prefilter of `reflect` divide by other than 1."""
+    from scipy.ndimage import zoom
+
+    # Every other output row lies on an input row, so it is whole but for its last bit.
+    length = draw.pick((2, 3, 5))
+    flags: Flags = {"cast": "float64", "like": "scipy,mode=reflect", "shape": (79, length)}
+    flags |= {"dtype": "int16", "truncate": True}
+
+    def call(x: Array) -> Any:
+        return zoom(x.astype(float), (79 / 40, 1), mode="reflect").astype(np.int16)
+
+    return chain(draw, "uint8", (40, length), flags, call)
+
+
 VARIANT = Variant(
     "skimage",
     "scipy",
     PACKAGES,
-    cases=48,
+    cases=64,
     settings={
         "call": "resize and scipy.ndimage.zoom, then astype",
-        "draws": (times_255, with_range, zoomed),
+        "draws": (times_255, with_range, zoomed, short_axis),
     },
     # With AVX-512, NumPy has an exp of its own, which gives the Gaussian other last bits.
     variables={"NPY_DISABLE_CPU_FEATURES": "X86_V4"},
