@@ -19,8 +19,12 @@ double habit_for(const step::Any& any, const Framing& framing, const Method& met
   };
   return std::visit(
       Overloaded{[&](const step::Resize& resize) {
-                   const auto* ruled = std::get_if<Ruled>(&resize.geometry);
-                   return ruled != nullptr ? of_rule(ruled->rule) : 0.0;
+                   if (const auto* ruled = std::get_if<Ruled>(&resize.geometry))
+                     return of_rule(ruled->rule);
+                   // Only torchvision makes a habit of truncating the longer side.
+                   const bool rounds = std::holds_alternative<ShortEdge>(resize.geometry) &&
+                                       resize.rules.rounding == SizeRounding::half_up;
+                   return rounds && library == "opencv" ? 0.3 : 0.0;
                  },
                  [&](const step::Crop& crop) {
                    // Most who crop after Pillow's resize do so through torchvision.
@@ -78,7 +82,9 @@ class CandidateWriter {
   explicit CandidateWriter(const Candidate& candidate) : it_(candidate), scene_(*candidate.scene) {}
 
   Request request(bool is_trial) && {
-    const std::vector<step::Any>& steps = it_.framing->steps;
+    std::vector<step::Any> steps = it_.framing->steps;
+    if (is_trial && scene_.reading->tile_axis != no_axis)
+      steps = steps_to_first_tile(std::get<step::Tile>(steps[0]), scene_.sightings[0].start.size());
     const auto is_fraction = [](double level) { return level != std::rint(level); };
     // Integers cannot hold the padding of a pipeline that normalised first.
     if (it_.method == nullptr || std::ranges::any_of(it_.ending.fill, is_fraction))
@@ -86,11 +92,15 @@ class CandidateWriter {
     for (const step::Any& any :
          std::span(steps).first(steps.size() - (it_.ending.pads_last ? 1 : 0)))
       add(any);
-    if (it_.truncates) groups_.add(step::Retype{.dtype = DType::uint8, .truncates = true});
-    if (scene_.color == Color::gray && it_.gray == Candidate::Gray::last) add_gray(it_.method);
+    const bool grays_last = scene_.color == Color::gray && it_.gray.is_last;
+    if (grays_last && it_.gray.in_floats) add_gray(it_.method);
+    add_settling();
+    if (grays_last && !it_.gray.in_floats) add_gray(it_.method);
     if (scene_.spreads_gray) groups_.add(step::Recolor{Color::rgb});
     if (it_.ending.normalize) groups_.add(*it_.ending.normalize);
     if (it_.ending.pads_last) add(steps.back());
+    for (const step::Any& turn : is_trial ? std::vector<step::Any>{} : scene_.turns)
+      groups_.add(turn);
     if (it_.ending.retype) groups_.add(*it_.ending.retype);
 
     const bool drops_channels =
@@ -104,24 +114,38 @@ class CandidateWriter {
 
  private:
   void add_gray(const Method* method) {
-    const std::string own = method != nullptr ? method->profile : "";
-    groups_.add(
-        step::Recolor{Color::gray, {}, it_.gray_like.empty() ? own : std::string(it_.gray_like)});
-    if (!it_.gray_like.empty() && it_.gray != Candidate::Gray::last) groups_.end_group();
+    const auto& [is_last, in_floats, from_bgr, like, luma] = it_.gray;
+    if (in_floats) groups_.add(step::Cast{DType::float32});
+    if (from_bgr) groups_.add(step::Recolor{Color::bgr});
+    step::Recolor gray{Color::gray, {}, std::string(like)};
+    if (luma != Graying{}.luma) {
+      gray.luma.assign(luma.begin(), luma.end());
+    } else if (like.empty() && method != nullptr) {
+      gray.like = method->profile;
+    }
+    groups_.add(gray);
+    if (!like.empty() && !is_last) groups_.end_group();
+  }
+
+  void add_settling() {
+    using enum Candidate::Settling;
+    if (it_.settling == none) return;
+    const bool overshoots = it_.method != nullptr && (it_.method->family == Family::cubic ||
+                                                      it_.method->family == Family::lanczos);
+    if (overshoots) groups_.add(step::Clamp{0, 255});
+    if (it_.settling != clamped)
+      groups_.add(step::Retype{.dtype = DType::uint8, .truncates = it_.settling == truncated});
   }
 
   /// The colours and the cast, which go with the first resize so as to follow its library.
   void start_with(const Method* method) {
-    using enum Candidate::Gray;
     if (std::exchange(has_started_, true)) return;
-    if (it_.cast && it_.gray == after_cast) groups_.add(step::Cast{*it_.cast});
-    if (it_.gray == from_bgr) groups_.add(step::Recolor{Color::bgr});
     if (scene_.color == Color::gray) {
-      if (it_.gray != last) add_gray(method);
+      if (!it_.gray.is_last) add_gray(method);
     } else if (scene_.color != Color::keep) {
       groups_.add(step::Recolor{scene_.color});
     }
-    if (it_.cast && it_.gray != after_cast) groups_.add(step::Cast{*it_.cast});
+    if (it_.cast && !it_.casts_late) groups_.add(step::Cast{*it_.cast});
   }
 
   [[nodiscard]] std::vector<double> fill() const {
@@ -131,10 +155,15 @@ class CandidateWriter {
   }
 
   void add(step::Any any) {
-    if (auto* const resize = std::get_if<step::Resize>(&any)) {
+    if (auto* const tile = std::get_if<step::Tile>(&any)) {
+      // Tiles take the method of their group.
+      add(step::Resize{});
+      tile->method.fill = fill();
+    } else if (auto* const resize = std::get_if<step::Resize>(&any)) {
       const bool is_last = it_.first_method == nullptr || last_method_ != nullptr;
       const Method* method = is_last ? it_.method : it_.first_method;
       start_with(method);
+      if (it_.cast && it_.casts_late && is_last) groups_.add(step::Cast{*it_.cast});
       if (last_method_ == nullptr)
         std::tie(resize->roi, resize->box) = std::tie(scene_.given.roi, scene_.given.box);
       resize->like = method->profile;

@@ -1,6 +1,8 @@
 // A whole pipeline, as the parts that the search varies one at a time.
 #pragma once
 
+#include <array>
+
 #include "analysis/identify/scenes.hpp"
 #include "analysis/measure/methods.hpp"
 
@@ -17,9 +19,22 @@ struct Ending {
   std::optional<step::Retype> retype;
 };
 
+/// How a scene's grey is made.
+struct Graying {
+  bool is_last = false;
+  bool in_floats = false;
+  bool from_bgr = false;
+  /// Whose it is, if not the method's own.
+  std::string_view like;
+  /// The value of `--luma`, or zeros.
+  std::array<double, 3> luma{};
+
+  auto operator<=>(const Graying&) const = default;
+};
+
 struct Candidate {
-  /// When the scene's grey is made.
-  enum class Gray : std::uint8_t { first, after_cast, last, from_bgr };
+  /// What becomes of the resize's floats before the levels. The last two make bytes of them.
+  enum class Settling : std::uint8_t { none, clamped, truncated, rounded };
 
   const Scene* scene = nullptr;
   const Fit* fit = nullptr;
@@ -30,13 +45,12 @@ struct Candidate {
   /// Of the first of two.
   const Method* first_method = nullptr;
   std::optional<DType> cast;
+  /// The cast comes before the last of two resizes.
+  bool casts_late = false;
   /// A framing's factor goes to the framework, and not the lengths that it gives.
   bool hands_factor = false;
-  /// The resize's floats are cut back to bytes before the levels.
-  bool truncates = false;
-  Gray gray = Gray::first;
-  /// Whose grey, if not the method's own.
-  std::string_view gray_like;
+  Settling settling = Settling::none;
+  Graying gray;
   /// What the method reads beyond the input.
   std::optional<double> edge_fill;
   Ending ending;
@@ -54,8 +68,8 @@ struct Candidate {
 
   /// Tells apart those without an ending.
   [[nodiscard]] auto identity() const {
-    return std::tuple(scene, framing, method, first_method, cast, hands_factor, truncates, gray,
-                      gray_like, edge_fill);
+    return std::tuple(scene, framing, method, first_method, cast, casts_late, hands_factor,
+                      settling, gray, edge_fill);
   }
 };
 

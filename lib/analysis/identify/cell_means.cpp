@@ -19,7 +19,7 @@ void add_row(const View& picture, std::int64_t row, std::int64_t channel, double
   const std::int64_t stride = picture.strides[1];
   const auto add_as = [&](DType dtype) {
     for (std::size_t k = 0; k < values.size(); ++k)
-      values[k] += weight * load_element(from + (k * stride), dtype, 0);
+      values[k] += weight * load_element(from + (static_cast<std::int64_t>(k) * stride), dtype, 0);
   };
   if (picture.dtype == DType::uint8) return add_as(DType::uint8);
   add_as(picture.dtype);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/identify/promise.hpp"
+#include "recipe/steps.hpp"
 
 namespace halfpixel::diagnosis {
 
@@ -28,7 +29,8 @@ struct Dense : View {
 struct Example {
   Example(Dense from, Dense to, std::optional<NoData> marker);
 
-  /// What is searched. They may have lost their spikes, or been put together from patches.
+  /// What is searched. They may have lost their spikes, or been put together from patches,
+  /// or be one tile.
   Dense input;
   Dense output;
   /// The pair as it was given, which alone can make a match exact.
@@ -57,6 +59,8 @@ struct Reading {
   bool unturned = false;
   /// The rule that cuts `Example::output` into the given one, if any.
   std::string patches;
+  /// Where the given outputs stack tiles, of which `Example::output` is the first.
+  int tile_axis = no_axis;
   /// Its spikes would make every method look close, so only an exact match counts.
   bool has_spikes = false;
 };

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analysis/identify/size_guesses.hpp"
+#include "analysis/identify/tile_guesses.hpp"
 #include "analysis/identify/window_guesses.hpp"
 #include "analysis/measure/fingerprint.hpp"
 #include "pipeline/ruled_box.hpp"
@@ -35,10 +36,18 @@ bool is_oblong(const step::Resize& resize) {
          std::min(given->size.width, given->size.height) > 0;
 }
 
+/// Those who fit a picture onto a canvas mostly truncate its lengths.
+bool rounds_within(const step::Resize& resize) {
+  return std::holds_alternative<Bounds>(resize.geometry) &&
+         resize.rules.rounding != SizeRounding::floor;
+}
+
 Framing joined(Framing first, const Framing& second) {
   const step::Resize* resize = first.last_resize();
   if (resize != nullptr && !second.steps.empty()) {
     if (!go_together(*resize, second.steps.front())) first.oddness += 2.5;
+    if (std::holds_alternative<step::Pad>(second.steps.front()) && rounds_within(*resize))
+      first.oddness += 0.5;
     // A crop or a pad mostly follows a rule that keeps the aspect ratio.
     if (is_oblong(*resize)) first.oddness += 1;
   }
@@ -60,6 +69,11 @@ double distance_between(const Placement& placement, const Location& location) {
   const auto& [first, size] = location.interior;
   return std::max(along(placement.x.map, location.x, first.x, size.width),
                   along(placement.y.map, location.y, first.y, size.height));
+}
+
+Depth depth_after(const Framing& head) {
+  if (head.steps.empty()) return Depth::full;
+  return head.last_resize() != nullptr ? Depth::finishing : Depth::plain;
 }
 
 /// Puts a resize after a head, and a crop or a pad after that.
@@ -110,6 +124,8 @@ class Framer {
     }
   }
 
+  void add_as_it_is(const Framing& framing) { add({Framing{}}, framing); }
+
   std::vector<Fit> fits() && {
     std::vector<Fit> all;
     all.reserve(fits_.size());
@@ -138,7 +154,7 @@ class Framer {
   [[nodiscard]] std::map<std::uint64_t, std::vector<Framing>> resizes_after(
       const Framing& head, std::span<const SizeEstimate> estimates, Size canvas) const {
     std::map<std::uint64_t, std::vector<Framing>> groups;
-    std::vector<SizeGuess> guesses = guess_sizes(estimates, canvas, head.steps.empty());
+    std::vector<SizeGuess> guesses = guess_sizes(estimates, canvas, depth_after(head));
     std::ranges::stable_sort(guesses, {}, &SizeGuess::oddness);
     for (auto& [resize, oddness] : guesses) {
       if (!resize.resamples() && !head.steps.empty()) continue;
@@ -226,7 +242,10 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     heads.push_back({{step::Resize{Bounds{square}}}, oddness + 1});
     heads.push_back({{step::Resize{Bounds{square}, {SizeRounding::floor}}}, oddness + 1.3});
     heads.push_back({{step::Resize{ShortEdge{edge}}}, oddness + 0.5});
+    heads.push_back({{step::Resize{ShortEdge{edge}, {SizeRounding::half_up}}}, oddness + 1.4});
     if (is_whole || !lead.location) continue;
+    heads.push_back({{step::Crop{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
+    heads.push_back({{step::Pad{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
     // A model's own crop, and then another model's size.
     const double seen = lead.location->x.step * static_cast<double>(lead.output.width);
     for (const std::int64_t side : lengths_near(static_cast<double>(edge) * seen / shorter, 1.5)) {
@@ -252,6 +271,7 @@ const step::Resize* Framing::last_resize() const {
   const step::Resize* last = nullptr;
   for (const step::Any& any : steps) {
     if (const auto* resize = std::get_if<step::Resize>(&any)) last = resize;
+    if (const auto* tile = std::get_if<step::Tile>(&any)) last = &tile->method;
   }
   return last;
 }
@@ -274,6 +294,12 @@ std::vector<Fit> fit_framings(std::span<const Sighting> sightings, bool has_regi
     framer.add_plain(head);
     if (head.oddness < 1.5) framer.add_framed(head);
   }
+  return std::move(framer).fits();
+}
+
+std::vector<Fit> fit_tiles(std::span<const Sighting> sightings, int batch_axes) {
+  Framer framer(sightings);
+  for (const Framing& tiles : guess_tiles(sightings, batch_axes)) framer.add_as_it_is(tiles);
   return std::move(framer).fits();
 }
 

@@ -16,12 +16,14 @@ struct Sighting {
   Placement start;
   Size output;
   std::optional<Location> location;
+  /// Of how many tiles the output is the first, or 0.
+  std::int64_t tiles = 0;
 
   /// Whether steps that end so could have given the output.
   [[nodiscard]] bool suits(const std::optional<Placement>& end) const;
 };
 
-/// Resizes without their methods, crops and pads, in order.
+/// Resizes without their methods, crops and pads, in order; or tiles.
 struct Framing {
   std::vector<step::Any> steps;
   double oddness = 0;
@@ -49,6 +51,9 @@ struct Fit {
 /// With at most one resize, the best first. The whole input is among them wherever a rule gives the
 /// outputs' sizes. Nothing is cut off before the resize if `has_region`.
 std::vector<Fit> fit_framings(std::span<const Sighting> sightings, bool has_region);
+
+/// The same for outputs that are first tiles, in a stack with so many axes before its own.
+std::vector<Fit> fit_tiles(std::span<const Sighting> sightings, int batch_axes);
 
 /// With two, where nothing but their filters shows the size between them. `is_whole` says that
 /// nothing is cropped or padded.

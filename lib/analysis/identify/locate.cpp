@@ -279,25 +279,27 @@ class Locator {
     }
   }
 
-  std::optional<Location> run() && {
+  std::optional<Location> run(Places places) && {
     try_best_of(usual_places());
     // Padding that is not flat hides the output's sides, but seldom its middle.
     const auto [first, size] = interior_;
     const Window middle{{first.x + (size.width / 4), first.y + (size.height / 4)},
                         {size.width / 2, size.height / 2}};
     for (const Window& part : {interior_, middle}) {
-      if (best_.misfit < 0.004 || std::min(part.size.width, part.size.height) < 16) break;
-      std::vector<Edges> places;
+      if (places == Places::usual || best_.misfit < 0.004 ||
+          std::min(part.size.width, part.size.height) < 16)
+        break;
+      std::vector<Edges> likely;
       const Template cells(output_, part, {search_cells, search_cells});
       for (const Overlay& found : searched(input_, cells))
-        places.push_back(edges_of(interior_, maps_of(part, found.edges)));
-      try_best_of(places);
+        likely.push_back(edges_of(interior_, maps_of(part, found.edges)));
+      try_best_of(likely);
     }
     // Among so many places, chance explains a few dozen cells.
     const auto cells = static_cast<double>(levels_.back().means().size());
     if ((1 - best_.misfit) * cells < std::min(60.0, 0.8 * cells)) return std::nullopt;
     const auto [x, y] = maps_of(interior_, best_.edges);
-    return Location{x, y, clear_part(x, y)};
+    return Location{x, y, clear_part(x, y), best_.misfit};
   }
 
  private:
@@ -395,13 +397,13 @@ class Locator {
 
 }  // namespace
 
-std::optional<Location> locate(const View& input, const View& output) {
+std::optional<Location> locate(const View& input, const View& output, Places places) {
   const Window interior = without_margins(output);
   if (std::min({input.shape[0], input.shape[1], interior.size.width, interior.size.height}) <
       shortest_side) {
     return std::nullopt;
   }
-  return Locator(input, output, interior).run();
+  return Locator(input, output, interior).run(places);
 }
 
 }  // namespace halfpixel::diagnosis

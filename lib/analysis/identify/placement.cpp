@@ -74,7 +74,17 @@ bool follow(Placement& placement, const step::Any& any, Sampling sampling) {
                    return look_through(window_of(pad, placement.size(), placement.resized_from));
                  },
                  [](const step::Mirror&) { return false; }, [](const step::Turn&) { return false; },
-                 [](const step::Tile&) { return false; }, [](const auto&) { return true; }},
+                 [&](const step::Tile& tile) {
+                   const Tiling tiling = tile.rule(placement.size());
+                   for (const step::Any& part : steps_to_first_tile(tile, placement.size()))
+                     follow(placement, part, sampling);
+                   // The other tiles tell rules apart that the first does not.
+                   for (const std::int64_t length : {tiling.resized.width, tiling.resized.height,
+                                                     std::int64_t(tiling.overview)})
+                     placement.resizes = mixed(placement.resizes, static_cast<double>(length));
+                   return true;
+                 },
+                 [](const auto&) { return true; }},
       any);
 }
 
@@ -107,6 +117,16 @@ std::optional<Placement> placed(Placement start, std::span<const step::Any> step
     return std::nullopt;
   }
   return start;
+}
+
+std::vector<step::Any> steps_to_first_tile(const step::Tile& tile, Size picture) {
+  const Tiling tiling = tile.rule(picture);
+  if (tiling.overview == Tiling::Overview::first)
+    return {step::Resize{GivenSize{tiling.overview_size}}};
+  const Anchor anchor = tiling.centred ? Anchor::center : Anchor::top_left;
+  return {step::Resize{GivenSize{tiling.resized}},
+          step::Pad{.area = tiling.canvas, .anchor = anchor},
+          step::Crop{Area(tiling.windows.front().size, Corner{})}};
 }
 
 std::optional<Size> size_after(const step::Resize& resize, Extent from) {

@@ -36,10 +36,13 @@ struct Placement {
   [[nodiscard]] std::uint64_t signature() const;
 };
 
-/// Follows the resizes, crops and pads among `steps`. Nothing where one refuses the size, or does
-/// what a placement cannot say.
+/// Follows the resizes, crops and pads among `steps`, and the first of any tiles. Nothing where one
+/// refuses the size, or does what a placement cannot say.
 std::optional<Placement> placed(Placement start, std::span<const step::Any> steps,
                                 Sampling sampling = Sampling::centres);
+
+/// What gives the first of a picture's tiles alone, but for the method.
+std::vector<step::Any> steps_to_first_tile(const step::Tile& tile, Size picture);
 
 /// The size that a resize gives a picture, if any.
 std::optional<Size> size_after(const step::Resize& resize, Extent from);

@@ -29,6 +29,25 @@ void add_in(const Fit* fit, Candidate candidate, std::vector<Candidate>& candida
 
 bool has_one_resize(const Candidate& candidate) { return candidate.first_method == nullptr; }
 
+constexpr auto gray_libraries =
+    std::to_array<std::string_view>({"", "pillow", "opencv", "torch", "skimage"});
+
+std::vector<Graying> usual_grays() {
+  constexpr auto lumas = std::to_array<std::array<double, 3>>(
+      {{1, 1, 1}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0.2126, 0.7152, 0.0722}, {0.3, 0.59, 0.11}});
+  std::vector<Graying> grays;
+  for (const bool in_floats : {false, true}) {
+    for (const bool is_last : {false, true}) {
+      for (const std::string_view like : gray_libraries)
+        grays.push_back({is_last, in_floats, false, like});
+      // OpenCV's users now and then mistake the order of its channels.
+      grays.push_back({is_last, in_floats, true});
+      for (const auto& luma : lumas) grays.push_back({is_last, in_floats, false, "", luma});
+    }
+  }
+  return grays;
+}
+
 /// The rule that gives a framework the factor for a resize's edge, in place of the lengths.
 std::optional<SizeRule> as_factor(const step::Resize& resize) {
   if (resize.rules.set_a_size()) return std::nullopt;
@@ -137,24 +156,22 @@ Search::Candidates Search::siblings_of(const Candidates& near_hits) const {
 }
 
 Search::Candidates Search::other_grays(const Reading& reading) {
-  using enum Candidate::Gray;
   std::vector<Attempt> best =
       trials_.leaders([&](const Candidate& one) { return one.scene->reading == &reading; });
   if (best.empty() || best.front().candidate.scene->color != Color::gray) return {};
-  best.resize(std::min<std::size_t>(best.size(), 4));
+  best.resize(std::min<std::size_t>(best.size(), 3));
   Candidates candidates;
-  for (const std::string_view like : {"", "pillow", "opencv", "torch", "skimage"}) {
-    for (const Candidate::Gray gray : {first, last, after_cast, from_bgr}) {
-      for (const Attempt& attempt : best) {
-        Candidate& candidate = candidates.emplace_back(attempt.candidate);
-        candidate.gray = gray;
-        candidate.gray_like = like;
-        if (gray == after_cast) candidate.cast = DType::float32;
-      }
-    }
+  for (const Graying& gray : usual_grays()) {
+    for (const Attempt& attempt : best) candidates.emplace_back(attempt.candidate).gray = gray;
   }
-  // Rounding in another order may have hidden the method.
-  plan(queue_.rank(), [this, &reading] { plan_methods(leader(&reading).value(), usual_); });
+  // Rounding in another order may have hidden the method, and the method whose grey it is.
+  plan(queue_.rank(), [this, &reading] {
+    Candidate base = leader(&reading).value();
+    for (const std::string_view like : gray_libraries) {
+      base.gray.like = like;
+      if (like.empty() || base.gray.luma == Graying{}.luma) plan_methods(base, usual_);
+    }
+  });
   return candidates;
 }
 
@@ -185,8 +202,8 @@ void Search::plan_two_resizes() {
   if (best.empty() || handicapped(best.front()) > 0.4 || handicapped(best.front()) < 1e-3) return;
   Candidate base = best.front().candidate;
   const Scene& scene = *base.scene;
-  if (!scene.is_picture() || !scene.sightings.front().location || !scene.given.box.empty() ||
-      !scene.given.roi.empty())
+  if (!scene.is_picture() || scene.reading->tile_axis != no_axis ||
+      !scene.sightings.front().location || !scene.given.box.empty() || !scene.given.roi.empty())
     return;
   // A first resize by its shorter side would blow a thin input up.
   const auto [width, height] = scene.sightings.front().start.extent();
@@ -233,8 +250,9 @@ void Search::plan_two_resizes() {
     std::tie(base.first_method, base.method) =
         std::pair(usual("pillow:box"), usual("pillow:bicubic"));
     for (const Fit* fit : some) {
-      const auto& resize = std::get<step::Resize>(fit->framings.front().steps.front());
-      if (std::holds_alternative<Factors>(resize.geometry)) add_in(fit, base, candidates);
+      const auto* resize = std::get_if<step::Resize>(fit->framings.front().steps.data());
+      if (resize != nullptr && std::holds_alternative<Factors>(resize->geometry))
+        add_in(fit, base, candidates);
     }
     queue_.add(rank += 1e-3, [candidates] { return candidates; });
     queue_.add(rank += 1e-3, [this] { return other_methods_of_two(3); });

@@ -32,7 +32,8 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
   if (base.fit == nullptr) return;
   const std::optional<DType> known_cast = base.cast;
   base.ending = {};
-  if (base.gray != Candidate::Gray::after_cast) base.cast.reset();
+  base.cast.reset();
+  base.casts_late = false;
   const auto plain = std::make_shared<Candidates>();
   for (const Method* method : methods) base.offer_with(method, *plain);
   // What a region reads beyond the input is filled in, and that shows in a corner.
@@ -44,7 +45,10 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
   }
   queue_.add([plain] { return *plain; });
 
-  for (const DType cast : std::set{DType::float32, lead.output.dtype}) {
+  // The last bits of floats show only where they are truncated.
+  const bool may_truncate = !is_float(lead.output.dtype) && lead.input.dtype == DType::float32;
+  for (const DType cast :
+       std::set{may_truncate ? DType::float64 : DType::float32, lead.output.dtype}) {
     if (cast == lead.input.dtype) continue;
     // Some frameworks make floats of their own accord, which ties with casting first.
     const bool may_tie = cast == DType::float32 && !is_float(lead.input.dtype);
@@ -53,7 +57,12 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
       if (found() && cast != known_cast && !(may_tie && is_float(trials_.exact().front().dtype)))
         return candidates;
       for (const Candidate& candidate : *plain) {
-        if (trials_.is_hopeful(candidate)) candidates.emplace_back(candidate).cast = cast;
+        if (!trials_.is_hopeful(candidate)) continue;
+        Candidate with_cast = candidate;
+        with_cast.cast = cast;
+        candidates.push_back(with_cast);
+        with_cast.casts_late = true;
+        if (candidate.first_method != nullptr) candidates.push_back(with_cast);
       }
       return candidates;
     });
@@ -81,16 +90,22 @@ const Scene* Search::plain_scene() const {
   return scenes_.front().empty() ? nullptr : scenes_.front().data();
 }
 
-/// A cast back to bytes, between the resize and the levels, leaves a miss of under one level.
-void Search::plan_truncation(const Reading& reading) {
-  if (reading.lead().input.dtype != DType::uint8 || !is_float(reading.lead().output.dtype)) return;
+/// A clamp or a cast back to bytes, between the resize and the levels, leaves a miss of under one
+/// level.
+void Search::plan_settling(const Reading& reading, bool with_kin) {
+  using enum Candidate::Settling;
+  if (reading.lead().input.dtype != DType::uint8) return;
   const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
     return one.scene->reading == &reading && one.method != nullptr;
   });
   if (best.empty() || best.front().residual.rms > std::abs(best.front().levels.of(0).gain)) return;
   Candidate base = best.front().candidate;
-  base.truncates = true;
-  plan_methods(base, usual_);
+  Methods methods = with_kin ? kin_of(base) : usual_;
+  std::erase_if(methods, [](const Method* method) { return method->changes > 3; });
+  for (const Candidate::Settling settling : {truncated, clamped, rounded}) {
+    base.settling = settling;
+    if (!with_kin || settling == truncated) plan_methods(base, methods);
+  }
 }
 
 void Search::plan_kin() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "analysis/identify/size_guesses.hpp"
@@ -22,7 +23,8 @@ std::int64_t length_of(char letter, std::string_view layout, const Shape& shape)
 
 std::string spatial_letters(std::string_view layout) {
   std::string letters(layout);
-  std::erase_if(letters, [](char letter) { return letter == 'N' || letter == 'C'; });
+  std::erase_if(letters,
+                [](char letter) { return letter == 'N' || letter == 'T' || letter == 'C'; });
   return letters;
 }
 
@@ -42,7 +44,8 @@ Scene lettered_scene(const std::string& from, std::string_view to, Color color) 
               .out_layout = std::string(to),
               .color = color};
   for (const char letter : scene.layout) {
-    if (letter != 'N' && letter != 'C') scene.resized_axes.push_back(scene.axis_of(letter));
+    if (letter != 'N' && letter != 'T' && letter != 'C')
+      scene.resized_axes.push_back(scene.axis_of(letter));
     scene.output_axes.push_back(axis_in(scene.out_layout, letter));
   }
   return scene;
@@ -61,6 +64,15 @@ Scene shape_scene(const Reading& reading) {
   return scene;
 }
 
+/// With those that no input is taken for: a clip of one frame, and a volume of one channel.
+std::vector<std::string_view> output_layouts(std::size_t rank) {
+  std::vector<std::string_view> layouts = layouts_of_rank(rank);
+  for (const std::string_view layout : {"CTHW", "CDHW", "DHWC", "NTCHW", "NCTHW", "NTHWC"}) {
+    if (layout.size() == rank) layouts.push_back(layout);
+  }
+  return layouts;
+}
+
 std::vector<Scene> bare_scenes(const Reading& reading, const IdentifyOptions& options) {
   const Shape& input = reading.lead().input.shape;
   const Shape& output = reading.lead().output.shape;
@@ -71,10 +83,12 @@ std::vector<Scene> bare_scenes(const Reading& reading, const IdentifyOptions& op
 
   std::vector<Scene> found;
   for (const std::string_view from : layouts) {
-    for (const std::string_view to : layouts_of_rank(output.size())) {
+    for (const std::string_view to : output_layouts(output.size())) {
       if (spatial_letters(from) != spatial_letters(to)) continue;
+      if (length_of('T', from, input) != length_of('T', to, output)) continue;
       if (length_of('N', from, input) != length_of('N', to, output)) continue;
       const std::int64_t channels = length_of('C', to, output);
+      if (to == "CTHW" && channels == 1) continue;
       for (const Color color : colors_between(length_of('C', from, input), channels)) {
         if (color != Color::keep && spatial_letters(from) != "HW") continue;
         Scene& scene = found.emplace_back(lettered_scene(std::string(from), to, color));
@@ -110,11 +124,16 @@ std::vector<const Example*> of_distinct_shapes(const Reading& reading) {
   return distinct;
 }
 
-void frame_picture(Scene& scene, bool locates, int threads) {
+void sight(Scene& scene, bool locates, int threads) {
   const std::vector<const Example*> examples = of_distinct_shapes(*scene.reading);
+  const int tile_axis = scene.reading->tile_axis;
+  scene.sightings.clear();
   for (const Example* example : examples) {
     const Shape output = picture_in(scene, scene.output_of(*example)).shape;
-    scene.sightings.push_back({scene.start_of(example->input.shape), {output[1], output[0]}});
+    scene.sightings.push_back({scene.start_of(example->input.shape),
+                               {output[1], output[0]},
+                               {},
+                               tile_axis == no_axis ? 0 : example->given_output.shape[tile_axis]});
   }
   for_each_index(
       locates ? std::min(examples.size(), most_located) : 0, threads, [&](std::size_t k) {
@@ -124,8 +143,38 @@ void frame_picture(Scene& scene, bool locates, int threads) {
         scene.sightings[k].location = locate(picture_in(scene, smoothest.input),
                                              picture_in(scene, scene.output_of(smoothest)));
       });
+}
+
+/// Sets those under which the lead's output is found far better than as it is, if any.
+void find_turns(Scene& scene) {
+  using Steps = std::vector<step::Any>;
+  const Sighting lead = scene.sightings.front();
+  const double misfit = lead.location ? lead.location->misfit : 1;
+  if (misfit < 0.05 || std::min(lead.output.width, lead.output.height) < 24) return;
+  const step::Mirror across{Flip::horizontal};
+  const step::Mirror down{Flip::vertical};
+  Steps best;
+  double least = std::min(misfit / 4, 0.1);
+  for (Steps turns : {Steps{down, step::Turn{1}}, Steps{across}, Steps{down}, Steps{step::Turn{1}},
+                      Steps{step::Turn{2}}, Steps{step::Turn{3}}, Steps{across, step::Turn{1}}}) {
+    scene.turns = std::move(turns);
+    const auto found = locate(picture_in(scene, scene.lead().input),
+                              picture_in(scene, scene.output_of(scene.lead())), Places::usual);
+    if (found && found->misfit < least)
+      std::tie(best, least) = std::pair(scene.turns, found->misfit);
+  }
+  scene.turns = std::move(best);
+}
+
+void frame_picture(Scene& scene, bool locates, int threads) {
+  sight(scene, locates, threads);
+  if (locates) find_turns(scene);
+  if (!scene.turns.empty()) sight(scene, locates, threads);
   const bool has_region = !scene.given.roi.empty() || !scene.given.box.empty();
-  scene.fits = std::make_shared<std::vector<Fit>>(fit_framings(scene.sightings, has_region));
+  const int tile_axis = scene.reading->tile_axis;
+  scene.fits = std::make_shared<std::vector<Fit>>(tile_axis == no_axis
+                                                      ? fit_framings(scene.sightings, has_region)
+                                                      : fit_tiles(scene.sightings, tile_axis));
 }
 
 void frame_axes(Scene& scene) {
@@ -142,7 +191,26 @@ void frame_axes(Scene& scene) {
 }  // namespace
 
 View Scene::output_of(const Example& example) const {
-  return rearranged<const void>(example.output, {output_axes});
+  View output = rearranged<const void>(example.output, {output_axes});
+  const auto reverse = [&](int axis) {
+    output.data = static_cast<const std::byte*>(output.data) +
+                  ((output.shape[axis] - 1) * output.strides[axis]);
+    output.strides[axis] *= -1;
+  };
+  for (const step::Any& any : std::views::reverse(turns)) {
+    const int x = axis_of('W');
+    const int y = axis_of('H');
+    if (const auto* mirror = std::get_if<step::Mirror>(&any)) {
+      reverse(mirror->direction == Flip::horizontal ? x : y);
+      continue;
+    }
+    for (int quarter = 0; quarter < std::get<step::Turn>(any).quarters; ++quarter) {
+      std::swap(output.shape[x], output.shape[y]);
+      std::swap(output.strides[x], output.strides[y]);
+      reverse(y);
+    }
+  }
+  return output;
 }
 
 Span Scene::content(int axis) const {
@@ -200,6 +268,7 @@ std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& opti
       return other.layout == scene->layout && other.out_layout == scene->out_layout;
     });
     if (twin != scene) {
+      scene->turns = twin->turns;
       scene->sightings = twin->sightings;
       scene->fits = twin->fits;
     } else if (scene->is_picture()) {

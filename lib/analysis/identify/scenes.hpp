@@ -32,6 +32,8 @@ struct Scene {
   std::vector<int> resized_axes;
   /// For each axis, where the output has it, or `no_axis`.
   std::vector<int> output_axes;
+  /// A flip and a turn that come last.
+  std::vector<step::Any> turns;
 
   /// One for each pair of shapes, the lead's first. Empty unless it is a picture.
   std::vector<Sighting> sightings;
@@ -49,7 +51,7 @@ struct Scene {
     return resized_axes.size() == 2 && axis_of('H') != no_axis;
   }
   [[nodiscard]] const Example& lead() const { return reading->lead(); }
-  /// The output with its axes in the input's order.
+  /// The output with its axes in the input's order, and before the `turns`.
   [[nodiscard]] View output_of(const Example& example) const;
   /// The lead's outputs along an axis that are clear of padding.
   [[nodiscard]] Span content(int axis) const;

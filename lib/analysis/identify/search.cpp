@@ -1,9 +1,11 @@
 #include "analysis/identify/search.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "analysis/identify/number_fit.hpp"
+#include "analysis/identify/tile_guesses.hpp"
 #include "analysis/identify/unpatch.hpp"
 #include "core/for_each.hpp"
 #include "core/text.hpp"
@@ -15,7 +17,7 @@ namespace {
 constexpr std::int64_t search_work = 2'000'000'000;
 constexpr std::int64_t tie_work = 700'000'000;
 
-/// The ranks of proposers. Each reading has its own up to `truncation`.
+/// The ranks of proposers. Each reading has its own up to `settling`.
 enum class Turn : std::uint8_t {
   names,
   sketches,
@@ -25,9 +27,10 @@ enum class Turn : std::uint8_t {
   neighbours_again,
   grays,
   edge_factors,
-  truncation,
+  settling,
   readers,
   kin,
+  settling_of_kin,
   factors,
   fills,
   numbers,
@@ -112,7 +115,15 @@ void Search::add_reading(Reading given, double rank, double step) {
   }
   queue_.add(at(Turn::grays), [this, &reading] { return other_grays(reading); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
-  plan(at(Turn::truncation), [this, &reading] { plan_truncation(reading); });
+  plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
+}
+
+void Search::add_readings(Reading whole, double rank, double step) {
+  std::array parts{first_tiles(whole), unpatched(whole)};
+  add_reading(std::move(whole), rank, step);
+  for (std::optional<Reading>& part : parts) {
+    if (part) add_reading(std::move(*part), rank, step);
+  }
 }
 
 void Search::add_reader(const std::string& name, double rank) {
@@ -141,8 +152,7 @@ void Search::add_reader(const std::string& name, double rank) {
         handicapped(best.front()) < 0.5)
       return;
   }
-  if (auto pictures = unpatched(reading)) add_reading(std::move(*pictures), rank, 1e-4);
-  add_reading(std::move(reading), rank, 1e-4);
+  add_readings(std::move(reading), rank, 1e-4);
 }
 
 void Search::plan_ties() {
@@ -198,15 +208,16 @@ void Search::run() {
       });
       reading = std::move(*calm);
     }
-    auto pictures = unpatched(reading);
-    add_reading(std::move(reading), 0, 1);
-    if (pictures) add_reading(std::move(*pictures), 0, 1);
+    add_readings(std::move(reading), 0, 1);
   }
   for (std::size_t k = 0; k < options_.readers.size(); ++k) {
     const double rank = rank_of(Turn::readers) + (0.01 * static_cast<double>(k));
     plan(rank, [this, k, rank] { add_reader(options_.readers[k], rank); });
   }
   plan(rank_of(Turn::kin), [this] { plan_kin(); });
+  plan(rank_of(Turn::settling_of_kin), [this] {
+    if (const auto base = leader()) plan_settling(*base->scene->reading, true);
+  });
   plan(rank_of(Turn::factors), [this] { plan_factors(); });
   plan(rank_of(Turn::fills), [this] {
     if (const auto base = with_fitted_fill(trials_)) plan_methods(*base, kin_of(*base));

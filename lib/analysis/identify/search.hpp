@@ -34,6 +34,8 @@ class Search {
   /// Queues a proposer that only adds others.
   void plan(double rank, std::function<void()> planner);
   void add_reading(Reading reading, double rank, double step);
+  /// With those that take its outputs for tiles or patches.
+  void add_readings(Reading whole, double rank, double step);
   void add_reader(const std::string& name, double rank);
   void plan_ties();
 
@@ -50,7 +52,7 @@ class Search {
   // propose_methods.cpp: the method and its numbers.
   void plan_methods(Candidate base, const Methods& methods);
   [[nodiscard]] Methods kin_of(const Candidate& base) const;
-  void plan_truncation(const Reading& reading);
+  void plan_settling(const Reading& reading, bool with_kin);
   void plan_kin();
   void plan_the_rest();
   [[nodiscard]] const Scene* plain_scene() const;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/identify/placement.hpp"
+#include "analysis/identify/scaling_guesses.hpp"
 #include "analysis/measure/wording.hpp"
 
 namespace halfpixel::diagnosis {
@@ -67,30 +68,40 @@ class SizeGuesser {
     longer_ = std::max(widest_, tallest_);
   }
 
-  std::vector<SizeGuess> guesses(bool in_depth) && {
+  std::vector<SizeGuess> guesses(Depth depth) && {
     add({SameSize{}}, 0);
     add_sizes();
     add_edges(slack_ + 1, {}, 0);
     add_factors();
-    if (in_depth) add_own_arithmetic();
+    if (depth == Depth::plain) return std::move(guesses_);
+    add_thumbnails();
     for (const std::int64_t multiple : usual_multiples) {
-      if (in_depth && multiple % 2 == 0 && could_be_multiples(multiple)) add_multiples(multiple);
+      if (multiple % 2 != 0 || !could_be_multiples(multiple)) continue;
+      add_rounded(SameSize{}, {.multiple = multiple}, SizeRounding::half_up,
+                  oddness_of_multiple(multiple));
+      if (depth == Depth::full) add_multiples(multiple);
     }
-    if (in_depth) add_budgets(std::nullopt, 0);
+    if (depth == Depth::full) {
+      add_own_arithmetic();
+      add_budgets(std::nullopt, 0);
+      add_scaled(1, 0);
+    }
     return std::move(guesses_);
   }
 
  private:
+  /// Whether it gives every pair its size, with so much `more` slack.
+  [[nodiscard]] bool fits(const step::Resize& resize, double more = 0) const {
+    return std::ranges::all_of(estimates_, [&](const SizeEstimate& estimate) {
+      const auto& [from, to, slack] = estimate;
+      const auto size = size_after(resize, from);
+      return size && std::abs(static_cast<double>(size->width) - to.width) <= slack.width + more &&
+             std::abs(static_cast<double>(size->height) - to.height) <= slack.height + more;
+    });
+  }
+
   void add(step::Resize resize, double oddness) {
-    const auto fits = [&](const SizeEstimate& estimate) {
-      const auto size = size_after(resize, estimate.from);
-      return size &&
-             std::abs(static_cast<double>(size->width) - estimate.to.width) <=
-                 estimate.slack.width &&
-             std::abs(static_cast<double>(size->height) - estimate.to.height) <=
-                 estimate.slack.height;
-    };
-    if (std::ranges::all_of(estimates_, fits)) guesses_.push_back({std::move(resize), oddness});
+    if (fits(resize)) guesses_.push_back({std::move(resize), oddness});
   }
 
   template <class... Parts>
@@ -173,17 +184,23 @@ class SizeGuesser {
     }
   }
 
+  void add_thumbnails() {
+    for (const std::int64_t edge : lengths_near(longer_, slack_ + 1))
+      add_rule(1.7 + oddness_of_length(edge), "thumbnail,size=", edge);
+    if (canvas_.width != canvas_.height)
+      add_rule(2.5, "thumbnail,size=", canvas_.width, "x", canvas_.height);
+  }
+
   /// The same ideas as people compute them in floats, which now and then gives another length.
   void add_own_arithmetic() {
     for (const std::int64_t edge : lengths_near(longer_, slack_ + 1)) {
       const double oddness = 1.1 + oddness_of_length(edge);
-      add_rule(oddness + 0.28, "fit_floor,size=", edge);
+      add_rule(oddness + 0.35, "fit_floor,size=", edge);
       add_rule(oddness + 1.3, "fit_floor,enlarge=false,size=", edge);
-      add_rule(oddness + 0.6, "thumbnail,size=", edge);
       add_rule(oddness + 0.9, "tf_fit,size=", edge);
     }
     if (canvas_.width != canvas_.height) {
-      for (const char* name : {"fit_floor", "tf_fit", "thumbnail"})
+      for (const char* name : {"fit_floor", "tf_fit"})
         add_rule(2.5, name, ",size=", canvas_.width, "x", canvas_.height);
     }
     if (slack_ == 0) {
@@ -192,6 +209,19 @@ class SizeGuesser {
     }
     // The limit of 1333 for 800, with one rounding at the end.
     add_rule(2.6, "vilt,edge=800");
+    add_rule(5, "east");
+    for (const std::string& canvases : usual_buckets())
+      add_rule(3, "buckets,canvases=", canvases, slack_ == 0 ? "" : ",cover=true");
+  }
+
+  /// The rule `scaled`, for what the flags cannot say.
+  void add_scaled(std::int64_t multiple, double oddness) {
+    const double reach = multiple == 1 ? 1 : static_cast<double>(multiple) + 1;
+    for (const auto& [scaling, cost] : guess_scalings(estimates_, slack_ + reach)) {
+      if (!fits({Ruled{SizeRule(scaling)}}, reach)) continue;
+      for (const auto& [keys, more] : usual_roundings(multiple))
+        add_rule(oddness + cost + more, scaling, keys);
+    }
   }
 
   [[nodiscard]] bool could_be_multiples(std::int64_t multiple) const {
@@ -207,7 +237,7 @@ class SizeGuesser {
     const double oddness = oddness_of_multiple(multiple);
     const SizeRules rules{.multiple = multiple};
     const double slack = slack_ + static_cast<double>(multiple);
-    add_rounded(SameSize{}, rules, SizeRounding::half_up, oddness);
+    add_scaled(multiple, oddness);
     add_edges(slack, rules, oddness);
     add_budgets(multiple, oddness);
     for (const std::int64_t edge : lengths_near(longer_, slack)) {
@@ -329,8 +359,25 @@ double oddness_of_multiple(std::int64_t multiple) {
 }
 
 std::vector<SizeGuess> guess_sizes(std::span<const SizeEstimate> estimates, Size canvas,
-                                   bool in_depth) {
-  return SizeGuesser(estimates, canvas).guesses(in_depth);
+                                   Depth depth) {
+  return SizeGuesser(estimates, canvas).guesses(depth);
+}
+
+const std::vector<std::string>& usual_buckets() {
+  // Each list of widths, reversed, is that of the heights.
+  const auto mirrored = [](const std::vector<int>& widths) {
+    std::vector<std::string> sizes;
+    for (std::size_t k = 0; k < widths.size(); ++k)
+      sizes.push_back(concat(widths[k], "x", widths[widths.size() - 1 - k]));
+    return join(sizes, ":");
+  };
+  // SDXL, FLUX.1 Kontext and FramePack.
+  static const std::vector<std::string> lists{
+      mirrored({640, 768, 832, 896, 1024, 1152, 1216, 1344, 1536}),
+      mirrored({672, 688, 720, 752, 800, 832, 880, 944, 1024, 1104, 1184, 1248, 1328, 1392, 1456,
+                1504, 1568}),
+      mirrored({416, 448, 480, 512, 544, 576, 608, 640, 672, 704, 768, 832, 864, 960})};
+  return lists;
 }
 
 std::vector<SizeGuess> guess_lengths(std::span<const std::pair<Shape, Shape>> shapes,

@@ -33,10 +33,16 @@ struct SizeGuess {
   double oddness = 0;
 };
 
-/// Each fits every estimate. `canvas` is what a crop or a pad then makes of all, or empty. Without
-/// `in_depth` there are no multiples, budgets or models' own rules.
+/// `plain` has no multiples, budgets or models' own rules. `finishing` adds those that follow
+/// another resize.
+enum class Depth : std::uint8_t { plain, finishing, full };
+
+/// Each fits every estimate. `canvas` is what a crop or a pad then makes of all, or empty.
 std::vector<SizeGuess> guess_sizes(std::span<const SizeEstimate> estimates, Size canvas,
-                                   bool in_depth);
+                                   Depth depth);
+
+/// The sizes that well-known diffusion models were trained at, as the rule `buckets` takes them.
+const std::vector<std::string>& usual_buckets();
 
 /// The same for lengths and factors on any `axes`, from each pair's two shapes.
 std::vector<SizeGuess> guess_lengths(std::span<const std::pair<Shape, Shape>> shapes,

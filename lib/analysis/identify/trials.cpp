@@ -54,7 +54,7 @@ double handicapped(const Attempt& attempt) {
   for (const Method* method : {candidate.method, candidate.first_method}) {
     if (method != nullptr) oddness += 2 + (2 * method->changes) + (method->is_usual ? 0 : 12);
   }
-  if (candidate.truncates) oddness += 10;
+  if (candidate.settling != Candidate::Settling::none) oddness += 10;
   if (candidate.first_method != nullptr) oddness += 30;
   if (!candidate.scene->reading->reader.empty()) oddness += 10;
   return attempt.residual.rms / candidate.scene->spread * (1 + (0.01 * oddness));

@@ -103,6 +103,7 @@ std::string_view difference_between(const Framing& ours, const Framing& theirs) 
   const step::Resize* a = ours.last_resize();
   const step::Resize* b = theirs.last_resize();
   if (a == nullptr || b == nullptr) return "the rule for the size";
+  if (std::holds_alternative<step::Tile>(ours.steps.back())) return "the rule for the tiles";
   if (*a == *b) return "the crop or the padding";
   // Near a length that another rule gives, a rule only rounds otherwise.
   for (const Extent from : {Extent{1517, 1013}, {811, 2203}, {61, 43}}) {
@@ -152,7 +153,10 @@ void add_questions(std::string_view what, std::vector<Rival> rivals, std::span<c
 void add_framings(const Request& first, const Candidate& tie, std::span<const Shape> shapes,
                   std::vector<Undetermined>& questions) {
   const Scene& scene = *tie.scene;
-  const Pipeline pipeline = lower(first);
+  Pipeline pipeline = lower(first);
+  std::erase_if(pipeline.steps, [](const step::Any& any) {
+    return std::holds_alternative<step::Mirror>(any) || std::holds_alternative<step::Turn>(any);
+  });
   // A factor that the framework rounds is only known by the framing's own rounding.
   const std::vector<step::Any>& steps =
       tie.hands_factor && first == tie.request() ? tie.framing->steps : pipeline.steps;

@@ -46,9 +46,11 @@ std::vector<PatchOrder> orders_of(const Shape& shape) {
       if (inner == Shape{flat}) orders.push_back({side, 1, "HWC", merge, axis});
       if (inner == Shape{flat}) orders.push_back({side, 1, "CTHW", merge, axis});
       if (inner == Shape{2 * flat}) orders.push_back({side, 2, "CTHW", merge, axis});
-      if (inner == Shape{rgb_channels, side, side})
-        orders.push_back({side, 1, "C.H.W", merge, axis});
     }
+  }
+  for (const std::int64_t merge : {1, 2}) {
+    if (inner.size() == 3 && inner[1] >= 4 && inner == Shape{rgb_channels, inner[1], inner[1]})
+      orders.push_back({inner[1], 1, "C.H.W", merge, axis});
   }
   return orders;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "analysis/identify/size_guesses.hpp"
@@ -37,7 +38,7 @@ class WindowList {
   void add_crops(step::Crop crop, double oddness) {
     using enum CropRounding;
     for (const auto& [rounding, cost] :
-         {std::pair(floor, 0.0), {half_even, 0.1}, {toward_zero, 2.6}}) {
+         {std::pair(floor, 0.0), {half_even, 0.1}, {halves, 1}, {ceil, 2.4}, {toward_zero, 2.6}}) {
       crop.rounding = rounding;
       add(crop, oddness + cost);
     }
@@ -49,7 +50,13 @@ class WindowList {
   }
 
   void add_pads(step::Pad pad, double oddness) {
+    using enum CropRounding;
     add(pad, oddness);
+    for (const auto& [rounding, cost] : {std::pair(half_even, 2.0), {ceil, 2.1}, {halves, 2.3}}) {
+      pad.rounding = rounding;
+      add(pad, oddness + cost);
+    }
+    pad.rounding.reset();
     for (const auto& [anchor, cost] : off_centre) {
       pad.anchor = anchor;
       add(pad, oddness + cost);
@@ -67,6 +74,7 @@ class WindowList {
     oddness += 2 + oddness_of_offset(first.x) + oddness_of_offset(first.y);
     const std::vector<std::int64_t> border{-first.x, -first.y, first.x + size.width - picture.width,
                                            first.y + size.height - picture.height};
+    if (std::ranges::max(border) <= 0) add_trim(border);
     if (std::ranges::min(border) < 0) return add(step::Crop{Area(size, first)}, oddness);
     add(step::Pad{Area(size, Corner{-first.x, -first.y})}, oddness);
     const bool is_even = border[0] == border[2] && border[1] == border[3];
@@ -74,7 +82,36 @@ class WindowList {
     add(step::Pad{.border = border}, is_even ? of_border : of_border + 4);
   }
 
+  /// The windows that have the ratio of a size, within the picture and around it.
+  void add_aspects(Size size) {
+    const std::int64_t unit = std::gcd(size.width, size.height);
+    const Size ratio{size.width / unit, size.height / unit};
+    if (std::max(ratio.width, ratio.height) > 1 << 24) return;
+    for (const bool even : {false, true}) {
+      if (!even && size.width == size.height) continue;
+      for (const auto& [round, cost] : {std::pair("floor", 0.0), {"half_even", 0.3}}) {
+        const std::string keys = concat(",size=", ratio.width, "x", ratio.height, ",round=", round,
+                                        ",even=", even ? "true" : "false");
+        const double oddness = cost + (even ? 3 : 2);
+        add_crops({.rule = SizeRule("aspect_crop" + keys)}, oddness);
+        add_pads({.rule = SizeRule("aspect_pad" + keys)}, oddness);
+      }
+    }
+  }
+
   std::vector<Framing> all;
+
+ private:
+  /// `border` is negative.
+  void add_trim(const std::vector<std::int64_t>& border) {
+    if (std::ranges::min(border) < -(1 << 24)) return;
+    double oddness = 4;
+    for (const std::int64_t side : std::set(border.begin(), border.end()))
+      oddness += side == 0 ? 0 : 2 * oddness_of_offset(side);
+    add(step::Crop{.rule = SizeRule(concat("trim,left=", -border[0], ",top=", -border[1],
+                                           ",right=", -border[2], ",bottom=", -border[3]))},
+        oddness);
+  }
 };
 
 /// Where the edges of an output lie in its input, if the resize put its samples at the centres.
@@ -122,6 +159,31 @@ void add_shares(WindowList& list, const Sighting& lead, Extent seen) {
   }
 }
 
+/// Crops of only what is too long, and pads of only what is too short.
+void add_limits(WindowList& list, std::span<const Sighting> sightings) {
+  Size least = sightings.front().output;
+  Size most = least;
+  for (const Sighting& sighting : sightings) {
+    const auto [width, height] = sighting.output;
+    least = {std::min(least.width, width), std::min(least.height, height)};
+    most = {std::max(most.width, width), std::max(most.height, height)};
+  }
+  // The other side is held at a length by the resize.
+  if (least.width != most.width && least.height != most.height) return;
+  if (std::max(most.width, most.height) > 1 << 24) return;
+  const auto rule = [](std::string_view name, Size size) {
+    return SizeRule(concat(name, ",size=", size.width, "x", size.height));
+  };
+  list.add_crops({.rule = rule("at_most", most)}, 2 + oddness_of_size(most));
+  const double oddness = 2 + oddness_of_size(least);
+  list.add_pads({.rule = rule("at_least", least)}, oddness);
+  for (const std::int64_t multiple : usual_multiples) {
+    if (least.width % multiple == 0 && least.height % multiple == 0)
+      list.add_pads({.multiple = multiple, .rule = rule("at_least", least)},
+                    oddness + oddness_of_multiple(multiple));
+  }
+}
+
 }  // namespace
 
 std::vector<Framing> guess_heads(std::span<const Sighting> sightings) {
@@ -137,6 +199,8 @@ std::vector<Framing> guess_heads(std::span<const Sighting> sightings) {
   }
   const Location& location = *located->location;
   const auto [width, height] = located->output;
+  if (std::ranges::count(sightings, located->output, &Sighting::output) == std::ssize(sightings))
+    list.add_aspects(located->output);
   add_shares(list, *located,
              {location.x.step * static_cast<double>(width),
               location.y.step * static_cast<double>(height)});
@@ -180,6 +244,12 @@ std::vector<Framing> guess_tails(std::span<const Sighting> sightings, const Plac
           step::Pad{.rule = SizeRule(concat("tf_canvas,size=", output.width, "x", output.height))},
           oddness + 0.9);
     }
+  } else {
+    add_limits(list, sightings);
+    for (const std::string& canvases : usual_buckets()) {
+      const SizeRule rule("buckets,canvases=" + canvases);
+      if (rule(picture) == output) list.add_crops({.rule = rule}, 1);
+    }
   }
   if (each([](Size size) { return size.width == size.height; })) {
     if (may_crop) list.add_crops({Area::square()}, 1.5);
@@ -205,7 +275,7 @@ std::vector<Framing> guess_tails(std::span<const Sighting> sightings, const Plac
       const double source = measured.start + (measured.step * static_cast<double>(at));
       return ((source - axis.map.start) / axis.map.step) - static_cast<double>(at);
     };
-    const auto& [x, y, interior] = *lead.location;
+    const auto& [x, y, interior, misfit] = *lead.location;
     for (const auto left :
          around(start(x, resized.x, interior.first.x + (interior.size.width / 2)))) {
       for (const auto top :
