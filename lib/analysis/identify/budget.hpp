@@ -18,6 +18,7 @@ class Budget {
     ran_out_ = ran_out_ || left_ < work;
     return left_ >= work;
   }
+  void note_omission() { ran_out_ = true; }
   [[nodiscard]] bool ran_out() const { return ran_out_; }
 
  private:

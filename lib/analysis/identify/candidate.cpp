@@ -31,8 +31,7 @@ double habit_for(const step::Any& any, const Framing& framing, const Method& met
                    const step::Resize& resize = *framing.last_resize();
                    const bool rounds_to_even =
                        (library == "pillow" || library.starts_with("torch")) &&
-                       &any != framing.steps.data() && !resize.rules.rounding &&
-                       !std::holds_alternative<Bounds>(resize.geometry);
+                       &any != framing.steps.data() && !resize.rules.rounding;
                    if (crop.rule) return of_rule(*crop.rule);
                    return rounds_to_even && crop.rounding == CropRounding::half_even ? 0.2 : 0.0;
                  },

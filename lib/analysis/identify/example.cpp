@@ -5,6 +5,7 @@
 
 #include "analysis/identify/excerpt.hpp"
 #include "analysis/measure/ordinary.hpp"
+#include "profiles/origin.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -40,14 +41,22 @@ Dense::Dense(const View& view) : View(view.data, view.dtype, view.shape) {
 Dense::Dense(Tensor tensor)
     : View(tensor.view()), storage_(std::make_shared<Tensor>(std::move(tensor))) {}
 
-Example::Example(Dense from, Dense to, std::optional<NoData> marker)
+Example::Example(Dense from, const ResizePair& pair)
     : input(std::move(from)),
-      output(std::move(to)),
+      output(pair.output),
       given_input(input),
       given_output(output),
-      nodata(marker),
+      nodata(pair.nodata),
+      spacing(pair.from_spacing),
+      origin(pair.origin),
       range(finite_range(input)),
       claim(input, range, output) {}
+
+Request Example::on_its_grid(Request request) const {
+  request.from_spacing = spacing;
+  request.like = at_origin(request.like, origin, request.layout);
+  return request;
+}
 
 Reading::Reading(std::vector<Example> pairs) : examples(std::move(pairs)) {
   std::vector<double> details(examples.size());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/identify/promise.hpp"
+#include "halfpixel/identify.hpp"
 #include "recipe/steps.hpp"
 
 namespace halfpixel::diagnosis {
@@ -27,7 +28,11 @@ struct Dense : View {
 };
 
 struct Example {
-  Example(Dense from, Dense to, std::optional<NoData> marker);
+  /// `from` is the pair's input, in one of its readings.
+  Example(Dense from, const ResizePair& pair);
+
+  /// With what the input's file says of its grid.
+  [[nodiscard]] Request on_its_grid(Request request) const;
 
   /// What is searched. They may have lost their spikes, or been put together from patches,
   /// or be one tile.
@@ -37,6 +42,8 @@ struct Example {
   Dense given_input;
   Dense given_output;
   std::optional<NoData> nodata;
+  std::vector<double> spacing;
+  std::vector<double> origin;
   /// Of the given input.
   ValueRange range;
   Claim claim;

@@ -248,6 +248,8 @@ Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, co
                 backwards.emplace_back(after_widening(step.channel_axis, types[k], needed));
               }
               backwards.emplace_back(step);
+              if constexpr (std::same_as<Kind, Clip>)
+                std::get<Clip>(backwards.back()).apart.clear();
             },
         },
         recipe.steps[k]);

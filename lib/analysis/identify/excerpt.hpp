@@ -11,7 +11,8 @@ using Picks = std::vector<Indices>;
 /// A dense copy of the picked elements.
 Tensor picked(const View& view, const Picks& picks);
 
-/// False for a recipe that cuts axes up, stacks tiles or leaves out missing samples.
+/// False for a recipe that cuts axes up, stacks tiles or leaves out missing samples; and for one
+/// that clips each slice to its own range, whose excerpts are clipped to the whole one.
 bool has_excerpts(const Recipe& recipe);
 
 /// The picked elements of the result of a recipe, in its own arithmetic. `range` is that of the

@@ -235,7 +235,9 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
   for (const SizeRounding rounding : {SizeRounding::floor, SizeRounding::half_even})
     heads.push_back({{step::Resize{Factors{{0.5}}, {rounding}}}, 1});
   for (auto edge = std::llround(std::ceil(least)); static_cast<double>(edge) <= most; ++edge) {
-    const double oddness = oddness_of_length(edge);
+    // A length of the output's may well have served before.
+    const bool recurs = !is_whole && (edge == lead.output.width || edge == lead.output.height);
+    const double oddness = recurs ? 0 : oddness_of_length(edge);
     if (oddness > (most <= 256 ? 4 : 2)) continue;
     const Size square{edge, edge};
     heads.push_back({{step::Resize{GivenSize{square}}}, oddness});

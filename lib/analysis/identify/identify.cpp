@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "analysis/identify/by_spacing.hpp"
 #include "analysis/identify/filter_fit.hpp"
 #include "analysis/identify/search.hpp"
 #include "analysis/identify/undetermined.hpp"
@@ -149,17 +148,9 @@ Identification identify(std::span<const ResizePair> pairs, const IdentifyOptions
                .mode = Mode::nearest,
                .image = options.image},
               {input.dtype, input.shape});
-  Identification resampled{Identification::Verdict::exact};
-  const auto finds = [&](auto* match) {
-    for (const auto& [request, max_abs] : match(pairs, options))
-      resampled.matches.push_back(diagnosis::match_of(request, {}, max_abs));
-    return !resampled.matches.empty();
-  };
-  if (finds(diagnosis::match_by_spacing)) return resampled;
   diagnosis::Search search(pairs, options);
   search.run();
   const bool is_exact = !search.named().empty() || !search.trials().exact().empty();
-  if (!is_exact && finds(diagnosis::match_by_grid)) return resampled;
   Identification result = is_exact ? diagnosis::ties_of(search) : diagnosis::nearest_of(search);
   result.cut_short = search.is_cut_short();
   return result;

@@ -209,9 +209,11 @@ void Search::plan_two_resizes() {
   const auto [width, height] = scene.sightings.front().start.extent();
   if (std::max(width, height) > 8 * std::min(width, height)) return;
   base.cast.reset();
+  base.settling = {};
   // By now they are the likeliest answer, whatever rare methods have cost.
-  constexpr std::int64_t own_work = 1'000'000'000;
+  constexpr std::int64_t own_work = 1'500'000'000;
   budget_.allow(std::max(budget_.left(), own_work));
+  queue_.limit_each(own_work);
 
   const Fit* whole = scene.whole_fit();
   std::vector<const Fit*> fits;
@@ -225,14 +227,27 @@ void Search::plan_two_resizes() {
     return *std::ranges::find_if(usual_,
                                  [&](const Method* one) { return one->profile.starts_with(name); });
   };
-  const std::array<std::array<const Method*, 2>, 6> pairs{{
-      {usual("pillow:bicubic"), usual("pillow:bicubic")},
-      {usual("pillow:bicubic"), usual("pillow:bilinear")},
-      {usual("opencv:linear"), usual("opencv:linear")},
-      {usual("pillow:bilinear"), usual("opencv:linear")},
-      {usual("opencv:linear"), usual("pillow:bicubic")},
-      {usual("pillow:lanczos"), usual("pillow:bicubic")},
-  }};
+  std::vector<Candidate> pairs;
+  const auto add_pair = [&](const Method* first, const Method* last) -> Candidate& {
+    Candidate& pair = pairs.emplace_back(base);
+    std::tie(pair.first_method, pair.method) = std::pair(first, last);
+    return pair;
+  };
+  for (const auto& [first, last] : {std::pair("pillow:bicubic", "pillow:bicubic"),
+                                    {"pillow:bicubic", "pillow:bilinear"},
+                                    {"opencv:linear", "opencv:linear"},
+                                    {"pillow:bilinear", "opencv:linear"},
+                                    {"pillow:bilinear", "pillow:bicubic"},
+                                    {"opencv:linear", "pillow:bicubic"},
+                                    {"pillow:lanczos", "pillow:bicubic"}})
+    add_pair(usual(first), usual(last));
+  // A network's own resize of what a loader gave it.
+  for (const char* last : {"torch:bilinear", "torch:area"}) {
+    if (!is_float(scene.lead().output.dtype)) break;
+    Candidate& pair = add_pair(usual("pillow:bicubic"), usual(last));
+    pair.cast = DType::float32;
+    pair.casts_late = true;
+  }
   constexpr std::size_t wave = 48;
   double rank = queue_.rank();
   for (std::size_t first = 0; first < std::min(fits.size(), 4 * wave); first += wave) {
@@ -242,10 +257,7 @@ void Search::plan_two_resizes() {
       for (const Fit* fit : some) add_in(fit, start, all);
     };
     Candidates candidates;
-    for (const auto& [one, other] : pairs) {
-      std::tie(base.first_method, base.method) = std::pair(one, other);
-      offer(base, candidates);
-    }
+    for (const Candidate& pair : pairs) offer(pair, candidates);
     // Halving is mostly done by the means of blocks.
     std::tie(base.first_method, base.method) =
         std::pair(usual("pillow:box"), usual("pillow:bicubic"));

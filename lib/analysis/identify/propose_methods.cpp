@@ -1,5 +1,6 @@
 // The proposers that vary the method, the cast before it, its factors and its numbers.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -137,14 +138,45 @@ void Search::plan_the_rest() {
   }
 }
 
-void Search::plan_geometry(const Scene& scene, const Geometry& geometry, const Methods& methods) {
-  const Framing framing{{step::Resize{geometry}}, 12};
+void Search::plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods) {
+  const Framing framing{{resize}, 12};
   auto fit = std::ranges::find_if(
       further_fits_, [&](const Fit& one) { return one.framings.front().steps == framing.steps; });
   const Fit* own = fit != further_fits_.end()
                        ? &*fit
                        : &further_fits_.emplace_back(Fit{.framings = {framing}, .is_whole = true});
   plan_methods({&scene, own}, methods);
+}
+
+/// A voxel size gives each scan lengths of its own.
+void Search::plan_spacings() {
+  using enum SizeRounding;
+  const Scene* scene = plain_scene();
+  if (scene == nullptr) return;
+  const auto gives_shapes = [&](const step::Resize& resize) {
+    Request request = scene->given;
+    resize.to(request);
+    request.mode = Mode::nearest;
+    return std::ranges::all_of(scene->reading->examples, [&](const Example& example) {
+      const auto recipe = verifier_.recipe_of(example.on_its_grid(request), example.input);
+      return recipe && recipe->output.shape == scene->output_of(example).shape;
+    });
+  };
+  // Those that read a file's grid have no usual method, so the plainest of every library leads.
+  Methods methods = methods_;
+  std::ranges::stable_sort(methods, {}, &Method::changes);
+  for (const std::vector<double>& spacing : options_.spacings) {
+    const step::Resize plain{Spacing{spacing}};
+    const std::array<step::Resize, 4> resizes{{plain,
+                                               {plain.geometry, {floor}},
+                                               {plain.geometry, {ceil}},
+                                               {plain.geometry, {half_even}}}};
+    const auto* const fitting = std::ranges::find_if(resizes, gives_shapes);
+    if (fitting == resizes.end()) continue;
+    // A library may round in that way of its own accord.
+    plan_resize(*scene, plain, methods);
+    if (fitting != resizes.data()) plan_resize(*scene, *fitting, methods);
+  }
 }
 
 void Search::plan_factors(const Scene& scene, bool fits) {
@@ -165,14 +197,14 @@ void Search::plan_factors(const Scene& scene, bool fits) {
   fits = fits && budget_.affords(150'000 * lengths);
   if (fits) budget_.spend(100'000 * lengths);
   for (const Geometry& geometry : round_scales(scene, lead.input, output))
-    plan_geometry(scene, geometry, methods);
+    plan_resize(scene, {geometry}, methods);
 
   const auto plan_against = [=, this, &scene, &lead](const View& target) {
     Request base = scene.given;
     base.color = scene.color;
     for (const ScaleGuess& guess :
          guess_scales(scene, base, lead.input, target, methods, fits, options_.threads))
-      plan_geometry(scene, guess.geometry, guess.methods);
+      plan_resize(scene, {guess.geometry}, guess.methods);
   };
   plan(queue_.rank(), [=, this, &scene] {
     const std::vector<Attempt> best =
@@ -188,7 +220,7 @@ void Search::plan_factors(const Scene& scene, bool fits) {
   plan(queue_.rank() + 1e-3, [this, &scene] {
     if (found()) return;
     if (const auto factors = polished_scale(trials_, verifier_))
-      plan_geometry(scene, *factors, methods_);
+      plan_resize(scene, {*factors}, methods_);
   });
 }
 

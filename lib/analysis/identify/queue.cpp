@@ -14,8 +14,13 @@ void Queue::run(const std::function<bool()>& is_done, const std::function<void()
     rank_ = entry.key();
     const std::vector<Candidate> candidates = entry.mapped()();
     std::size_t count = fewest;
+    const std::int64_t at_first = budget_.left();
     for (std::span rest = candidates; !rest.empty() && !is_done() && budget_.affords(1);) {
       const std::int64_t before = budget_.left();
+      if (at_first - before > most_work_) {
+        budget_.note_omission();
+        break;
+      }
       const std::span batch = rest.first(std::min(count, rest.size()));
       trials_.run(batch);
       rest = rest.subspan(batch.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <map>
 
 #include "analysis/identify/trials.hpp"
@@ -21,6 +22,8 @@ class Queue {
   /// Adds one with the rank whose turn it is.
   void add(Proposer proposer) { add(rank_, std::move(proposer)); }
   [[nodiscard]] double rank() const { return rank_; }
+  /// What a proposer offers beyond so much work is left out.
+  void limit_each(std::int64_t work) { most_work_ = work; }
   /// Forgets those of this rank and above.
   void drop_from(double rank) { waiting_.erase(waiting_.lower_bound(rank), waiting_.end()); }
 
@@ -33,6 +36,7 @@ class Queue {
   Budget& budget_;
   std::multimap<double, Proposer> waiting_;
   double rank_ = 0;
+  std::int64_t most_work_ = std::numeric_limits<std::int64_t>::max();
 };
 
 }  // namespace halfpixel::diagnosis

@@ -97,7 +97,7 @@ std::vector<RuleText> usual_roundings(std::int64_t multiple) {
             {",round=ceil", 2.3},
             {",round=next", 3}};
   }
-  std::vector<RuleText> roundings{{",round=none,snap=half_even", 0.1},
+  std::vector<RuleText> roundings{{",round=none,snap=half_even", -0.1},
                                   {",form=exact", 0.6},
                                   {"", 0.7},
                                   {",round=half_even", 0.8},

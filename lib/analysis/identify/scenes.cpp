@@ -274,7 +274,9 @@ std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& opti
     } else if (scene->is_picture()) {
       // A reading with many channels is a picture's axes mixed up, unless it is the first.
       const bool is_odd = oddness_of(scene->layout, scene->output_of(lead).shape) > 0;
-      frame_picture(*scene, scene == scenes.begin() || !is_odd, options.threads);
+      // A tile may show too little to be found, and its rule says where it lies.
+      const bool locates = (scene == scenes.begin() || !is_odd) && reading.tile_axis == no_axis;
+      frame_picture(*scene, locates, options.threads);
     } else {
       frame_axes(*scene);
     }

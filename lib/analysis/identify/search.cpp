@@ -16,12 +16,16 @@ namespace {
 /// In the units of `Budget`: for the first match, and then for its ties.
 constexpr std::int64_t search_work = 2'000'000'000;
 constexpr std::int64_t tie_work = 700'000'000;
+/// So that no one proposer starves the later ones, where each candidate is dear.
+constexpr std::int64_t turn_work = 350'000'000;
 
 /// The ranks of proposers. Each reading has its own up to `settling`.
 enum class Turn : std::uint8_t {
+  spacings,
   names,
   sketches,
   usual_methods,
+  first_grays,
   neighbours,
   usual_methods_again,
   neighbours_again,
@@ -47,8 +51,7 @@ bool are_equal(const Dense& a, const Dense& b) {
          std::memcmp(a.data, b.data, a.size() * size_of(a.dtype)) == 0;
 }
 
-}  // namespace
-
+/// Null stands for native settings.
 std::vector<const Framework*> chosen_frameworks(const IdentifyOptions& options) {
   std::vector<const Framework*> named;
   named.reserve(options.frameworks.size());
@@ -61,6 +64,8 @@ std::vector<const Framework*> chosen_frameworks(const IdentifyOptions& options) 
   });
   return chosen;
 }
+
+}  // namespace
 
 Search::Search(std::span<const ResizePair> pairs, const IdentifyOptions& options)
     : pairs_(pairs),
@@ -111,9 +116,11 @@ void Search::add_reading(Reading given, double rank, double step) {
     plan(at(turn), [this, &reading] {
       if (const auto base = leader(&reading)) plan_methods(*base, usual_);
     });
-    queue_.add(at(turn) + step, [this, &reading] { return neighbours(reading); });
   }
-  queue_.add(at(Turn::grays), [this, &reading] { return other_grays(reading); });
+  for (const Turn turn : {Turn::neighbours, Turn::neighbours_again})
+    queue_.add(at(turn), [this, &reading] { return neighbours(reading); });
+  for (const Turn turn : {Turn::first_grays, Turn::grays})
+    queue_.add(at(turn), [this, &reading] { return other_grays(reading); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
   plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
 }
@@ -132,7 +139,7 @@ void Search::add_reader(const std::string& name, double rank) {
     for (std::size_t k = 0; k < pairs_.size(); ++k) {
       Dense input(options_.read(k, name));
       budget_.spend(3 * input.size());
-      examples.emplace_back(std::move(input), Dense(pairs_[k].output), pairs_[k].nodata);
+      examples.emplace_back(std::move(input), pairs_[k]);
     }
   } catch (const Error&) {
     // What a reader refuses cannot have gone through it.
@@ -171,7 +178,8 @@ void Search::plan_ties() {
     plan_methods(first, usual_);
     plan(rank_of(Turn::ties) + 1, [this, first] { plan_methods(first, kin_of(first)); });
   });
-  if (!is_small() || is_among_factors || first.scene != plain || first.first_method != nullptr)
+  if (!is_small() || is_among_factors || first.scene != plain || first.first_method != nullptr ||
+      queue_.rank() == rank_of(Turn::spacings))
     return;
   // So few pixels can be matched by chance, and nearest at 1.01 looks like a crop.
   std::int64_t pixels = 1;
@@ -187,7 +195,7 @@ void Search::run() {
     examples.reserve(pairs_.size());
     for (const ResizePair& pair : pairs_)
       examples.emplace_back(Dense(unturned ? pair.unturned.value_or(pair.input) : pair.input),
-                            Dense(pair.output), pair.nodata);
+                            pair);
     Reading reading(std::move(examples));
     reading.unturned = unturned;
     return reading;
@@ -210,6 +218,8 @@ void Search::run() {
     }
     add_readings(std::move(reading), 0, 1);
   }
+  if (!is_small()) queue_.limit_each(turn_work);
+  plan(rank_of(Turn::spacings), [this] { plan_spacings(); });
   for (std::size_t k = 0; k < options_.readers.size(); ++k) {
     const double rank = rank_of(Turn::readers) + (0.01 * static_cast<double>(k));
     plan(rank, [this, k, rank] { add_reader(options_.readers[k], rank); });

@@ -9,9 +9,6 @@
 
 namespace halfpixel::diagnosis {
 
-/// Null stands for native settings.
-std::vector<const Framework*> chosen_frameworks(const IdentifyOptions& options);
-
 class Search {
  public:
   /// Both must outlive it.
@@ -56,7 +53,8 @@ class Search {
   void plan_kin();
   void plan_the_rest();
   [[nodiscard]] const Scene* plain_scene() const;
-  void plan_geometry(const Scene& scene, const Geometry& geometry, const Methods& methods);
+  void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);
+  void plan_spacings();
   void plan_factors(const Scene& scene, bool fits);
   void plan_factors();
   void plan_number(int rounds);

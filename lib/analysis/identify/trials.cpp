@@ -72,10 +72,9 @@ bool Trials::is_answer(const Candidate& candidate) const {
 std::optional<Recipe> Trials::recipe_of(const Candidate& candidate) {
   const Scene& scene = *candidate.scene;
   if (takes_long_to_plan(candidate)) return std::nullopt;
-  auto recipe = verifier_.recipe_of(candidate.trial_request(), scene.lead().input);
-  if (recipe &&
-      (recipe->output.shape != scene.output_of(scene.lead()).shape || !has_excerpts(*recipe)))
-    recipe.reset();
+  auto recipe =
+      verifier_.recipe_of(scene.lead().on_its_grid(candidate.trial_request()), scene.lead().input);
+  if (recipe && recipe->output.shape != scene.output_of(scene.lead()).shape) recipe.reset();
   return recipe;
 }
 

@@ -73,6 +73,11 @@ std::optional<Recipe> Verifier::recipe_of(const Request& request, const View& in
 
 Tensor Verifier::excerpt_of(const Recipe& recipe, const View& input, ValueRange range,
                             const Picks& picks) {
+  if (!has_excerpts(recipe) && element_count(input.shape) <= most_for_small_input) {
+    const Plan plan(recipe);
+    budget_.spend(running_work(plan));
+    return picked(plan.run(input, 1).view(), picks);
+  }
   std::int64_t elements = 0;
   Tensor result = run_excerpt(recipe, input, range, picks, &elements);
   budget_.spend(10'000 + (12 * elements));
@@ -80,7 +85,7 @@ Tensor Verifier::excerpt_of(const Recipe& recipe, const View& input, ValueRange 
 }
 
 std::optional<Recipe> Verifier::recipe_for(const Request& request, const Example& example) {
-  Request own = request;
+  Request own = example.on_its_grid(request);
   // Native settings follow a file's mark of missing samples, and frameworks do not.
   const auto has_profile = [](const Request& group) { return !group.like.empty(); };
   if (!has_profile(own) && std::ranges::none_of(own.steps, has_profile))
