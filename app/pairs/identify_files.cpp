@@ -241,6 +241,7 @@ Answer identify_files(const std::string& input, const std::string& output,
     pairs.back().nodata = from.nodata;
     if (from.scan) pairs.back().from_spacing = from.scan->voxel_size(from.scan->axes);
     pairs.back().origin = io::origin_along_axes(from);
+    pairs.back().tilt = io::tilt_of(from);
   }
   Request known{.layout = options.layout};
   io::describe(loaded.front().input, known);

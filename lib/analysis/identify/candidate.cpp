@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/overloaded.hpp"
+#include "pipeline/ruled_box.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -168,6 +169,7 @@ class CandidateWriter {
       resize->like = method->profile;
       resize->native = method->native;
       if (is_last && it_.hands_factor) resize->rules.rounding.reset();
+      if (picks_box(resize->geometry)) resize->fill = fill();
       if (it_.edge_fill) resize->fill = {*it_.edge_fill};
       last_method_ = method;
     } else if (auto* const crop = std::get_if<step::Crop>(&any)) {

@@ -49,12 +49,13 @@ Example::Example(Dense from, const ResizePair& pair)
       nodata(pair.nodata),
       spacing(pair.from_spacing),
       origin(pair.origin),
+      tilt(pair.tilt),
       range(finite_range(input)),
       claim(input, range, output) {}
 
 Request Example::on_its_grid(Request request) const {
   request.from_spacing = spacing;
-  request.like = at_origin(request.like, origin, request.layout);
+  request.like = at_tilt(at_origin(request.like, origin, request.layout), tilt);
   return request;
 }
 

@@ -44,6 +44,7 @@ struct Example {
   std::optional<NoData> nodata;
   std::vector<double> spacing;
   std::vector<double> origin;
+  double tilt;
   /// Of the given input.
   ValueRange range;
   Claim claim;

@@ -120,6 +120,46 @@ Gather after_widening(int channel_axis, const TensorType& input, Picks& needed) 
           std::exchange(needed[channel_axis], every_index(input.shape[channel_axis]))};
 }
 
+/// The steps, last first, for the `needed` outputs alone.
+std::vector<Step> narrowed_backwards(const Recipe& recipe, Picks& needed) {
+  std::vector<TensorType> types{recipe.input};
+  for (const Step& step : recipe.steps) types.push_back(type_after(step, types.back()));
+
+  std::vector<Step> backwards;
+  for (std::size_t k = recipe.steps.size(); k-- > 0;) {
+    std::visit(
+        Overloaded{
+            [&](const Gather& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const Filter& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const Joint& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const Pool& step) { backwards.emplace_back(narrowed(step, needed)); },
+            [&](const SplinePrefilter& step) {
+              backwards.emplace_back(after_narrowing(step, types[k].shape[step.axis], needed));
+              backwards.emplace_back(step);
+            },
+            [&](const Rearrange& step) {
+              Picks before(types[k].shape.size(), {0});
+              for (std::size_t axis = 0; axis < step.order.size(); ++axis) {
+                if (step.order[axis] != no_axis) before[step.order[axis]] = needed[axis];
+              }
+              needed = std::move(before);
+              backwards.emplace_back(step);
+            },
+            [](const Regrouping auto&) { throw std::logic_error("an excerpt keeps its axes"); },
+            [&]<Pointwise Kind>(const Kind& step) {
+              if constexpr (std::same_as<Kind, Alpha> || std::same_as<Kind, Blend>) {
+                backwards.emplace_back(after_widening(step.channel_axis, types[k], needed));
+              }
+              backwards.emplace_back(step);
+              if constexpr (std::same_as<Kind, Clip>)
+                std::get<Clip>(backwards.back()).apart.clear();
+            },
+        },
+        recipe.steps[k]);
+  }
+  return backwards;
+}
+
 Tensor run_step(const Step& step, const Tensor& input, const Tensor& kept) {
   if (const auto* view = std::get_if<Rearrange>(&step))
     return Tensor(rearranged(input.view(), *view));
@@ -216,45 +256,18 @@ bool has_excerpts(const Recipe& recipe) {
          !has_step<Stack>(recipe) && !has_step<WeighValid>(recipe);
 }
 
+std::int64_t elements_behind(const Recipe& recipe, const Picks& picks) {
+  Picks needed = picks;
+  narrowed_backwards(recipe, needed);
+  std::int64_t count = 1;
+  for (const Indices& indices : needed) count *= std::ssize(indices);
+  return count;
+}
+
 Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks,
                    std::int64_t* elements) {
-  std::vector<TensorType> types{recipe.input};
-  for (const Step& step : recipe.steps) types.push_back(type_after(step, types.back()));
-
   Picks needed = picks;
-  std::vector<Step> backwards;
-  for (std::size_t k = recipe.steps.size(); k-- > 0;) {
-    std::visit(
-        Overloaded{
-            [&](const Gather& step) { backwards.emplace_back(narrowed(step, needed)); },
-            [&](const Filter& step) { backwards.emplace_back(narrowed(step, needed)); },
-            [&](const Joint& step) { backwards.emplace_back(narrowed(step, needed)); },
-            [&](const Pool& step) { backwards.emplace_back(narrowed(step, needed)); },
-            [&](const SplinePrefilter& step) {
-              backwards.emplace_back(after_narrowing(step, types[k].shape[step.axis], needed));
-              backwards.emplace_back(step);
-            },
-            [&](const Rearrange& step) {
-              Picks before(types[k].shape.size(), {0});
-              for (std::size_t axis = 0; axis < step.order.size(); ++axis) {
-                if (step.order[axis] != no_axis) before[step.order[axis]] = needed[axis];
-              }
-              needed = std::move(before);
-              backwards.emplace_back(step);
-            },
-            [](const Regrouping auto&) { throw std::logic_error("an excerpt keeps its axes"); },
-            [&]<Pointwise Kind>(const Kind& step) {
-              if constexpr (std::same_as<Kind, Alpha> || std::same_as<Kind, Blend>) {
-                backwards.emplace_back(after_widening(step.channel_axis, types[k], needed));
-              }
-              backwards.emplace_back(step);
-              if constexpr (std::same_as<Kind, Clip>)
-                std::get<Clip>(backwards.back()).apart.clear();
-            },
-        },
-        recipe.steps[k]);
-  }
-
+  const std::vector<Step> backwards = narrowed_backwards(recipe, needed);
   const Tensor kept = has_step<Keep>(recipe) ? kept_ends(recipe, range) : Tensor();
   Tensor current = picked(as_input(recipe, input), needed);
   for (const Step& step : std::views::reverse(backwards)) {

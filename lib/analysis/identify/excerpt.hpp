@@ -20,6 +20,9 @@ bool has_excerpts(const Recipe& recipe);
 Tensor run_excerpt(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks,
                    std::int64_t* elements = nullptr);
 
+/// How many elements of the input those are made from.
+std::int64_t elements_behind(const Recipe& recipe, const Picks& picks);
+
 /// The smallest and largest of the finite elements.
 ValueRange finite_range(const View& dense);
 

@@ -6,6 +6,7 @@
 
 #include "analysis/identify/search.hpp"
 #include "core/text.hpp"
+#include "pipeline/ruled_box.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -173,6 +174,19 @@ Search::Candidates Search::other_grays(const Reading& reading) {
     }
   });
   return candidates;
+}
+
+/// Few libraries read a region, so the methods that lead elsewhere say nothing of these fits.
+void Search::plan_boxes(const std::vector<Scene>& scenes) {
+  Methods methods;
+  std::ranges::copy_if(usual_, std::back_inserter(methods),
+                       [](const Method* method) { return method->framework->takes_box; });
+  for (const Scene& scene : scenes) {
+    for (const Fit& fit : *scene.fits) {
+      const step::Resize* resize = fit.framings.front().last_resize();
+      if (resize != nullptr && picks_box(resize->geometry)) plan_methods({&scene, &fit}, methods);
+    }
+  }
 }
 
 void Search::plan_edge_factors(const Reading& reading) {

@@ -102,7 +102,10 @@ void Search::plan_settling(const Reading& reading, bool with_kin) {
   if (best.empty() || best.front().residual.rms > std::abs(best.front().levels.of(0).gain)) return;
   Candidate base = best.front().candidate;
   Methods methods = with_kin ? kin_of(base) : usual_;
-  std::erase_if(methods, [](const Method* method) { return method->changes > 3; });
+  std::erase_if(methods, [&](const Method* method) {
+    return method->changes > 3 ||
+           std::ranges::count(usual_, method->framework, &Method::framework) == 0;
+  });
   for (const Candidate::Settling settling : {truncated, clamped, rounded}) {
     base.settling = settling;
     if (!with_kin || settling == truncated) plan_methods(base, methods);

@@ -25,6 +25,7 @@ enum class Turn : std::uint8_t {
   names,
   sketches,
   usual_methods,
+  boxes,
   first_grays,
   neighbours,
   usual_methods_again,
@@ -121,6 +122,7 @@ void Search::add_reading(Reading given, double rank, double step) {
     queue_.add(at(turn), [this, &reading] { return neighbours(reading); });
   for (const Turn turn : {Turn::first_grays, Turn::grays})
     queue_.add(at(turn), [this, &reading] { return other_grays(reading); });
+  plan(at(Turn::boxes), [this, &scenes] { plan_boxes(scenes); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
   plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
 }

@@ -42,6 +42,7 @@ class Search {
   Candidates neighbours(const Reading& reading);
   [[nodiscard]] Candidates siblings_of(const Candidates& near_hits) const;
   Candidates other_grays(const Reading& reading);
+  void plan_boxes(const std::vector<Scene>& scenes);
   void plan_edge_factors(const Reading& reading);
   void plan_two_resizes();
   Candidates other_methods_of_two(std::size_t count);

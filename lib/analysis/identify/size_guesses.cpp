@@ -205,7 +205,10 @@ class SizeGuesser {
     }
     if (slack_ == 0) {
       const Size size{std::llround(widest_), std::llround(tallest_)};
-      add_rule(oddness_of_size(size) + 2.3, "pillow_fit,size=", size.width, "x", size.height);
+      const std::string sides = concat(size.width, "x", size.height);
+      add_rule(oddness_of_size(size) + 2.3, "pillow_fit,size=", sides);
+      for (const double margin : {1.0, 1.25, 1.2, 1.1, 1.5})
+        add_rule(oddness_of_size(size) + 2.5, "warp_fit,size=", sides, ",margin=", margin);
     }
     // The limit of 1333 for 800, with one rounding at the end.
     add_rule(2.6, "vilt,edge=800");

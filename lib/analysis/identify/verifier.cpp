@@ -43,6 +43,17 @@ bool is_ponderous(const Recipe& recipe) {
          (has_step<SplinePrefilter>(recipe) || has_step<Clip>(recipe));
 }
 
+/// In the units of `Budget`, for each element that the reference reads.
+constexpr std::int64_t excerpt_work = 12;
+
+bool is_better_run_whole(const Recipe& recipe, const Picks& picks) {
+  const std::int64_t inputs = element_count(recipe.input.shape);
+  if (inputs <= most_for_small_input) return !has_excerpts(recipe);
+  // A few outputs of a thumbnail read much of the picture, which vector kernels do far faster.
+  return element_count(recipe.output.shape) * 64 < inputs && !is_ponderous(recipe) &&
+         2 * excerpt_work * elements_behind(recipe, picks) > inputs;
+}
+
 /// The ends of each axis and a few lines between, with all channels.
 Picks spread_picks(const Recipe& recipe) {
   const Shape& shape = recipe.output.shape;
@@ -73,14 +84,14 @@ std::optional<Recipe> Verifier::recipe_of(const Request& request, const View& in
 
 Tensor Verifier::excerpt_of(const Recipe& recipe, const View& input, ValueRange range,
                             const Picks& picks) {
-  if (!has_excerpts(recipe) && element_count(input.shape) <= most_for_small_input) {
+  if (is_better_run_whole(recipe, picks)) {
     const Plan plan(recipe);
     budget_.spend(running_work(plan));
     return picked(plan.run(input, 1).view(), picks);
   }
   std::int64_t elements = 0;
   Tensor result = run_excerpt(recipe, input, range, picks, &elements);
-  budget_.spend(10'000 + (12 * elements));
+  budget_.spend(10'000 + (excerpt_work * elements));
   return result;
 }
 

@@ -20,7 +20,7 @@ constexpr auto usual_profiles = std::to_array<std::string_view>({
     "tf1:bilinear", "tf1:bilinear,align_corners=true",
     "pillow:lanczos", "pillow:nearest", "pillow:box",
     "pillow:bicubic,reducing_gap=2", "pillow:lanczos,reducing_gap=2",
-    "opencv:cubic", "opencv:lanczos4",
+    "opencv:cubic", "opencv:lanczos4", "opencv-warp",
     "torch:bilinear", "torch:bicubic", "torch:nearest", "torch:nearest-exact", "torch:area",
     "torch:trilinear", "torch:linear",
     "torch:bilinear,antialias=true", "torch:bicubic,antialias=true",

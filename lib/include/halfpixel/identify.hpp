@@ -25,8 +25,9 @@ struct ResizePair {
   std::optional<NoData> nodata;
   /// The input's voxel size, for `IdentifyOptions::spacings`.
   std::vector<double> from_spacing;
-  /// A scan's origin, as the profile `itk` takes it.
+  /// A scan's origin and tilt, as the profile `itk` takes them.
   std::vector<double> origin;
+  double tilt = 0;
 };
 
 /// Steps that have a name, such as a model's. `known_steps` in models.hpp lists many.
