@@ -220,7 +220,7 @@ const Framework& itk_framework() {
       .modes = {{"nearest", Family::nearest},
                 {"linear", Family::linear},
                 {"bspline", Family::cubic}},
-      .keys = {{"origin", Key::Kind::numbers, ""}, {"tilt", Key::Kind::number, ""}},
+      .keys = {{"origin", Key::Kind::numbers, ""}, {"tilt", Key::Kind::number, "", {"0"}}},
       .recipe = itk_recipe,
       .code = itk_code,
       .caveat =
