@@ -23,10 +23,12 @@ bool picks_box(const Geometry& geometry) {
 
 std::vector<double> box_picked_by(const Geometry& geometry, Extent from) {
   const SizeRule& rule = std::get<Ruled>(geometry).rule;
-  const auto [width, height] =
-      formula::entry_for<std::int64_t>(rule).region(rule.rule, {from.width, from.height});
-  const double left = (from.width - width) / 2;
-  const double top = (from.height - height) / 2;
+  const auto& entry = formula::entry_for<std::int64_t>(rule);
+  const formula::Sides<double> sides{from.width, from.height};
+  const auto [width, height] = entry.region(rule.rule, sides);
+  const auto [left, top] = entry.corner != nullptr ? entry.corner(rule.rule, sides)
+                                                   : formula::Sides{(from.width - width) / 2,
+                                                                    (from.height - height) / 2};
   return {left, top, left + width, top + height};
 }
 

@@ -59,6 +59,7 @@ struct Candidate {
   [[nodiscard]] std::optional<Candidate> with(const Method* other) const;
   /// Adds that to `offers`, and before it the same with any factor handed to the framework.
   void offer_with(const Method* other, std::vector<Candidate>& offers) const;
+  [[nodiscard]] bool has_one_resize() const { return first_method == nullptr; }
   /// The factors of its last resize, if that has any.
   [[nodiscard]] const Factors* factors() const;
 

@@ -27,6 +27,17 @@ void add_row(const View& picture, std::int64_t row, std::int64_t channel, double
 
 }  // namespace
 
+void load_brightness(const View& picture, std::int64_t row, bool as_gray,
+                     std::span<double> values) {
+  const bool has_color = picture.shape[2] >= 3;
+  std::ranges::fill(values, 0);
+  add_row(picture, row, has_color ? 1 : 0, has_color && as_gray ? 0.587 : 1, values);
+  if (has_color && as_gray) {
+    add_row(picture, row, 0, 0.299, values);
+    add_row(picture, row, 2, 0.114, values);
+  }
+}
+
 CellMeans::Axis::Axis(std::int64_t pixels)
     : length(static_cast<double>(pixels)),
       stride((pixels + most_entries - 1) / most_entries),
@@ -41,19 +52,13 @@ std::pair<std::int64_t, double> CellMeans::Axis::entry_at(double position) const
 
 CellMeans::CellMeans(const View& picture, bool as_gray)
     : x_(picture.shape[1]), y_(picture.shape[0]), sums_((x_.cells + 1) * (y_.cells + 1)) {
-  const bool has_color = picture.shape[2] >= 3;
   std::vector<double> values(picture.shape[1]);
   std::vector<double> columns(x_.cells);
   std::vector<double> missing(x_.cells);
   // Sums are taken about the first value, so that an offset costs no digits.
   double origin = NAN;
   for (std::int64_t row = 0; row < picture.shape[0]; ++row) {
-    std::ranges::fill(values, 0);
-    add_row(picture, row, has_color ? 1 : 0, has_color && as_gray ? 0.587 : 1, values);
-    if (has_color && as_gray) {
-      add_row(picture, row, 0, 0.299, values);
-      add_row(picture, row, 2, 0.114, values);
-    }
+    load_brightness(picture, row, as_gray, values);
     for (std::int64_t cell = 0, at = 0; cell < x_.cells; ++cell) {
       for (const auto end = std::min(at + x_.stride, picture.shape[1]); at < end; ++at) {
         if (!std::isfinite(values[at])) {

@@ -7,10 +7,13 @@
 
 namespace halfpixel::diagnosis {
 
+/// A row of an HWC picture's green, which stays in the middle when the others swap, or of its grey.
+void load_brightness(const View& picture, std::int64_t row, bool as_gray, std::span<double> values);
+
 /// A picture's mean over any rectangle, from a table of running sums of bounded size.
 class CellMeans {
  public:
-  /// Of an HWC picture's green, which stays in the middle when the others swap, or of its grey.
+  /// Of what `load_brightness` gives.
   CellMeans(const View& picture, bool as_gray);
 
   [[nodiscard]] double width() const { return x_.length; }

@@ -41,21 +41,19 @@ Dense::Dense(const View& view) : View(view.data, view.dtype, view.shape) {
 Dense::Dense(Tensor tensor)
     : View(tensor.view()), storage_(std::make_shared<Tensor>(std::move(tensor))) {}
 
-Example::Example(Dense from, const ResizePair& pair)
+Example::Example(Dense from, const ResizePair& given)
     : input(std::move(from)),
-      output(pair.output),
+      output(given.output),
       given_input(input),
       given_output(output),
-      nodata(pair.nodata),
-      spacing(pair.from_spacing),
-      origin(pair.origin),
-      tilt(pair.tilt),
+      nodata(given.nodata),
+      pair(&given),
       range(finite_range(input)),
       claim(input, range, output) {}
 
 Request Example::on_its_grid(Request request) const {
-  request.from_spacing = spacing;
-  request.like = at_tilt(at_origin(request.like, origin, request.layout), tilt);
+  request.from_spacing = pair->from_spacing;
+  request.like = at_tilt(at_origin(request.like, pair->origin, request.layout), pair->tilt);
   return request;
 }
 
@@ -63,6 +61,10 @@ Reading::Reading(std::vector<Example> pairs) : examples(std::move(pairs)) {
   std::vector<double> details(examples.size());
   std::ranges::transform(examples, details.begin(), roughness);
   std::swap(examples.front(), examples[std::ranges::max_element(details) - details.begin()]);
+}
+
+void Reading::lead_with(const ResizePair* pair) {
+  std::iter_swap(examples.begin(), std::ranges::find(examples, pair, &Example::pair));
 }
 
 std::vector<const Example*> Reading::like(const Example& one) const {

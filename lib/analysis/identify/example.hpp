@@ -29,7 +29,7 @@ struct Dense : View {
 
 struct Example {
   /// `from` is the pair's input, in one of its readings.
-  Example(Dense from, const ResizePair& pair);
+  Example(Dense from, const ResizePair& given);
 
   /// With what the input's file says of its grid.
   [[nodiscard]] Request on_its_grid(Request request) const;
@@ -42,9 +42,7 @@ struct Example {
   Dense given_input;
   Dense given_output;
   std::optional<NoData> nodata;
-  std::vector<double> spacing;
-  std::vector<double> origin;
-  double tilt;
+  const ResizePair* pair;
   /// Of the given input.
   ValueRange range;
   Claim claim;
@@ -58,6 +56,8 @@ struct Reading {
 
   [[nodiscard]] const Example& lead() const { return examples.front(); }
   [[nodiscard]] bool is_small() const { return lead().input.size() <= most_for_small_input; }
+  /// Puts the example of that pair first.
+  void lead_with(const ResizePair* pair);
   /// Those of the same shapes as `one`, which is among them.
   [[nodiscard]] std::vector<const Example*> like(const Example& one) const;
 

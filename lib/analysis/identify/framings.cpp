@@ -234,11 +234,19 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
   std::vector<Framing> heads;
   for (const SizeRounding rounding : {SizeRounding::floor, SizeRounding::half_even})
     heads.push_back({{step::Resize{Factors{{0.5}}, {rounding}}}, 1});
+  for (const double factor : {0.25, 2.0, 4.0}) {
+    if (factor * shorter >= least && factor * longer <= 8 * least)
+      heads.push_back({{step::Resize{Factors{{factor}}, {SizeRounding::floor}}}, 2});
+  }
+  // A second resize that only rounds the sides leaves them near those of the first.
+  const auto is_near = [&](std::int64_t edge) {
+    return std::min(std::abs(edge - lead.output.width), std::abs(edge - lead.output.height)) <= 64;
+  };
   for (auto edge = std::llround(std::ceil(least)); static_cast<double>(edge) <= most; ++edge) {
     // A length of the output's may well have served before.
     const bool recurs = !is_whole && (edge == lead.output.width || edge == lead.output.height);
     const double oddness = recurs ? 0 : oddness_of_length(edge);
-    if (oddness > (most <= 256 ? 4 : 2)) continue;
+    if (oddness > (most <= 256 ? 4 : (is_near(edge) ? 3 : 2))) continue;
     const Size square{edge, edge};
     heads.push_back({{step::Resize{GivenSize{square}}}, oddness});
     heads.push_back({{step::Resize{Bounds{square}}}, oddness + 1});

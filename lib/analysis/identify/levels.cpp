@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "analysis/measure/moments.hpp"
 #include "analysis/measure/wording.hpp"
 #include "core/strided.hpp"
 #include "core/text.hpp"
@@ -51,26 +52,6 @@ Residual residual_of(const View& result, const View& target, const Levels& level
           : std::sqrt(residual.rms / static_cast<double>(std::max<std::int64_t>(count, 1)));
   return residual;
 }
-
-/// Running means, and sums of products about them.
-struct Moments {
-  double count = 0;
-  double x = 0;
-  double y = 0;
-  double xx = 0;
-  double xy = 0;
-  double yy = 0;
-
-  void add(double new_x, double new_y) {
-    const double dx = new_x - x;
-    const double dy = new_y - y;
-    x += dx / ++count;
-    y += dy / count;
-    xx += dx * (new_x - x);
-    xy += dx * (new_y - y);
-    yy += dy * (new_y - y);
-  }
-};
 
 double shortest(double value, double error) {
   if (std::abs(value) <= error) return 0;

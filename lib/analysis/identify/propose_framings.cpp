@@ -28,8 +28,6 @@ void add_in(const Fit* fit, Candidate candidate, std::vector<Candidate>& candida
   candidate.offer_with(candidate.method, candidates);
 }
 
-bool has_one_resize(const Candidate& candidate) { return candidate.first_method == nullptr; }
-
 constexpr auto gray_libraries =
     std::to_array<std::string_view>({"", "pillow", "opencv", "torch", "skimage"});
 
@@ -106,7 +104,7 @@ std::vector<Fit> with_edge_factors(const Fit& fit, std::span<const Sighting> sig
 
 std::optional<Candidate> Search::leader(const Reading* reading) {
   const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
-    return has_one_resize(one) && (reading == nullptr || one.scene->reading == reading);
+    return one.has_one_resize() && (reading == nullptr || one.scene->reading == reading);
   });
   return best.empty() ? std::nullopt : std::optional(best.front().candidate);
 }
@@ -151,7 +149,7 @@ Search::Candidates Search::siblings_of(const Candidates& near_hits) const {
       }
     };
     if (hit.fit->lead_signature == 0) continue;
-    has_one_resize(hit) ? add_among(*hit.scene->fits) : add_among(further_fits_);
+    hit.has_one_resize() ? add_among(*hit.scene->fits) : add_among(further_fits_);
   }
   return candidates;
 }
@@ -208,111 +206,6 @@ void Search::plan_edge_factors(const Reading& reading) {
     base->fit = &further_fits_.emplace_back(std::move(fit));
     plan_methods(*base, methods);
   }
-}
-
-void Search::plan_two_resizes() {
-  const std::vector<Attempt> best = trials_.leaders(has_one_resize);
-  // Two resizes come near one, and never very near.
-  if (best.empty() || handicapped(best.front()) > 0.4 || handicapped(best.front()) < 1e-3) return;
-  Candidate base = best.front().candidate;
-  const Scene& scene = *base.scene;
-  if (!scene.is_picture() || scene.reading->tile_axis != no_axis ||
-      !scene.sightings.front().location || !scene.given.box.empty() || !scene.given.roi.empty())
-    return;
-  // A first resize by its shorter side would blow a thin input up.
-  const auto [width, height] = scene.sightings.front().start.extent();
-  if (std::max(width, height) > 8 * std::min(width, height)) return;
-  base.cast.reset();
-  base.settling = {};
-  // By now they are the likeliest answer, whatever rare methods have cost.
-  constexpr std::int64_t own_work = 1'500'000'000;
-  budget_.allow(std::max(budget_.left(), own_work));
-  queue_.limit_each(own_work);
-
-  const Fit* whole = scene.whole_fit();
-  std::vector<const Fit*> fits;
-  std::set<std::uint64_t> seen;
-  for (Fit& fit : fit_two_resizes(scene.sightings, whole != nullptr && whole->distance < 0.3)) {
-    const Fit& kept = further_fits_.emplace_back(std::move(fit));
-    if (seen.insert(kept.lead_signature).second) fits.push_back(&kept);
-  }
-  // A few pairs of methods show the size between them. Each method is then varied alone.
-  const auto usual = [&](std::string_view name) {
-    return *std::ranges::find_if(usual_,
-                                 [&](const Method* one) { return one->profile.starts_with(name); });
-  };
-  std::vector<Candidate> pairs;
-  const auto add_pair = [&](const Method* first, const Method* last) -> Candidate& {
-    Candidate& pair = pairs.emplace_back(base);
-    std::tie(pair.first_method, pair.method) = std::pair(first, last);
-    return pair;
-  };
-  for (const auto& [first, last] : {std::pair("pillow:bicubic", "pillow:bicubic"),
-                                    {"pillow:bicubic", "pillow:bilinear"},
-                                    {"opencv:linear", "opencv:linear"},
-                                    {"pillow:bilinear", "opencv:linear"},
-                                    {"pillow:bilinear", "pillow:bicubic"},
-                                    {"opencv:linear", "pillow:bicubic"},
-                                    {"pillow:lanczos", "pillow:bicubic"}})
-    add_pair(usual(first), usual(last));
-  // A network's own resize of what a loader gave it.
-  for (const char* last : {"torch:bilinear", "torch:area"}) {
-    if (!is_float(scene.lead().output.dtype)) break;
-    Candidate& pair = add_pair(usual("pillow:bicubic"), usual(last));
-    pair.cast = DType::float32;
-    pair.casts_late = true;
-  }
-  constexpr std::size_t wave = 48;
-  double rank = queue_.rank();
-  for (std::size_t first = 0; first < std::min(fits.size(), 4 * wave); first += wave) {
-    const std::span some = std::span(fits).subspan(first, std::min(wave, fits.size() - first));
-    const auto offer = [some = std::vector(some.begin(), some.end())](const Candidate& start,
-                                                                      Candidates& all) {
-      for (const Fit* fit : some) add_in(fit, start, all);
-    };
-    Candidates candidates;
-    for (const Candidate& pair : pairs) offer(pair, candidates);
-    // Halving is mostly done by the means of blocks.
-    std::tie(base.first_method, base.method) =
-        std::pair(usual("pillow:box"), usual("pillow:bicubic"));
-    for (const Fit* fit : some) {
-      const auto* resize = std::get_if<step::Resize>(fit->framings.front().steps.data());
-      if (resize != nullptr && std::holds_alternative<Factors>(resize->geometry))
-        add_in(fit, base, candidates);
-    }
-    queue_.add(rank += 1e-3, [candidates] { return candidates; });
-    queue_.add(rank += 1e-3, [this] { return other_methods_of_two(3); });
-    queue_.add(rank += 1e-3, [this, offer] {
-      Candidates again;
-      const std::vector<Attempt> leaders = trials_.leaders(std::not_fn(has_one_resize));
-      if (!leaders.empty()) offer(leaders.front().candidate, again);
-      return again;
-    });
-    queue_.add(rank += 1e-3, [this] { return other_methods_of_two(1); });
-    plan(rank += 1e-3, [this] {
-      const std::vector<Attempt> leaders = trials_.leaders(std::not_fn(has_one_resize));
-      if (!leaders.empty()) plan_methods(leaders.front().candidate, usual_);
-    });
-  }
-}
-
-/// For the nearest `count` fits of two resizes, other methods for the first, the last and both.
-Search::Candidates Search::other_methods_of_two(std::size_t count) {
-  Candidates candidates;
-  std::set<const Fit*> seen;
-  for (const Attempt& attempt : trials_.leaders(std::not_fn(has_one_resize))) {
-    if (seen.size() == count || !seen.insert(attempt.candidate.fit).second) continue;
-    for (const Method* method : usual_) {
-      const std::string_view library = method->framework->name;
-      if (count > 1 && library != "pillow" && library != "opencv") continue;
-      attempt.candidate.offer_with(method, candidates);
-      Candidate candidate = attempt.candidate;
-      candidate.first_method = method;
-      candidates.push_back(candidate);
-      candidate.offer_with(method, candidates);
-    }
-  }
-  return candidates;
 }
 
 }  // namespace halfpixel::diagnosis

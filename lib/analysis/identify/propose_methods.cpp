@@ -70,6 +70,17 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
   }
 }
 
+/// For the best fit, and those next to it that are nearly as near.
+void Search::plan_usual_methods(const Reading& reading, std::size_t most_fits) {
+  const std::vector<Attempt> best = trials_.leaders(
+      [&](const Candidate& one) { return one.has_one_resize() && one.scene->reading == &reading; });
+  std::set<const Fit*> fits;
+  for (const Attempt& attempt : best) {
+    if (fits.size() == most_fits || handicapped(attempt) > 1.3 * handicapped(best.front())) break;
+    if (fits.insert(attempt.candidate.fit).second) plan_methods(attempt.candidate, usual_);
+  }
+}
+
 /// On a large input, the methods of those families whose usual ones came near.
 Search::Methods Search::kin_of(const Candidate& base) const {
   if (is_small() || base.method == nullptr) return methods_;

@@ -1,7 +1,9 @@
 #include "analysis/identify/scaling_guesses.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 
 #include "analysis/measure/wording.hpp"
 #include "core/text.hpp"
@@ -57,6 +59,14 @@ std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, do
     for (const SizeEstimate& estimate : estimates) lengths.push_back(measure.of(estimate.to));
     return std::ranges::minmax(lengths);
   };
+  const auto add_with_limits = [&](const RuleText& plain, std::int64_t above) {
+    rules.push_back(plain);
+    for (const std::int64_t limit : round_lengths_near(range_of(measures[1]).max, slack)) {
+      if (limit <= above) continue;
+      rules.push_back(
+          {concat(plain.text, ",max_edge=", limit), plain.oddness + 2 + oddness_of_length(limit)});
+    }
+  };
   for (const Measure& measure : measures) {
     // A picture that is left alone lies beyond the target, so the pair nearest it tells.
     const auto [least, most] = range_of(measure);
@@ -66,22 +76,23 @@ std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, do
     }
     for (const auto& [to, oddness] : targets_of(measure, most, slack)) {
       const RuleText plain{concat("scaled,by=", measure.by, ",to=", to), measure.oddness + oddness};
-      rules.push_back(plain);
+      const bool has_limits = measure.by != "long" && measure.by != "area";
+      add_with_limits(plain, has_limits ? to : std::numeric_limits<std::int64_t>::max());
       rules.push_back(
           {plain.text + ",only=shrink", plain.oddness + (measure.by == "short" ? 3 : 1)});
-      if (measure.by == "long" || measure.by == "area") continue;
-      for (const std::int64_t limit : round_lengths_near(range_of(measures[1]).max, slack)) {
-        if (limit <= to) continue;
-        rules.push_back({concat(plain.text, ",max_edge=", limit),
-                         plain.oddness + 2 + oddness_of_length(limit)});
-      }
+      // A line of text is never narrower than it is high.
+      if (measure.by == "height")
+        rules.push_back({concat(plain.text, ",min_edge=", to), plain.oddness + 3});
     }
   }
-  const auto& [from, to, unknown] = estimates.front();
+  // Pairs that reach a limit have a lower factor.
+  double most = 0;
+  for (const auto& [from, to, unknown] : estimates)
+    most = std::max(most, (to.width + to.height) / (from.width + from.height));
   for (const int digits : {1, 2}) {
-    const double factor = significant((to.width + to.height) / (from.width + from.height), digits);
-    if (factor != 1 && factor > 1e-3 && factor < largest_target)
-      rules.push_back({concat("scaled,to=", factor), 1.0 + (3 * digits)});
+    const double factor = significant(most, digits);
+    if (factor == 1 || !(factor > 1e-3 && factor < largest_target)) continue;
+    add_with_limits({concat("scaled,to=", factor), 1.0 + (3 * digits)}, 0);
   }
   return rules;
 }

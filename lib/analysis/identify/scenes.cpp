@@ -107,12 +107,6 @@ std::vector<Scene> bare_scenes(const Reading& reading, const IdentifyOptions& op
   return found;
 }
 
-/// The first picture of an array with a scene's axes, or with the input's.
-View picture_in(const Scene& scene, const View& array) {
-  const int channels = scene.axis_of('C') < array.rank() ? scene.axis_of('C') : no_axis;
-  return rearranged(array, {{scene.axis_of('H'), scene.axis_of('W'), channels}});
-}
-
 /// The first pair of each shape.
 std::vector<const Example*> of_distinct_shapes(const Reading& reading) {
   std::set<std::pair<Shape, Shape>> seen;
@@ -129,7 +123,7 @@ void sight(Scene& scene, bool locates, int threads) {
   const int tile_axis = scene.reading->tile_axis;
   scene.sightings.clear();
   for (const Example* example : examples) {
-    const Shape output = picture_in(scene, scene.output_of(*example)).shape;
+    const Shape output = scene.picture_in(scene.output_of(*example)).shape;
     scene.sightings.push_back({scene.start_of(example->input.shape),
                                {output[1], output[0]},
                                {},
@@ -140,8 +134,8 @@ void sight(Scene& scene, bool locates, int threads) {
         const Example& smoothest =
             *std::ranges::min(scene.reading->like(*examples[k]), {},
                               [](const Example* one) { return roughness(*one); });
-        scene.sightings[k].location = locate(picture_in(scene, smoothest.input),
-                                             picture_in(scene, scene.output_of(smoothest)));
+        scene.sightings[k].location =
+            locate(scene.picture_in(smoothest.input), scene.picture_in(scene.output_of(smoothest)));
       });
 }
 
@@ -158,8 +152,8 @@ void find_turns(Scene& scene) {
   for (Steps turns : {Steps{down, step::Turn{1}}, Steps{across}, Steps{down}, Steps{step::Turn{1}},
                       Steps{step::Turn{2}}, Steps{step::Turn{3}}, Steps{across, step::Turn{1}}}) {
     scene.turns = std::move(turns);
-    const auto found = locate(picture_in(scene, scene.lead().input),
-                              picture_in(scene, scene.output_of(scene.lead())), Places::usual);
+    const auto found = locate(scene.picture_in(scene.lead().input),
+                              scene.picture_in(scene.output_of(scene.lead())), Places::usual);
     if (found && found->misfit < least)
       std::tie(best, least) = std::pair(scene.turns, found->misfit);
   }
@@ -211,6 +205,11 @@ View Scene::output_of(const Example& example) const {
     }
   }
   return output;
+}
+
+View Scene::picture_in(const View& array) const {
+  const int channels = axis_of('C') < array.rank() ? axis_of('C') : no_axis;
+  return rearranged(array, {{axis_of('H'), axis_of('W'), channels}});
 }
 
 Span Scene::content(int axis) const {

@@ -53,6 +53,8 @@ struct Scene {
   [[nodiscard]] const Example& lead() const { return reading->lead(); }
   /// The output with its axes in the input's order, and before the `turns`.
   [[nodiscard]] View output_of(const Example& example) const;
+  /// The first picture, as HWC, of an array with these axes or with the input's.
+  [[nodiscard]] View picture_in(const View& array) const;
   /// The lead's outputs along an axis that are clear of padding.
   [[nodiscard]] Span content(int axis) const;
   /// Where a picture starts out: the whole input, or the region that was given.

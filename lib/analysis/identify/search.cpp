@@ -28,6 +28,7 @@ enum class Turn : std::uint8_t {
   boxes,
   first_grays,
   neighbours,
+  another_lead,
   usual_methods_again,
   neighbours_again,
   grays,
@@ -114,17 +115,33 @@ void Search::add_reading(Reading given, double rank, double step) {
   });
   queue_.add(at(Turn::sketches), [this, &scenes] { return sketches(scenes); });
   for (const Turn turn : {Turn::usual_methods, Turn::usual_methods_again}) {
-    plan(at(turn), [this, &reading] {
-      if (const auto base = leader(&reading)) plan_methods(*base, usual_);
-    });
+    const std::size_t count = turn == Turn::usual_methods ? 1 : 3;
+    plan(at(turn), [this, &reading, count] { plan_usual_methods(reading, count); });
   }
   for (const Turn turn : {Turn::neighbours, Turn::neighbours_again})
     queue_.add(at(turn), [this, &reading] { return neighbours(reading); });
   for (const Turn turn : {Turn::first_grays, Turn::grays})
     queue_.add(at(turn), [this, &reading] { return other_grays(reading); });
+  plan(at(Turn::another_lead), [this, &reading, step] { change_lead(reading, step); });
   plan(at(Turn::boxes), [this, &scenes] { plan_boxes(scenes); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
   plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
+}
+
+/// A grey photo, or one that needed no resize, agrees with many steps that the others refute.
+void Search::change_lead(const Reading& reading, double step) {
+  constexpr std::size_t most_changes = 2;
+  const std::vector<Attempt> best =
+      trials_.leaders([&](const Candidate& one) { return one.scene->reading == &reading; });
+  const Example* dissenter = best.empty() ? nullptr : trials_.dissenter_from(best.front());
+  if (dissenter == nullptr || later_leads_.size() == most_changes ||
+      std::ranges::count(later_leads_, dissenter->pair) != 0)
+    return;
+  later_leads_.push_back(dissenter->pair);
+  trials_.forget_misses(reading);
+  Reading other = reading;
+  other.lead_with(dissenter->pair);
+  add_reading(std::move(other), queue_.rank(), step / 100);
 }
 
 void Search::add_readings(Reading whole, double rank, double step) {
@@ -149,9 +166,12 @@ void Search::add_reader(const std::string& name, double rank) {
   }
   Reading reading(std::move(examples));
   reading.reader = name;
+  if (!later_leads_.empty()) reading.lead_with(later_leads_.back());
   const auto is_same = [&](const Reading& other) {
-    return std::ranges::equal(reading.examples, other.examples, are_equal, &Example::given_input,
-                              &Example::given_input);
+    return std::ranges::all_of(reading.examples, [&](const Example& example) {
+      const auto twin = std::ranges::find(other.examples, example.pair, &Example::pair);
+      return are_equal(example.given_input, twin->given_input);
+    });
   };
   if (std::ranges::any_of(readings_, is_same)) return;
   // An output that follows the input's colours came from no grey reading.

@@ -6,6 +6,7 @@
 
 #include "analysis/identify/named.hpp"
 #include "analysis/identify/queue.hpp"
+#include "analysis/identify/sketches_of_two.hpp"
 
 namespace halfpixel::diagnosis {
 
@@ -33,6 +34,7 @@ class Search {
   void add_reading(Reading reading, double rank, double step);
   /// With those that take its outputs for tiles or patches.
   void add_readings(Reading whole, double rank, double step);
+  void change_lead(const Reading& reading, double step);
   void add_reader(const std::string& name, double rank);
   void plan_ties();
 
@@ -44,11 +46,16 @@ class Search {
   Candidates other_grays(const Reading& reading);
   void plan_boxes(const std::vector<Scene>& scenes);
   void plan_edge_factors(const Reading& reading);
+
+  // propose_two_resizes.cpp
   void plan_two_resizes();
+  [[nodiscard]] Candidates candidates_for(const Candidate& base,
+                                          std::span<const SketchOfTwo> sketches) const;
   Candidates other_methods_of_two(std::size_t count);
 
   // propose_methods.cpp: the method and its numbers.
   void plan_methods(Candidate base, const Methods& methods);
+  void plan_usual_methods(const Reading& reading, std::size_t most_fits);
   [[nodiscard]] Methods kin_of(const Candidate& base) const;
   void plan_settling(const Reading& reading, bool with_kin);
   void plan_kin();
@@ -78,6 +85,8 @@ class Search {
   std::deque<Fit> further_fits_;
   std::deque<Method> further_methods_;
 
+  /// The pairs that have taken the lead from the first.
+  std::vector<const ResizePair*> later_leads_;
   std::vector<NamedMatch> named_;
 };
 

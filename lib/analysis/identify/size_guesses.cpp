@@ -114,12 +114,13 @@ class SizeGuesser {
     }
   }
 
-  /// With each rounding, of which `own` needs no flag.
-  void add_rounded(const Geometry& geometry, SizeRules rules, SizeRounding own, double oddness) {
-    if (rules.multiple) own = SizeRounding::half_up;
+  /// With each rounding, of which `own` needs no flag, and is the `usual` one unless that is given.
+  void add_rounded(const Geometry& geometry, SizeRules rules, SizeRounding own, double oddness,
+                   std::optional<SizeRounding> usual = {}) {
+    if (rules.multiple) usual = own = SizeRounding::half_up;
     for (const auto& [rounding, cost] : every_rounding) {
       rules.rounding = rounding == own ? std::nullopt : std::optional(rounding);
-      add({geometry, rules}, oddness + (rounding == own ? 0 : cost));
+      add({geometry, rules}, oddness + (rounding == usual.value_or(own) ? 0 : cost));
     }
   }
 
@@ -168,9 +169,9 @@ class SizeGuesser {
       add_rounded(Bounds{{edge, edge}}, shrinking, half_up, cost + 1);
     }
     for (const std::int64_t width : lengths_near(widest_, slack))
-      add_rounded(GivenSize{{width, 0}}, rules, half_up, 2 + cost_of(width));
+      add_rounded(GivenSize{{width, 0}}, rules, half_up, 2 + cost_of(width), floor);
     for (const std::int64_t height : lengths_near(tallest_, slack))
-      add_rounded(GivenSize{{0, height}}, rules, half_up, 2 + cost_of(height));
+      add_rounded(GivenSize{{0, height}}, rules, half_up, 2 + cost_of(height), floor);
   }
 
   void add_factors() {
@@ -207,8 +208,12 @@ class SizeGuesser {
       const Size size{std::llround(widest_), std::llround(tallest_)};
       const std::string sides = concat(size.width, "x", size.height);
       add_rule(oddness_of_size(size) + 2.3, "pillow_fit,size=", sides);
-      for (const double margin : {1.0, 1.25, 1.2, 1.1, 1.5})
-        add_rule(oddness_of_size(size) + 2.5, "warp_fit,size=", sides, ",margin=", margin);
+      for (const double margin : {1.0, 1.25, 1.2, 1.1, 1.5}) {
+        double oddness = oddness_of_size(size) + 2.5;
+        for (const char* keys : {"", ",align=centres", ",align=corners", ",by=long"})
+          add_rule(oddness += 0.1, "warp_fit,size=", sides, ",margin=", margin, keys);
+      }
+      add_rule(4, "higher_hrnet,edge=", std::llround(shorter_));
     }
     // The limit of 1333 for 800, with one rounding at the end.
     add_rule(2.6, "vilt,edge=800");

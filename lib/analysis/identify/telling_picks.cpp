@@ -63,6 +63,20 @@ Picks telling_picks(const Scene& scene, const std::vector<Span>& spans, int coun
 
 }  // namespace
 
+Excerpt inner_excerpt(const Scene& scene, int count) {
+  const View output = scene.output_of(scene.lead());
+  std::vector<Span> spans;
+  for (int axis = 0; axis < output.rank(); ++axis) {
+    const auto [begin, end] = scene.content(axis);
+    const bool is_resized = std::ranges::count(scene.resized_axes, axis) != 0;
+    const std::int64_t margin = is_resized ? std::min<std::int64_t>(6, (end - begin) / 4) : 0;
+    spans.push_back({begin + margin, end - margin});
+  }
+  Picks picks = telling_picks(scene, spans, count, false);
+  Tensor values = picked(output, picks);
+  return {std::move(picks), std::move(values)};
+}
+
 void pick_excerpts(Scene& scene) {
   const View output = scene.output_of(scene.lead());
   std::vector<Span> clear;

@@ -255,6 +255,25 @@ std::vector<Attempt> Trials::nearest() {
   return best;
 }
 
+const Example* Trials::dissenter_from(const Attempt& miss) {
+  const Scene& scene = *miss.candidate.scene;
+  const Recipe recipe = recipe_of(miss.candidate).value();
+  const Glance& closer = closer_look(scene, recipe);
+  if (!closer.may_match && !closer.normalizes) return nullptr;
+  for (const Candidate& ended :
+       with_endings(miss.candidate, recipe, closer.normalizes ? closer.levels : std::nullopt)) {
+    const Example* dissenter = verifier_.dissenter(ended.request(), *scene.reading);
+    if (dissenter != &scene.lead()) return dissenter;
+  }
+  return nullptr;
+}
+
+void Trials::forget_misses(const Reading& reading) {
+  std::erase_if(misses_,
+                [&](const Attempt& miss) { return miss.candidate.scene->reading == &reading; });
+  nearest_ = {};
+}
+
 std::vector<double> Trials::errors_of(const Candidate& candidate) {
   const Scene& scene = *candidate.scene;
   const auto recipe = recipe_of(candidate);

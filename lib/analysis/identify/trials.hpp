@@ -47,6 +47,10 @@ class Trials {
   std::vector<Attempt> leaders(const Wanted& wanted);
   /// The nearest misses of the chosen methods, best first, with their endings.
   std::vector<Attempt> nearest();
+  /// A pair that refutes a miss which the lead agrees with, if there is one.
+  const Example* dissenter_from(const Attempt& miss);
+  /// They will lead no further search, and be no answer.
+  void forget_misses(const Reading& reading);
   /// A candidate's result less the output, on some pixels of the lead. Empty if it is refused.
   std::vector<double> errors_of(const Candidate& candidate);
 

@@ -122,14 +122,15 @@ bool Verifier::agrees_in_part(const Recipe& recipe, const Example& example) {
   }
 }
 
-bool Verifier::screens(const Request& request, const Reading& reading) {
+const Example* Verifier::dissenter(const Request& request, const Reading& reading) {
   const auto first =
       std::span(reading.examples).first(std::min(reading.examples.size(), most_screened));
-  return std::ranges::all_of(first, [&](const Example& example) {
+  const auto found = std::ranges::find_if_not(first, [&](const Example& example) {
     const auto recipe = recipe_for(request, example);
     return recipe && screened_.get({&example, fingerprint(*recipe)},
                                    [&] { return agrees_in_part(*recipe, example); });
   });
+  return found == first.end() ? nullptr : &*found;
 }
 
 std::optional<double> Verifier::confirm(const Request& request, const Reading& reading,

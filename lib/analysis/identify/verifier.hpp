@@ -19,8 +19,12 @@ class Verifier {
   /// The picked elements of a recipe's result. Throws where a cast refuses a value.
   Tensor excerpt_of(const Recipe& recipe, const View& input, ValueRange range, const Picks& picks);
 
-  /// Whether a few elements of each of the first pairs agree. Threads may call it side by side.
-  bool screens(const Request& request, const Reading& reading);
+  /// The first of the first few pairs on which a few elements disagree, if any. Threads may call it
+  /// side by side.
+  const Example* dissenter(const Request& request, const Reading& reading);
+  bool screens(const Request& request, const Reading& reading) {
+    return dissenter(request, reading) == nullptr;
+  }
   /// The largest error, if the request keeps the promise on every pair. A `tie` is not worth more
   /// than is left of the budget.
   std::optional<double> confirm(const Request& request, const Reading& reading, bool is_tie);

@@ -201,6 +201,7 @@ std::vector<Framing> guess_heads(std::span<const Sighting> sightings) {
   const auto [width, height] = located->output;
   if (std::ranges::count(sightings, located->output, &Sighting::output) == std::ssize(sightings))
     list.add_aspects(located->output);
+  if (width != height) list.add_aspects({1, 1});
   add_shares(list, *located,
              {location.x.step * static_cast<double>(width),
               location.y.step * static_cast<double>(height)});

@@ -95,7 +95,7 @@ class ModelRules {
     return from.each([&](const Real& side) {
       const Real length = in_form(rule.word("form"), side, to, of);
       const Real count = made_whole(rule, "snap", made_whole(rule, "round", length) / multiple);
-      return greater(count, 1.0) * multiple;
+      return greater(greater(count, 1.0) * multiple, rule.number("min_edge"));
     });
   }
 
@@ -529,12 +529,45 @@ class ModelRules {
             select(aspect < wanted, from.width / wanted, from.height)};
   }
 
-  /// The smallest such region that holds the picture, times `margin`.
+  /// A region of that ratio which holds the picture, or whose width is its longer side, times
+  /// `margin`. Aligned corners count from the first pixel's centre to the last one's.
   static Sides warp_fit_region(const Rule& rule, const Sides& from) {
-    const Sides box = Sides::of(rule.size("size"));
-    const Sides least{greater(from.width, from.height * box.width / box.height),
-                      greater(from.height, from.width * box.height / box.width)};
-    return least.each([&](const Real& side) { return side * rule.number("margin"); });
+    const double lost = rule.word("align") == "corners" ? 1 : 0;
+    const auto spanned = [&](const Real& side) -> Real { return greater(side - lost, 1.0); };
+    const Sides size = Sides::of(rule.size("size"));
+    const Sides box = size.each(spanned);
+    const Sides held = (rule.word("by") == "long" ? Sides{from.longer(), 0.0} : from).each(spanned);
+    const Real margin = rule.number("margin");
+    return {greater(held.width, held.height * box.width / box.height) * margin *
+                (size.width / box.width),
+            greater(held.height, held.width * box.height / box.width) * margin *
+                (size.height / box.height)};
+  }
+
+  static Sides warp_fit_corner(const Rule& rule, const Sides& from) {
+    const Sides region = warp_fit_region(rule, from);
+    const Real step = region.width / Sides::of(rule.size("size")).width;
+    const Real shift = rule.word("align") == "origin" ? Real(0.0) : (step - 1) / 2;
+    return {((from.width - region.width) / 2) + shift, ((from.height - region.height) / 2) + shift};
+  }
+
+  static Sides higher_hrnet(const Rule& rule, const Sides& from) {
+    const double edge = rule.number("edge");
+    const double multiple = rule.number("multiple");
+    const Real longer =
+        floor_to((edge / from.shorter() * from.longer()) + (multiple - 1), multiple);
+    return from.oriented(longer, edge);
+  }
+
+  static Sides higher_hrnet_region(const Rule& rule, const Sides& from) {
+    return higher_hrnet(rule, from).each([&](const Real& side) {
+      return side / rule.number("edge") * from.shorter();
+    });
+  }
+
+  static Sides higher_hrnet_corner(const Rule& rule, const Sides& from) {
+    const Sides region = higher_hrnet_region(rule, from);
+    return {ceil(from.width / 2) - (region.width / 2), ceil(from.height / 2) - (region.height / 2)};
   }
 
   template <bool covers>
@@ -555,7 +588,7 @@ class ModelRules {
     Sides (*size)(const Rule&, const Sides&);
     Real (*factor)(const Rule&, const Sides&) = nullptr;
     Sides (*corner)(const Rule&, const Sides&) = nullptr;
-    /// The sides of the centred box that the resize reads.
+    /// The sides of the box that the resize reads. It starts at the `corner`, or is centred.
     Sides (*region)(const Rule&, const Sides&) = nullptr;
   };
 
@@ -577,6 +610,8 @@ class ModelRules {
       {"glm4v", "multiple,min_pixels,max_pixels,frames=1", glm4v},
       {"glm_image", "multiple,min_pixels,max_pixels", glm_image},
       {"height_factor", "edge", scaled_by<height_factor>, height_factor},
+      {"higher_hrnet", "edge,multiple=64", higher_hrnet, nullptr, higher_hrnet_corner,
+       higher_hrnet_region},
       {"idefics2", "min_edge,max_edge", idefics2},
       {"idefics3", "edge", idefics3},
       {"idefics3_tiles", "multiple", idefics3_tiles},
@@ -600,7 +635,7 @@ class ModelRules {
        "by=factor|short|long|width|height|area,to=1,only=none|shrink|enlarge,max_edge=none,"
        "form=factor|exact|divisor|share|float32,round=floor|half_even|half_up|ceil|next|none,"
        "multiple=1,"
-       "snap=floor|half_even|half_up|ceil|next",
+       "min_edge=1,snap=floor|half_even|half_up|ceil|next",
        scaled},
       {"short_factor", "edge", scaled_by<short_factor>, short_factor},
       {"siglip2", "multiple,max_patches", siglip2},
@@ -616,7 +651,8 @@ class ModelRules {
       {"trim", "left=0,top=0,right=0,bottom=0", trim, nullptr, trim_corner},
       {"tvp", "edge", tvp},
       {"vilt", "edge,multiple=1", vilt},
-      {"warp_fit", "size,margin=1", given_size, nullptr, nullptr, warp_fit_region},
+      {"warp_fit", "size,margin=1,by=fit|long,align=origin|centres|corners", given_size, nullptr,
+       warp_fit_corner, warp_fit_region},
       {"width_factor", "edge", scaled_by<width_factor>, width_factor},
       {"yolos", "edge,max_edge", yolos},
       {"zoedepth", "", zoedepth},

@@ -1,0 +1,108 @@
+// The proposers of two resizes, where nothing but their filters shows the size between them.
+#include <algorithm>
+#include <set>
+
+#include "analysis/identify/search.hpp"
+
+namespace halfpixel::diagnosis {
+namespace {
+
+bool has_two_resizes(const Candidate& candidate) { return !candidate.has_one_resize(); }
+
+bool may_have_two_resizes(const Scene& scene) {
+  if (!scene.is_picture() || !scene.sightings.front().location || !scene.given.box.empty() ||
+      !scene.given.roi.empty())
+    return false;
+  // A first resize by its shorter side would blow a thin input up.
+  const auto [width, height] = scene.sightings.front().start.extent();
+  return std::max(width, height) <= 8 * std::min(width, height);
+}
+
+}  // namespace
+
+void Search::plan_two_resizes() {
+  const std::vector<Attempt> best = trials_.leaders(&Candidate::has_one_resize);
+  // Two resizes come near one, and never very near.
+  if (best.empty() || handicapped(best.front()) > 0.4 || handicapped(best.front()) < 1e-3) return;
+  const Scene& scene = *best.front().candidate.scene;
+  if (!may_have_two_resizes(scene)) return;
+  // By now they are the likeliest answer, whatever rare methods have cost.
+  constexpr std::int64_t own_work = 1'200'000'000;
+  budget_.allow(std::max(budget_.left(), own_work));
+
+  const Fit* whole = scene.whole_fit();
+  std::vector<const Fit*> fits;
+  std::set<std::uint64_t> seen;
+  for (Fit& fit : fit_two_resizes(scene.sightings, whole != nullptr && whole->distance < 0.3)) {
+    const Fit& kept = further_fits_.emplace_back(std::move(fit));
+    if (seen.insert(kept.lead_signature).second) fits.push_back(&kept);
+  }
+  const std::vector<SketchOfTwo> sketches =
+      sketch_two_resizes(scene, fits, budget_, options_.threads);
+  // The nearest single resize may have made up for the other with another reader's errors.
+  std::vector<const Scene*> scenes{&scene};
+  const auto twin = std::ranges::find_if(scenes_.front(), [&](const Scene& other) {
+    return std::tie(other.layout, other.out_layout, other.color) ==
+           std::tie(scene.layout, scene.out_layout, scene.color);
+  });
+  if (!scene.reading->reader.empty() && twin != scenes_.front().end()) scenes.push_back(&*twin);
+  for (const Scene* one : scenes)
+    queue_.add([candidates = candidates_for({one}, sketches)] { return candidates; });
+
+  const double rank = queue_.rank();
+  queue_.add(rank + 1e-3, [this] { return other_methods_of_two(3); });
+  queue_.add(rank + 2e-3, [this, &scene] {
+    return scene.color == Color::gray ? other_grays(*scene.reading) : Candidates{};
+  });
+  plan(rank + 3e-3, [this] {
+    const std::vector<Attempt> leaders = trials_.leaders(has_two_resizes);
+    if (!leaders.empty()) plan_methods(leaders.front().candidate, usual_);
+  });
+}
+
+/// Each sketch with the methods that its filters stand for, on the input's type and on floats.
+Search::Candidates Search::candidates_for(const Candidate& base,
+                                          std::span<const SketchOfTwo> sketches) const {
+  const auto usual = [&](std::string_view profile) {
+    return *std::ranges::find(usual_, Profile(profile).text(), &Method::profile);
+  };
+  const Example& lead = base.scene->lead();
+  const bool may_cast = is_float(lead.output.dtype) && !is_float(lead.input.dtype);
+  Candidates candidates;
+  for (const auto& [fit, first, last] : sketches) {
+    Candidate candidate = base;
+    candidate.fit = fit;
+    candidate.first_method = usual(first->on_bytes);
+    candidate.offer_with(usual(last->on_bytes), candidates);
+    if (!may_cast || last->on_floats.empty()) continue;
+    candidate.cast = DType::float32;
+    candidate.casts_late = true;
+    candidate.offer_with(usual(last->on_floats), candidates);
+    if (first->on_floats.empty()) continue;
+    candidate.casts_late = false;
+    candidate.first_method = usual(first->on_floats);
+    candidate.offer_with(usual(last->on_floats), candidates);
+  }
+  return candidates;
+}
+
+/// For the nearest `count` fits of two resizes, other methods for the first, the last and both.
+Search::Candidates Search::other_methods_of_two(std::size_t count) {
+  Candidates candidates;
+  std::set<const Fit*> seen;
+  for (const Attempt& attempt : trials_.leaders(has_two_resizes)) {
+    if (seen.size() == count || !seen.insert(attempt.candidate.fit).second) continue;
+    for (const Method* method : usual_) {
+      const std::string_view library = method->framework->name;
+      if (count > 1 && library != "pillow" && library != "opencv") continue;
+      attempt.candidate.offer_with(method, candidates);
+      Candidate candidate = attempt.candidate;
+      candidate.first_method = method;
+      candidates.push_back(candidate);
+      candidate.offer_with(method, candidates);
+    }
+  }
+  return candidates;
+}
+
+}  // namespace halfpixel::diagnosis
