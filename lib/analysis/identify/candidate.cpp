@@ -30,11 +30,15 @@ double habit_for(const step::Any& any, const Framing& framing, const Method& met
                  [&](const step::Crop& crop) {
                    // Most who crop after Pillow's resize do so through torchvision.
                    const step::Resize& resize = *framing.last_resize();
-                   const bool rounds_to_even =
+                   const bool may_be_torchvision =
                        (library == "pillow" || library.starts_with("torch")) &&
-                       &any != framing.steps.data() && !resize.rules.rounding;
+                       &any != framing.steps.data() && !resize.rules.rounding &&
+                       !std::holds_alternative<Bounds>(resize.geometry);
                    if (crop.rule) return of_rule(*crop.rule);
-                   return rounds_to_even && crop.rounding == CropRounding::half_even ? 0.2 : 0.0;
+                   if (!may_be_torchvision) return 0.0;
+                   // Those who crop by hand round the longer side too.
+                   const bool truncates = std::holds_alternative<ShortEdge>(resize.geometry);
+                   return crop.rounding == CropRounding::half_even ? 0.2 : (truncates ? -0.2 : 0.0);
                  },
                  [&](const step::Pad& pad) { return pad.rule ? of_rule(*pad.rule) : 0.0; },
                  [](const auto&) { return 0.0; }},

@@ -21,6 +21,15 @@ bool holds_spikes(const Example& example) {
          largest > spike * magnitude_of(ordinary_range(example.output));
 }
 
+/// It cannot show the order of the channels.
+bool is_gray_in_rgb(const Dense& input) {
+  if (input.shape.back() != 3) return false;
+  const Indices pixels =
+      spread_indices(0, std::min<std::int64_t>(input.size() / 3, INT32_MAX), 200);
+  return std::ranges::all_of(
+      pixels, [&](std::int64_t pixel) { return input.at(3 * pixel) == input.at((3 * pixel) + 2); });
+}
+
 Dense cleared(const View& view, std::optional<NoData> nodata) {
   const double most = 2 * magnitude_of(ordinary_range(view));
   Tensor result(view);
@@ -59,7 +68,9 @@ Request Example::on_its_grid(Request request) const {
 
 Reading::Reading(std::vector<Example> pairs) : examples(std::move(pairs)) {
   std::vector<double> details(examples.size());
-  std::ranges::transform(examples, details.begin(), roughness);
+  std::ranges::transform(examples, details.begin(), [](const Example& example) {
+    return is_gray_in_rgb(example.input) ? 0 : roughness(example);
+  });
   std::swap(examples.front(), examples[std::ranges::max_element(details) - details.begin()]);
 }
 

@@ -131,9 +131,7 @@ void Search::add_reading(Reading given, double rank, double step) {
 /// A grey photo, or one that needed no resize, agrees with many steps that the others refute.
 void Search::change_lead(const Reading& reading, double step) {
   constexpr std::size_t most_changes = 2;
-  const std::vector<Attempt> best =
-      trials_.leaders([&](const Candidate& one) { return one.scene->reading == &reading; });
-  const Example* dissenter = best.empty() ? nullptr : trials_.dissenter_from(best.front());
+  const Example* dissenter = trials_.dissenter_in(reading);
   if (dissenter == nullptr || later_leads_.size() == most_changes ||
       std::ranges::count(later_leads_, dissenter->pair) != 0)
     return;

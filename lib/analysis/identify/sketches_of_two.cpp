@@ -18,12 +18,14 @@ constexpr auto sketch_filters = std::to_array<SketchFilter>({
     {Mode::cubic, true, -0.5, "pillow:bicubic", "torch:bicubic,antialias=true", 0},
     {Mode::linear, true, 0, "pillow:bilinear", "torch:bilinear,antialias=true", 0},
     {Mode::linear, false, 0, "opencv:linear", "torch:bilinear", 0},
-    {Mode::lanczos3, true, 0, "pillow:lanczos", "", 1},
+    {Mode::lanczos3, true, 0, "pillow:lanczos", "tf:lanczos3,antialias=true", 1},
     {Mode::area, true, 0, "opencv:area", "torch:area", 2},
     {Mode::cubic, false, -0.75, "opencv:cubic", "torch:bicubic", 2},
     {Mode::box, true, 0, "pillow:box", "", 3},
     {Mode::lanczos3, false, 0, "opencv:lanczos4", "", 4},
     {Mode::box, false, 0, "pillow:nearest", "", 4},
+    {Mode::linear, false, 0, "torch:bilinear,align_corners=true",
+     "torch:bilinear,align_corners=true", 3, Sampling::corners},
 });
 
 /// The weights of consecutive samples.
@@ -158,10 +160,15 @@ class SketchJudge {
                           [](const step::Any& any) { return std::get_if<step::Resize>(&any); });
     const Placement start = scene_.sightings.front().start;
     const Placement middle = placed(start, {framing.steps.begin(), last}).value();
-    const Placement end = placed(start, framing.steps).value();
-    TwoPasses across(middle.x.map, end.x.map, excerpt_.picks[scene_.axis_of('W')]);
-    TwoPasses down(middle.y.map, end.y.map, excerpt_.picks[scene_.axis_of('H')]);
+    std::map<Sampling, std::array<TwoPasses, 2>> passes;
+    for (const Sampling sampling : {Sampling::centres, Sampling::corners}) {
+      const Placement end = placed(middle, {last, framing.steps.end()}, sampling).value();
+      passes.emplace(sampling, std::array{TwoPasses(middle.x.map, end.x.map, picks_along('W')),
+                                          TwoPasses(middle.y.map, end.y.map, picks_along('H'))});
+    }
     for (auto& [sketch, misfit] : sketches) {
+      if (sketch.first->sampling != Sampling::centres) continue;
+      auto& [across, down] = passes.at(sketch.last->sampling);
       const std::vector<WeightRun> columns = across.weights(*sketch.first, *sketch.last);
       Moments moments;
       const double* wanted = wanted_.data();
@@ -188,6 +195,10 @@ class SketchJudge {
   }
 
  private:
+  [[nodiscard]] const Indices& picks_along(char letter) const {
+    return excerpt_.picks[scene_.axis_of(letter)];
+  }
+
   const Scene& scene_;
   const SketchPlane& plane_;
   Excerpt excerpt_;

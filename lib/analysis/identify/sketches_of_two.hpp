@@ -16,6 +16,8 @@ struct SketchFilter {
   /// Empty if there is none.
   std::string_view on_floats;
   double oddness;
+  /// Only the last resize has another.
+  Sampling sampling = Sampling::centres;
 };
 
 struct SketchOfTwo {

@@ -136,7 +136,9 @@ Trials::Outcome Trials::outcome_of(const Candidate& candidate) {
   outcome.endings =
       with_endings(candidate, *recipe, closer.normalizes ? closer.levels : std::nullopt);
   const auto first = std::ranges::find_if(outcome.endings, [&](const Candidate& ended) {
-    return verifier_.screens(ended.request(), *scene.reading);
+    const Example* dissenter = verifier_.dissenter(ended.request(), *scene.reading);
+    if (dissenter != &scene.lead()) outcome.dissenter = dissenter;
+    return dissenter == nullptr;
   });
   outcome.endings.erase(outcome.endings.begin(), first);
   return outcome;
@@ -147,6 +149,7 @@ void Trials::record(Outcome outcome) {
   const Candidate candidate = attempt.candidate;
   const Reading& reading = *candidate.scene->reading;
   if (!outcome.key) return;
+  if (outcome.dissenter != nullptr) dissenters_.emplace(&reading, outcome.dissenter);
   // A cast before the resize would spare integers their rounding.
   const double rounding = is_float(attempt.dtype) ? 0 : 0.7 * std::abs(attempt.levels.of(0).gain);
   tried_[candidate.identity()] = attempt.residual.rms - rounding;
@@ -255,17 +258,9 @@ std::vector<Attempt> Trials::nearest() {
   return best;
 }
 
-const Example* Trials::dissenter_from(const Attempt& miss) {
-  const Scene& scene = *miss.candidate.scene;
-  const Recipe recipe = recipe_of(miss.candidate).value();
-  const Glance& closer = closer_look(scene, recipe);
-  if (!closer.may_match && !closer.normalizes) return nullptr;
-  for (const Candidate& ended :
-       with_endings(miss.candidate, recipe, closer.normalizes ? closer.levels : std::nullopt)) {
-    const Example* dissenter = verifier_.dissenter(ended.request(), *scene.reading);
-    if (dissenter != &scene.lead()) return dissenter;
-  }
-  return nullptr;
+const Example* Trials::dissenter_in(const Reading& reading) const {
+  const auto found = dissenters_.find(&reading);
+  return found == dissenters_.end() ? nullptr : found->second;
 }
 
 void Trials::forget_misses(const Reading& reading) {

@@ -47,8 +47,8 @@ class Trials {
   std::vector<Attempt> leaders(const Wanted& wanted);
   /// The nearest misses of the chosen methods, best first, with their endings.
   std::vector<Attempt> nearest();
-  /// A pair that refutes a miss which the lead agrees with, if there is one.
-  const Example* dissenter_from(const Attempt& miss);
+  /// The first pair to refute steps that the reading's lead agreed with, if any did.
+  [[nodiscard]] const Example* dissenter_in(const Reading& reading) const;
   /// They will lead no further search, and be no answer.
   void forget_misses(const Reading& reading);
   /// A candidate's result less the output, on some pixels of the lead. Empty if it is refused.
@@ -70,6 +70,7 @@ class Trials {
     bool is_promising = false;
     /// From the first that the verifier has screened.
     std::vector<Candidate> endings;
+    const Example* dissenter = nullptr;
   };
 
   [[nodiscard]] bool is_answer(const Candidate& candidate) const;
@@ -94,6 +95,7 @@ class Trials {
   std::vector<Attempt> exact_;
   std::vector<Attempt> misses_;
   std::vector<Candidate> near_hits_;
+  std::map<const Reading*, const Example*> dissenters_;
   /// The last answer of `nearest`, and how many misses there were then.
   std::pair<std::vector<Attempt>, std::size_t> nearest_;
 };

@@ -30,7 +30,7 @@ constexpr auto usual_profiles = std::to_array<std::string_view>({
     "torchvision:bilinear,api=v1", "torchvision:bicubic,api=v1",
     "torchvision:bilinear,input=pil", "torchvision:bicubic,input=pil",
     "tf:bilinear", "tf:bicubic", "tf:nearest", "tf:area", "tf:bilinear,antialias=true",
-    "tf1:bicubic", "onnxruntime:linear",
+    "tf:lanczos3,antialias=true", "tf1:bicubic", "onnxruntime:linear",
     "skimage", "skimage,order=3", "scipy", "scipy,order=1", "scipy,order=0",
 });
 // clang-format on
