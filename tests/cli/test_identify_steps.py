@@ -81,6 +81,27 @@ def patches(x):
     return y.reshape(3, rows, 14, columns, 14).transpose(1, 3, 0, 2, 4).reshape(rows * columns, -1)
 
 
+def to_four_by_three(x):
+    width, height = min(x.width, x.height * 4 // 3), min(x.height, x.width * 3 // 4)
+    left, top = (x.width - width) // 2, (x.height - height) // 2
+    return x.crop((left, top, left + width, top + height)).resize((64, 48))
+
+
+def thumbnail_of(x):
+    x.thumbnail((96, 96))
+    return x
+
+
+def tiles_and_overview(x):
+    grids = [(across, down) for across in range(1, 7) for down in range(1, 6 // across + 1)]
+    # Of grids with one ratio, the largest that the picture half fills.
+    grids = [grid for grid in grids if grid[0] * grid[1] * 64**2 < 2 * x.width * x.height]
+    across, down = min(grids[::-1], key=lambda grid: abs(grid[0] / grid[1] - x.width / x.height))
+    whole = np.asarray(x.resize((64 * across, 64 * down)))
+    tiles = whole.reshape(down, 64, across, 64, 3).swapaxes(1, 2).reshape(-1, 64, 64, 3)
+    return np.stack([standard(tile) for tile in (*tiles, x.resize((64, 64)))])
+
+
 PIPELINES = {
     "a square, then a size": square_then_size,
     "a canvas, then a size": canvas_then_size,
@@ -94,6 +115,24 @@ PIPELINES = {
     "grey last": lambda x: x.resize((50, 40)).convert("L"),
     "two resizes": lambda x: x.resize((128, 128), BICUBIC).resize((56, 56), BILINEAR),
     "patches within a budget": patches,
+    "tiles and an overview": tiles_and_overview,
+    "a ratio, then a size": to_four_by_three,
+    "margins, then a size": lambda x: ImageOps.crop(x, (0, 20, 0, 10)).resize((64, 48)),
+    "a short side, up to multiples": lambda x: x.resize(
+        [-(-int(side * 224 / min(x.size)) // 16) * 16 for side in x.size]
+    ),
+    "a size, then a thumbnail": lambda x: thumbnail_of(scaled(x, 128 / min(x.size), int)),
+    "multiples, then a size": lambda x: x.resize([side // 32 * 32 for side in x.size]).resize(
+        (64, 64), BILINEAR
+    ),
+    "edges repeated on all sides": lambda x: np.pad(
+        x, [*((-side % 64 // 2, (-side % 64 + 1) // 2) for side in x.size[::-1]), (0, 0)], "edge"
+    ),
+    "mirrored": lambda x: ImageOps.mirror(x.resize((64, 48))),
+    "width first": lambda x: np.asarray(x.resize((64, 48))).swapaxes(0, 1),
+    "grey as the mean": lambda x: np.float32(x.resize((64, 48))).mean(2) / 255,
+    "one channel": lambda x: x.resize((64, 48)).getchannel("G"),
+    "a clip of one frame": lambda x: standard(x.resize((64, 48)))[None, :, None],
 }
 
 
@@ -160,6 +199,25 @@ def test_what_one_size_leaves_open_is_settled_by_the_probes_that_it_asks_for(hal
 def test_a_fixed_size_leaves_nothing_open(halfpixel):
     write_pairs(lambda x: x.resize((64, 48)))
     assert halfpixel.json("identify", "in", "out")["undetermined"] == []
+
+
+def test_a_grey_photo_does_not_hide_the_order_of_the_channels(halfpixel):
+    def pipeline(x):
+        return np.asarray(x.resize((64, 48)))[..., ::-1]
+
+    write_pairs(pipeline)
+    noise = np.random.default_rng(0).integers(0, 256, (300, 400), np.uint8)
+    grey = Image.fromarray(noise).convert("RGB")
+    grey.save("in/grey.bmp")
+    np.save("out/grey.npy", pipeline(grey))
+    answer = halfpixel.json("identify", "in", "out")
+    assert_holds_further(halfpixel, pipeline, answer["matches"][0]["args"])
+
+
+def test_a_first_resize_that_the_pairs_do_not_settle(halfpixel):
+    write_pairs(lambda x: scaled(x, 128 / min(x.size)).resize((56, 56)), [(200, 160), (150, 300)])
+    answer = halfpixel.json("identify", "in", "out")
+    assert "the first resize" in [question["what"] for question in answer["undetermined"]]
 
 
 def test_exact_means_every_pair(halfpixel):
@@ -235,9 +293,16 @@ def test_one_size_does_not_settle_a_factor(halfpixel, factor):
     assert "do not settle" in halfpixel("identify", "in", "out").stdout
 
 
-def test_floats_that_are_cut_back_to_bytes_before_the_levels(halfpixel):
-    write_pairs(lambda x: x)
-    steps = "--like tf:bilinear --size 64x64 --dtype uint8 --truncate --then --divide 255"
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "--like tf:bilinear --size 64x64 --dtype uint8 --truncate --then --divide 255",
+        "--like tf:bicubic --size 64x64 --clamp 0,255 --then --divide 255",
+        "--like opencv-warp:linear,version=5.1 --size-rule warp_fit,size=48x64,margin=1.25",
+    ],
+)
+def test_steps_that_only_another_library_has(halfpixel, steps):
+    write_pairs(lambda x: ImageOps.autocontrast(x, 5))
     halfpixel("resize", "in", "-o", "out/{stem}.npy", "--overwrite", *steps.split())
     assert " ".join(halfpixel.json("identify", "in", "out")["matches"][0]["args"]) == steps
 

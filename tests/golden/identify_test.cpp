@@ -125,7 +125,7 @@ std::filesystem::path chosen_recording() {
 
 TEST_CASE("an excerpt holds the elements of a whole run") {
   test::Random random(1);
-  const Kind kind = GENERATE(Kind::library, Kind::spline, Kind::importer, Kind::scan);
+  const Kind kind = GENERATE(Kind::library, Kind::spline, Kind::importer, Kind::scan, Kind::warp);
   for_each_golden(
       "golden", kind, 6, [&](const auto&, const golden::Case& one, const Recipe& recipe) {
         if (!has_excerpts(recipe)) return;
@@ -159,9 +159,10 @@ TEST_CASE("identify finds the profile of nearly every golden", "[.][lengthy][eve
   CHECK(identified_share(chosen_recording(), Kind::library, 1, false) >= 0.99);
 }
 
-TEST_CASE("identify finds most profiles of further splines, importers and scans", "[lengthy]") {
+TEST_CASE("identify finds most profiles of further splines, importers, scans and warps", "[lengthy]") {
   CHECK(identified_share(chosen_recording(), Kind::spline, 10, false) >= 0.99);
   // These two fall short of 99%; docs/identify.md says where.
   CHECK(identified_share(chosen_recording(), Kind::importer, 10, false) >= 0.95);
   CHECK(identified_share(chosen_recording(), Kind::scan, 10, false) >= 0.9);
+  CHECK(identified_share(chosen_recording(), Kind::warp, 10, false) >= 0.9);
 }

@@ -76,7 +76,7 @@ MODEL_RULES = f"""
     idefics3_tiles,multiple=13 janus,edge=48,min_edge=4
     kimi,multiple=4,max_patches=100,max_edge=64 long_factor,edge=48
     nemotron,multiple=4,merge=2,min_patches=30,max_patches=200 ovis2_5,{BUDGET}
-    paddleocr_vl,{BUDGET} perceiver,size=24,of=28 pixtral,size=49,patch=4
+    paddleocr_vl,{BUDGET} perceiver,size=24,of=28,round=half_even pixtral,size=49,patch=4
     pp_lcnet,edge=16,multiple=2 pp_ocr_det,edge=64,max_edge=100,limit=min
     pp_ocr_rec,size=40x12,max_edge=100 qwen2_vl,{BUDGET} sam,edge=48 short_factor,edge=24
     siglip2,multiple=4,max_patches=64 swin2sr,multiple=8 textnet,edge=20,multiple=8

@@ -211,7 +211,7 @@ class Framer {
       const double distance = distance_of(first);
       if (distance > farthest && !is_whole) return;
       const Placement lead = placed(sightings_.front().start, first.steps).value();
-      found = fits_.emplace(*signature, Fit{{}, distance, lead.signature()}).first;
+      found = fits_.emplace(*signature, Fit{{}, distance, lead.signature(), false, *signature}).first;
     }
     Fit& fit = found->second;
     fit.is_whole = fit.is_whole || is_whole;
@@ -238,6 +238,10 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     if (factor * shorter >= least && factor * longer <= 8 * least)
       heads.push_back({{step::Resize{Factors{{factor}}, {SizeRounding::floor}}}, 2});
   }
+  for (const std::int64_t multiple : {64, 32, 16, 8}) {
+    const SizeRules rules{.rounding = SizeRounding::floor, .multiple = multiple};
+    heads.push_back({{step::Resize{SameSize{}, rules}}, oddness_of_multiple(multiple)});
+  }
   // A second resize that only rounds the sides leaves them near those of the first.
   const auto is_near = [&](std::int64_t edge) {
     return std::min(std::abs(edge - lead.output.width), std::abs(edge - lead.output.height)) <= 64;
@@ -256,6 +260,10 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     if (is_whole || !lead.location) continue;
     heads.push_back({{step::Crop{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
     heads.push_back({{step::Pad{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
+    for (const SizeRounding rounding : {SizeRounding::floor, SizeRounding::half_up}) {
+      heads.push_back(
+          {{step::Resize{Bounds{square}, {rounding}}, step::Pad{Area(square)}}, oddness + 1.5});
+    }
     // A model's own crop, and then another model's size.
     const double seen = lead.location->x.step * static_cast<double>(lead.output.width);
     for (const std::int64_t side : lengths_near(static_cast<double>(edge) * seen / shorter, 1.5)) {
@@ -268,6 +276,22 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     }
   }
   return heads;
+}
+
+/// Those that place every pair alike become one, so that they are named as rivals.
+std::vector<Fit> merged(std::vector<Fit> fits) {
+  std::ranges::stable_sort(fits, {}, &Fit::cost);
+  std::vector<Fit> distinct;
+  for (Fit& fit : fits) {
+    const auto twin = std::ranges::find(distinct, fit.signature, &Fit::signature);
+    if (twin == distinct.end()) {
+      distinct.push_back(std::move(fit));
+      continue;
+    }
+    std::ranges::move(fit.framings, std::back_inserter(twin->framings));
+    std::ranges::stable_sort(twin->framings, {}, &Framing::oddness);
+  }
+  return distinct;
 }
 
 }  // namespace
@@ -326,8 +350,7 @@ std::vector<Fit> fit_two_resizes(std::span<const Sighting> sightings, bool is_wh
       if (fits[k].cost() < fits[0].cost() + 1) all.push_back(fits[k]);
     }
   }
-  std::ranges::stable_sort(all, {}, &Fit::cost);
-  return all;
+  return merged(std::move(all));
 }
 
 }  // namespace halfpixel::diagnosis

@@ -44,6 +44,8 @@ struct Fit {
   std::uint64_t lead_signature = 0;
   /// One resize takes the whole input to the whole output.
   bool is_whole = false;
+  /// Of all pairs' placements.
+  std::uint64_t signature = 0;
 
   [[nodiscard]] double cost() const { return framings.front().oddness + (8 * distance); }
 };

@@ -269,14 +269,8 @@ class Locator {
   Locator(const View& input, const View& output, const Window& interior)
       : input_(input, output.shape[2] < 3), output_(output, false), interior_(interior) {
     for (const std::int64_t cells :
-         {coarse_cells / 4, coarse_cells / 2, coarse_cells, fine_cells}) {
-      const auto along = [&](std::int64_t length, double source) {
-        return std::min({cells, length / 2, static_cast<std::int64_t>(source) / 2});
-      };
-      levels_.emplace_back(output_, interior,
-                           Size{along(interior.size.width, input_.width()),
-                                along(interior.size.height, input_.height())});
-    }
+         {coarse_cells / 4, coarse_cells / 2, coarse_cells, fine_cells})
+      levels_.emplace_back(output_, interior, cells_for(interior, cells));
   }
 
   std::optional<Location> run(Places places) && {
@@ -298,12 +292,19 @@ class Locator {
     // Among so many places, chance explains a few dozen cells.
     const auto cells = static_cast<double>(levels_.back().means().size());
     if ((1 - best_.misfit) * cells < std::min(60.0, 0.8 * cells)) return std::nullopt;
-    const auto [x, y] = maps_of(interior_, best_.edges);
+    const auto [x, y] = without_padding(maps_of(interior_, best_.edges));
     return Location{x, y, clear_part(x, y), best_.misfit};
   }
 
  private:
   using Maps = std::pair<AxisMap, AxisMap>;
+
+  [[nodiscard]] Size cells_for(const Window& part, std::int64_t most) const {
+    const auto along = [&](std::int64_t length, double source) {
+      return std::min({most, length / 2, static_cast<std::int64_t>(source) / 2});
+    };
+    return {along(part.size.width, input_.width()), along(part.size.height, input_.height())};
+  }
 
   static Maps maps_of(const Window& part, const Edges& edges) {
     const auto map = [](std::int64_t first, std::int64_t length, double begin, double end) {
@@ -365,6 +366,15 @@ class Locator {
     const Overlay found =
         levels_[3].refined(input_, std::ranges::min(overlays, {}, &Overlay::misfit).edges);
     if (found.misfit < best_.misfit) best_ = found;
+  }
+
+  /// Padding that is not flat lies in the outer cells, and pulls them outwards.
+  [[nodiscard]] Maps without_padding(const Maps& maps) const {
+    const Window clear = clear_part(maps.first, maps.second);
+    if (clear.size == interior_.size || std::min(clear.size.width, clear.size.height) < shortest_side)
+      return maps;
+    const Template cells(output_, clear, cells_for(clear, fine_cells));
+    return maps_of(clear, cells.refined(input_, edges_of(clear, maps)).edges);
   }
 
   /// Beside padding, it also leaves out what a filter could have mixed with it.

@@ -159,11 +159,16 @@ Search::Candidates Search::other_grays(const Reading& reading) {
       trials_.leaders([&](const Candidate& one) { return one.scene->reading == &reading; });
   if (best.empty() || best.front().candidate.scene->color != Color::gray) return {};
   best.resize(std::min<std::size_t>(best.size(), 3));
+  // Rounding in another order hides the method, and most take a library's own grey.
   Candidates candidates;
+  Candidate last = best.front().candidate;
+  last.gray = {.is_last = true};
+  last.cast.reset();
+  for (const Method* method : usual_) last.offer_with(method, candidates);
   for (const Graying& gray : usual_grays()) {
     for (const Attempt& attempt : best) candidates.emplace_back(attempt.candidate).gray = gray;
   }
-  // Rounding in another order may have hidden the method, and the method whose grey it is.
+  // The grey may be another library's than the method's.
   plan(queue_.rank(), [this, &reading] {
     Candidate base = leader(&reading).value();
     for (const std::string_view like : gray_libraries) {

@@ -193,6 +193,16 @@ void Search::plan_spacings() {
   }
 }
 
+/// On a large input these are cheap beside the rare methods, which come before any other factor.
+void Search::plan_round_factors(const Reading& reading) {
+  const std::optional<Candidate> base = leader(&reading);
+  if (!base || is_small() || !could_be_scaled(*base->scene)) return;
+  const Scene& scene = *base->scene;
+  for (const Geometry& geometry :
+       round_scales(scene, scene.lead().input, scene.output_of(scene.lead())))
+    plan_resize(scene, {geometry}, usual_);
+}
+
 void Search::plan_factors(const Scene& scene, bool fits) {
   const Example& lead = scene.lead();
   const View output = scene.output_of(lead);

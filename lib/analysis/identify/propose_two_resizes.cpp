@@ -22,13 +22,14 @@ bool may_have_two_resizes(const Scene& scene) {
 
 void Search::plan_two_resizes() {
   const std::vector<Attempt> best = trials_.leaders(&Candidate::has_one_resize);
-  // Two resizes come near one, and never very near.
-  if (best.empty() || handicapped(best.front()) > 0.4 || handicapped(best.front()) < 1e-3) return;
+  // Two resizes never come very near one. They come near it, unless it cannot lie where they do.
+  if (best.empty() || handicapped(best.front()) < 1e-3) return;
   const Scene& scene = *best.front().candidate.scene;
   if (!may_have_two_resizes(scene)) return;
-  // By now they are the likeliest answer, whatever rare methods have cost.
-  constexpr std::int64_t own_work = 1'200'000'000;
-  budget_.allow(std::max(budget_.left(), own_work));
+  if (handicapped(best.front()) > 0.4 && scene.sightings.front().location->misfit > 0.004) return;
+  // So that rare methods still get their turn.
+  constexpr std::int64_t own_work = 600'000'000;
+  budget_.allow(budget_.left() + own_work);
 
   const Fit* whole = scene.whole_fit();
   std::vector<const Fit*> fits;
@@ -38,7 +39,7 @@ void Search::plan_two_resizes() {
     if (seen.insert(kept.lead_signature).second) fits.push_back(&kept);
   }
   const std::vector<SketchOfTwo> sketches =
-      sketch_two_resizes(scene, fits, budget_, options_.threads);
+      sketch_two_resizes(scene, fits, own_work, budget_, options_.threads);
   // The nearest single resize may have made up for the other with another reader's errors.
   std::vector<const Scene*> scenes{&scene};
   const auto twin = std::ranges::find_if(scenes_.front(), [&](const Scene& other) {

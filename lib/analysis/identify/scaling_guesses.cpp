@@ -38,13 +38,13 @@ std::vector<std::int64_t> round_lengths_near(double estimate, double slack) {
 
 /// What a rule could take a measure to, if that comes out near `estimate`.
 std::vector<std::pair<std::int64_t, double>> targets_of(const Measure& measure, double estimate,
-                                                        double slack) {
+                                                        double slack, std::int64_t multiple) {
   std::vector<std::pair<std::int64_t, double>> targets;
   const bool is_area = measure.by == "area";
   for (const std::int64_t length : round_lengths_near(estimate, slack))
-    targets.emplace_back(is_area ? length * length : length, oddness_of_length(length));
+    targets.emplace_back(is_area ? length * length : length, oddness_of_length(length, multiple));
   for (const std::int64_t area :
-       {640 * 480, 832 * 480, 1024 * 576, 1024 * 768, 1280 * 720, 1'000'000, 1920 * 1080}) {
+       {512 * 384, 640 * 360, 640 * 480, 768 * 512, 960 * 540, 832 * 480, 1024 * 576, 1024 * 768, 1280 * 720, 1'000'000, 1920 * 1080}) {
     if (is_area && std::abs(std::sqrt(area) - estimate) <= slack) targets.emplace_back(area, 2);
   }
   return targets;
@@ -52,7 +52,8 @@ std::vector<std::pair<std::int64_t, double>> targets_of(const Measure& measure, 
 
 }  // namespace
 
-std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, double slack) {
+std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, double slack,
+                                     std::int64_t multiple) {
   std::vector<RuleText> rules{{"scaled", 1}};
   const auto range_of = [&](const Measure& measure) {
     std::vector<double> lengths;
@@ -70,11 +71,11 @@ std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, do
   for (const Measure& measure : measures) {
     // A picture that is left alone lies beyond the target, so the pair nearest it tells.
     const auto [least, most] = range_of(measure);
-    for (const auto& [to, oddness] : targets_of(measure, least, slack)) {
+    for (const auto& [to, oddness] : targets_of(measure, least, slack, multiple)) {
       rules.push_back({concat("scaled,by=", measure.by, ",to=", to, ",only=enlarge"),
                        measure.oddness + oddness + 2.5});
     }
-    for (const auto& [to, oddness] : targets_of(measure, most, slack)) {
+    for (const auto& [to, oddness] : targets_of(measure, most, slack, multiple)) {
       const RuleText plain{concat("scaled,by=", measure.by, ",to=", to), measure.oddness + oddness};
       const bool has_limits = measure.by != "long" && measure.by != "area";
       add_with_limits(plain, has_limits ? to : std::numeric_limits<std::int64_t>::max());

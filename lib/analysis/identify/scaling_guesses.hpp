@@ -13,7 +13,8 @@ struct RuleText {
 };
 
 /// Rules without a rounding, from the round lengths within `slack` of the estimates.
-std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, double slack);
+std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, double slack,
+                                     std::int64_t multiple);
 
 /// Keys to append to one.
 std::vector<RuleText> usual_roundings(std::int64_t multiple);

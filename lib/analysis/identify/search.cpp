@@ -33,14 +33,15 @@ enum class Turn : std::uint8_t {
   neighbours_again,
   grays,
   edge_factors,
+  round_factors,
   settling,
   readers,
+  two_resizes,
   kin,
-  settling_of_kin,
   factors,
+  settling_of_kin,
   fills,
   numbers,
-  two_resizes,
   the_rest,
   spikes,
   ties,
@@ -97,6 +98,11 @@ bool Search::is_small() const {
   return readings_.front().is_small() && (!is_located || plain->lead().output.size() < 1500);
 }
 
+bool Search::has_orientations() const {
+  return std::ranges::any_of(pairs_,
+                             [](const ResizePair& pair) { return pair.unturned.has_value(); });
+}
+
 void Search::plan(double rank, std::function<void()> planner) {
   queue_.add(rank, [planner = std::move(planner)] {
     planner();
@@ -107,6 +113,9 @@ void Search::plan(double rank, std::function<void()> planner) {
 void Search::add_reading(Reading given, double rank, double step) {
   const Reading& reading = readings_.emplace_back(std::move(given));
   const std::vector<Scene>& scenes = scenes_.emplace_back(scenes_of(reading, options_));
+  // An orientation that was not applied is likelier than a turn.
+  if (has_orientations() && !scenes.empty() && !scenes.front().turns.empty())
+    rank += step * rank_of(Turn::boxes);
   const auto at = [&](Turn turn) { return rank + (step * rank_of(turn)); };
   plan(at(Turn::names), [this, &reading, &scenes, after = at(Turn::grays)] {
     if (named_.empty()) named_ = match_known(reading, scenes, options_, verifier_);
@@ -125,6 +134,7 @@ void Search::add_reading(Reading given, double rank, double step) {
   plan(at(Turn::another_lead), [this, &reading, step] { change_lead(reading, step); });
   plan(at(Turn::boxes), [this, &scenes] { plan_boxes(scenes); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
+  plan(at(Turn::round_factors), [this, &reading] { plan_round_factors(reading); });
   plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
 }
 
@@ -186,7 +196,7 @@ void Search::plan_ties() {
   const Candidate first = trials_.exact().front().candidate;
   // A small input leaves many factors open, and each suits other methods.
   const bool is_among_factors = queue_.rank() == rank_of(Turn::factors) && is_small();
-  queue_.drop_from(is_among_factors ? rank_of(Turn::fills) : 0);
+  queue_.drop_from(is_among_factors ? rank_of(Turn::settling_of_kin) : 0);
   budget_.allow(tie_work);
   const Scene* plain = plain_scene();
   // A few pixels can match by chance with their axes mixed up.
@@ -222,9 +232,7 @@ void Search::run() {
   };
   budget_.allow(search_work);
   for (const bool unturned : {false, true}) {
-    if (unturned && std::ranges::none_of(
-                        pairs_, [](const ResizePair& pair) { return pair.unturned.has_value(); }))
-      break;
+    if (unturned && !has_orientations()) break;
     Reading reading = reading_of(unturned);
     if (auto calm = without_spikes(reading)) {
       // A spline carries a spike further than the NaN that stands for it.
@@ -244,6 +252,8 @@ void Search::run() {
     const double rank = rank_of(Turn::readers) + (0.01 * static_cast<double>(k));
     plan(rank, [this, k, rank] { add_reader(options_.readers[k], rank); });
   }
+  // On a few pixels, two common resizes may pass for a rare one.
+  plan(rank_of(is_small() ? Turn::the_rest : Turn::two_resizes), [this] { plan_two_resizes(); });
   plan(rank_of(Turn::kin), [this] { plan_kin(); });
   plan(rank_of(Turn::settling_of_kin), [this] {
     if (const auto base = leader()) plan_settling(*base->scene->reading, true);
@@ -253,7 +263,6 @@ void Search::run() {
     if (const auto base = with_fitted_fill(trials_)) plan_methods(*base, kin_of(*base));
   });
   plan(rank_of(Turn::numbers), [this] { plan_number(is_small() ? 2 : 1); });
-  plan(rank_of(Turn::two_resizes), [this] { plan_two_resizes(); });
   plan(rank_of(Turn::the_rest), [this] { plan_the_rest(); });
 
   const auto add_siblings = [this] {
@@ -261,12 +270,6 @@ void Search::run() {
     if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
   };
   queue_.run([this] { return found(); }, add_siblings);
-  // Two resizes have work of their own, even where rare methods have used up the rest.
-  if (!found() && budget_.ran_out() && queue_.rank() < rank_of(Turn::two_resizes)) {
-    queue_.drop_from(0);
-    plan_two_resizes();
-    queue_.run([this] { return found(); }, add_siblings);
-  }
   if (!found()) return;
   plan_ties();
   queue_.run([] { return false; }, [] {});

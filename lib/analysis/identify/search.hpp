@@ -29,6 +29,7 @@ class Search {
   [[nodiscard]] bool found() const { return !trials_.exact().empty(); }
   /// A small input that gives little to go by, so that nothing is left out.
   [[nodiscard]] bool is_small() const;
+  [[nodiscard]] bool has_orientations() const;
   /// Queues a proposer that only adds others.
   void plan(double rank, std::function<void()> planner);
   void add_reading(Reading reading, double rank, double step);
@@ -63,6 +64,7 @@ class Search {
   [[nodiscard]] const Scene* plain_scene() const;
   void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);
   void plan_spacings();
+  void plan_round_factors(const Reading& reading);
   void plan_factors(const Scene& scene, bool fits);
   void plan_factors();
   void plan_number(int rounds);

@@ -117,7 +117,11 @@ class SizeGuesser {
   /// With each rounding, of which `own` needs no flag, and is the `usual` one unless that is given.
   void add_rounded(const Geometry& geometry, SizeRules rules, SizeRounding own, double oddness,
                    std::optional<SizeRounding> usual = {}) {
-    if (rules.multiple) usual = own = SizeRounding::half_up;
+    if (rules.multiple) {
+      own = SizeRounding::half_up;
+      // With nothing to scale, people write `side // 8 * 8`.
+      usual = std::holds_alternative<SameSize>(geometry) ? SizeRounding::floor : own;
+    }
     for (const auto& [rounding, cost] : every_rounding) {
       rules.rounding = rounding == own ? std::nullopt : std::optional(rounding);
       add({geometry, rules}, oddness + (rounding == usual.value_or(own) ? 0 : cost));
@@ -144,8 +148,7 @@ class SizeGuesser {
     SizeRules shrinking = rules;
     shrinking.enlarges = false;
     const auto cost_of = [&](std::int64_t length) {
-      return oddness + oddness_of_length(length) +
-             (length % rules.multiple.value_or(1) == 0 ? 0 : 1);
+      return oddness + oddness_of_length(length, rules.multiple.value_or(1));
     };
     for (const std::int64_t edge : lengths_near(shorter_, slack)) {
       const double cost = 1 + cost_of(edge);
@@ -225,7 +228,7 @@ class SizeGuesser {
   /// The rule `scaled`, for what the flags cannot say.
   void add_scaled(std::int64_t multiple, double oddness) {
     const double reach = multiple == 1 ? 1 : static_cast<double>(multiple) + 1;
-    for (const auto& [scaling, cost] : guess_scalings(estimates_, slack_ + reach)) {
+    for (const auto& [scaling, cost] : guess_scalings(estimates_, slack_ + reach, multiple)) {
       if (!fits({Ruled{SizeRule(scaling)}}, reach)) continue;
       for (const auto& [keys, more] : usual_roundings(multiple))
         add_rule(oddness + cost + more, scaling, keys);
@@ -342,6 +345,10 @@ double oddness_of_length(std::int64_t length) {
   if (length % 16 == 0 || length % 50 == 0 || length % 28 == 0) return 3;
   if (length % 8 == 0 || length % 10 == 0) return 4;
   return length % 2 == 0 ? 5 : 6;
+}
+
+double oddness_of_length(std::int64_t length, std::int64_t multiple) {
+  return oddness_of_length(length) + (length % multiple == 0 ? 0 : 1);
 }
 
 double oddness_of_size(Size size) {

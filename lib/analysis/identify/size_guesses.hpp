@@ -11,6 +11,8 @@ namespace halfpixel::diagnosis {
 
 /// Oddness adds up over a pipeline's parts. One more means about half as often seen.
 double oddness_of_length(std::int64_t length);
+/// Of a side that is then made a `multiple`, which it mostly is already.
+double oddness_of_length(std::int64_t length, std::int64_t multiple);
 double oddness_of_size(Size size);
 
 /// Whole numbers beside an estimate, and the round ones within `slack` of it.

@@ -27,8 +27,8 @@ struct SketchOfTwo {
 };
 
 /// The few dozen that come nearest to the scene's lead, best first. `fits` have the likeliest
-/// first, and the later ones are left out where each is dear.
+/// first, and the later ones are left out beyond so much `work`.
 std::vector<SketchOfTwo> sketch_two_resizes(const Scene& scene, std::span<const Fit* const> fits,
-                                            Budget& budget, int threads);
+                                            std::int64_t work, Budget& budget, int threads);
 
 }  // namespace halfpixel::diagnosis

@@ -104,7 +104,12 @@ std::string_view difference_between(const Framing& ours, const Framing& theirs) 
   const step::Resize* b = theirs.last_resize();
   if (a == nullptr || b == nullptr) return "the rule for the size";
   if (std::holds_alternative<step::Tile>(ours.steps.back())) return "the rule for the tiles";
-  if (*a == *b) return "the crop or the padding";
+  if (*a == *b) {
+    const bool resize_twice = std::holds_alternative<step::Resize>(ours.steps.front()) &&
+                              &std::get<step::Resize>(ours.steps.front()) != a;
+    return resize_twice && ours.steps.front() != theirs.steps.front() ? "the first resize"
+                                                                      : "the crop or the padding";
+  }
   // Near a length that another rule gives, a rule only rounds otherwise.
   for (const Extent from : {Extent{1517, 1013}, {811, 2203}, {61, 43}}) {
     const Size first = size_after(*a, from).value_or(Size{});
@@ -249,6 +254,15 @@ void add_factors(const Candidate& tie, std::span<const Shape> shapes,
     questions.push_back(question_at("whether the factor follows the size", shapes.front(), scene));
 }
 
+/// Enough odd numbers give a few sizes whatever lengths they have. A fixed size needs no such luck.
+bool may_fit_by_chance(const Candidate& tie) {
+  constexpr double oddness_for_each_size = 3;
+  const std::vector<Sighting>& sightings = tie.scene->sightings;
+  const auto differs = [&](const Sighting& one) { return one.output != sightings.front().output; };
+  return std::ranges::any_of(sightings, differs) &&
+         tie.framing->oddness > oddness_for_each_size * static_cast<double>(sightings.size());
+}
+
 bool weigh_otherwise(const Recipe& ours, const Recipe& theirs, const Scene& scene) {
   if (ours.output.shape != theirs.output.shape) return true;
   return std::ranges::any_of(scene.resized_axes, [&](int axis) {
@@ -313,6 +327,8 @@ std::vector<Undetermined> undetermined_by(const Request& first, std::span<const 
   add_framings(first, tie, shapes, questions);
   if (tie.factors() != nullptr) add_factors(tie, shapes, questions);
   if (tie.method != nullptr) add_methods(ties, shapes, questions);
+  if (questions.empty() && may_fit_by_chance(tie))
+    questions.push_back(question_at("whether the rule holds", shapes.front(), *tie.scene));
   return questions;
 }
 

@@ -152,10 +152,12 @@ void add_shares(WindowList& list, const Sighting& lead, Extent seen) {
   for (const std::int64_t whole :
        lengths_near(static_cast<double>(side) * shorter / seen.width, 1.5)) {
     if (whole <= side || whole > 4 * side || side != lead.output.height) continue;
-    list.add_crops({.rule = SizeRule(concat("perceiver,size=", side, ",of=", whole))},
-                   1.5 + oddness_of_length(whole));
-    list.add(step::Crop{.rule = SizeRule(concat("tf_efficientnet,size=", side, ",of=", whole))},
-             2 + oddness_of_length(whole));
+    for (const auto& [round, cost] : {std::pair("floor", 1.5), {"half_even", 2.2}}) {
+      const std::string keys = concat(",size=", side, ",of=", whole, ",round=", round);
+      const double oddness = cost + oddness_of_length(whole);
+      list.add_crops({.rule = SizeRule("perceiver" + keys)}, oddness);
+      list.add(step::Crop{.rule = SizeRule("tf_efficientnet" + keys)}, oddness + 0.5);
+    }
   }
 }
 

@@ -303,7 +303,8 @@ class ModelRules {
   static Sides perceiver(const Rule& rule, const Sides& from) {
     const Sides part = Sides::of(rule.size("size"));
     const Sides whole = Sides::of(rule.size("of"));
-    return truncated({part.width / whole.width, part.height / whole.height}, from.shorter());
+    return Sides{part.width / whole.width, part.height / whole.height}.each(
+        [&](const Real& share) { return made_whole(rule, "round", share * from.shorter()); });
   }
 
   static Sides pixtral(const Rule& rule, const Sides& from) {
@@ -623,7 +624,7 @@ class ModelRules {
       {"nemotron", "multiple,merge,min_patches,max_patches", nemotron},
       {"ovis2_5", "multiple,min_pixels,max_pixels", ovis2_5},
       {"paddleocr_vl", "multiple,min_pixels,max_pixels", paddleocr_vl},
-      {"perceiver", "size,of", perceiver},
+      {"perceiver", "size,of,round=floor|half_even", perceiver},
       {"pillow_fit", "size", given_size, nullptr, nullptr, pillow_fit_region},
       {"pixtral", "size,patch", pixtral},
       {"pp_lcnet", "edge,multiple=1", pp_lcnet},
@@ -643,7 +644,7 @@ class ModelRules {
       {"textnet", "edge,multiple", textnet},
       {"tf_canvas", "size", given_size, nullptr, tf_corner},
       {"tf_central", "crop_pct", tf_central},
-      {"tf_efficientnet", "size,of", perceiver, nullptr, tf_efficientnet_corner},
+      {"tf_efficientnet", "size,of,round=floor|half_even", perceiver, nullptr, tf_efficientnet_corner},
       {"tf_fit", "size", tf_fit},
       {"thumbnail", "size", thumbnail},
       {"timm_cover", "size", timm<true>},
