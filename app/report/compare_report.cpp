@@ -125,7 +125,8 @@ Table short_table_of(const ModeComparison& mode) {
   struct Kind {
     std::string causes;
     std::vector<std::string> labels;
-    double largest = 0;
+    /// Nothing where no values can be compared, or only NaN differs.
+    std::optional<double> largest;
   };
   std::vector<const Result*> order;
   order.reserve(mode.results.size());
@@ -140,7 +141,9 @@ Table short_table_of(const ModeComparison& mode) {
   const auto kind_of = [&](const Result& result) -> Kind& {
     Diff diff = result.diff;
     std::ranges::sort(diff.causes, {}, &Finding::cause);
-    const std::string causes = result.group == 0 ? "the same" : causes_text(diff);
+    const std::string causes = result.group == 0 ? "the same"
+                               : diff.metrics    ? causes_text(diff)
+                                                 : "another shape";
     const auto found = std::ranges::find(kinds, causes, &Kind::causes);
     return found != kinds.end() ? *found : kinds.emplace_back(Kind{causes});
   };
@@ -149,13 +152,16 @@ Table short_table_of(const ModeComparison& mode) {
   for (const Result* result : order) {
     Kind& kind = kind_of(*result);
     kind.labels.push_back(result->contender.label);
-    kind.largest = std::max(kind.largest, result->diff.metrics.value_or(Metrics{}).max_abs);
+    const auto& metrics = result->diff.metrics;
+    if (metrics && (metrics->max_abs > 0 || metrics->not_finite == 0)) {
+      kind.largest = std::max(kind.largest.value_or(0), metrics->max_abs);
+    }
   }
 
   constexpr std::size_t width = 48;
   Table table{title_of(mode), {{"", "results"}, {"", "cause"}, {"", "largest"}}};
   for (const auto& [causes, labels, largest] : kinds) {
-    table.rows.push_back({some_of(labels, width), causes, largest});
+    table.rows.push_back({some_of(labels, width), causes, largest ? Cell(*largest) : Cell()});
   }
   std::vector<std::string> refused;
   refused.reserve(mode.refusals.size());

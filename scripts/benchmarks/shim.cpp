@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/diff/diagnose.hpp"
+#include "analysis/diff/texture.hpp"
 #include "halfpixel/halfpixel.hpp"
 
 namespace {
@@ -38,9 +39,9 @@ long texture_figures(const void* a, int a_is_float, const void* b, int b_is_floa
                            is_float != 0 ? halfpixel::DType::float32 : halfpixel::DType::uint8,
                            {1, shape[0], shape[1], shape[2], shape[3]});
   };
-  const auto found = halfpixel::causes::diagnose(view(a, a_is_float), view(b, b_is_float), "NDHWC",
-                                                 false, largest);
-  return std::ranges::copy(found.texture_figures, figures).out - figures;
+  const auto texture = halfpixel::causes::texture_of(halfpixel::causes::corrected_sides(
+      view(a, a_is_float), view(b, b_is_float), "NDHWC", largest));
+  return texture ? std::ranges::copy(texture->figures, figures).out - figures : 0;
 }
 
 ZimgPlan* plan_zimg(int width, int height, int new_width, int new_height, int floats, int filter) {

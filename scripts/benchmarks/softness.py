@@ -1,8 +1,8 @@
 """Fits the network with which `diff` tells antialiasing from another filter, noise, or nothing.
 
 It prints how often the network is right on a fifth of the pictures that it was not fitted to.
-The photos are scikit-image's, and those of Debian's mate-backgrounds, lomiri-wallpapers-16.04 and
-opencv-doc, which must be installed.
+The photos are scikit-image's, and those of Debian's mate-backgrounds, lomiri-wallpapers-16.04,
+plasma-workspace-wallpapers and opencv-doc, which must be installed.
 """
 
 from __future__ import annotations
@@ -24,15 +24,16 @@ from timing import print_table
 
 # In the order of `Softness` in softness.cpp.
 CLASSES = ["none", "antialias", "filter", "noise"]
-HIDDEN_UNITS = 32
+FIRST_UNITS, SECOND_UNITS = 64, 32
 PHOTOS = [
     "backgrounds/mate/nature/*.jpg",
     "backgrounds/*_by_*.jpg",
+    "wallpapers/*/contents/images/2560x1600.jpg",
     "doc/opencv-doc/examples/data/*.jpg",
     "doc/opencv-doc/examples/text/scenetext0*.jpg",
 ]
 # How many examples each maker of cases gives.
-MAKERS = {planted_case: 20000, sampled_case: 6000}
+MAKERS = {planted_case: 56000, sampled_case: 8000}
 WEIGHTS = ROOT / "lib" / "analysis" / "diff" / "softness_weights.hpp"
 
 
@@ -50,14 +51,14 @@ def scenes(share: Path, random: np.random.Generator) -> tuple[list[list[Array]],
         factors = [by for by in (1, 2, 4) if min(image.size) >= 300 * by]
         if factors and image.mode in ("L", "RGB"):
             photos.append([np.asarray(image.reduce(by)) for by in factors])
-    kinds = [pictures.clouds, pictures.discs, pictures.waves, pictures.photo] * 14
-    kinds += [pictures.noise] * 5
+    kinds = [pictures.clouds, pictures.discs, pictures.waves, pictures.photo] * 60
+    kinds += [pictures.noise] * 15
     made = [[pictures.to_bytes(kind(random, *random.integers(300, 480, 2)))] for kind in kinds]
     return photos, made
 
 
 def figures_of(case: Case, shim: ctypes.CDLL) -> Array:
-    """Empty if diff does not come to judge their softness."""
+    """Empty if they are too small, too flat or too alike to tell."""
     a, b = (np.ascontiguousarray(np.atleast_3d(side)) for side in (case.a, case.b))
     shape = (ctypes.c_long * 4)(*(1, *a.shape)[-4:])
     largest = ctypes.c_double(np.abs(a - b.astype(np.float32)).max())
@@ -92,17 +93,21 @@ def fitted(inputs: Array, labels: Array) -> torch.nn.Sequential:
     torch.manual_seed(1)
     x, y = torch.tensor(inputs, dtype=torch.float32), torch.tensor(labels)
     network = torch.nn.Sequential(
-        torch.nn.Linear(x.shape[1], HIDDEN_UNITS),
+        torch.nn.Linear(x.shape[1], FIRST_UNITS),
         torch.nn.ReLU(),
-        torch.nn.Linear(HIDDEN_UNITS, len(CLASSES)),
+        torch.nn.Linear(FIRST_UNITS, SECOND_UNITS),
+        torch.nn.ReLU(),
+        torch.nn.Linear(SECOND_UNITS, len(CLASSES)),
     )
-    steps = 8000
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.02, total_steps=steps)
+    # The cases favour hard filters, and naming a cause that is not there is the worse fault.
+    costs = torch.tensor([2.0 if name == "none" else 1.0 for name in CLASSES])
+    steps = 16000
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.01, total_steps=steps)
     for _ in range(steps):
-        batch = torch.randint(len(x), (256,))
+        batch = torch.randint(len(x), (512,))
         optimizer.zero_grad()
-        torch.nn.functional.cross_entropy(network(x[batch]), y[batch]).backward()
+        torch.nn.functional.cross_entropy(network(x[batch]), y[batch], costs).backward()
         optimizer.step()
         schedule.step()
     return network
@@ -113,7 +118,8 @@ def write_weights(centres: Array, spreads: Array, network: torch.nn.Sequential) 
     tables = {
         "centres": centres,
         "spreads": spreads,
-        "hidden": next(layers),
+        "first": next(layers),
+        "second": next(layers),
         "outputs": next(layers),
     }
     lines = ["// Written by `scripts/bench softness --write`.", "#pragma once", ""]

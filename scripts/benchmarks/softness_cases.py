@@ -51,6 +51,12 @@ def through_jpeg(image: Array, quality: int) -> Array:
 class WidePlanter(Planter):
     """More than the benchmark plants: other methods, ratios, types and ranks, and other causes."""
 
+    def named(self, **choices: Callable[[], Any]) -> Any:
+        """Favours the filters that are hard to tell."""
+        if "area" in choices and self.random.random() < 0.45:
+            choices = {name: choices[name] for name in ("area", "opencv_cubic", "opencv_nearest")}
+        return super().named(**choices)
+
     def any_size(self) -> Size:
         if self.random.random() < 0.25:
             height, width = self.random.integers(50, 240, 2)
@@ -102,8 +108,35 @@ class WidePlanter(Planter):
         )
         return Case(a, b, {"filter"})
 
+    def roundings(self) -> Case:
+        """One method in two libraries, or in two types."""
+        size, mode = self.any_size(), self.pick("bilinear", "bicubic")
+        if self.random.random() < 0.2:
+            self.source = self.source[:90, :110].copy()
+            size = self.size(0.3, 0.9)
+        resize, antialias = self.pick((by_pillow, True), (by_opencv, False))
+        exact = by_torch_floats(self.source, size, mode, antialias).clip(0, 255)
+        a = np.atleast_3d(resize(self.source, size, mode))
+        b = self.pick(exact, exact.astype(np.uint8), *[pictures.to_bytes(exact)] * 2)
+        return self.dressed(Case(a, b)) if b.dtype == np.uint8 else Case(a, b)
+
+    def dressed(self, case: Case) -> Case:
+        """Now and then with a border, or in another range that rounds again."""
+        if self.random.random() < 0.5:
+            case.a, case.b = case.b, case.a
+        if self.random.random() < 0.1 and "shift" not in case.causes:
+            case.b = self.border(case.b)
+        if self.random.random() < 0.12:
+            case.b = cv2.convertScaleAbs(case.b, alpha=219 / 255, beta=16)
+        return case
+
     def noise(self) -> Case:
         a = self.resized()
+        if a.ndim == 3 and self.random.random() < 0.25:
+            picture = Image.fromarray(a)
+            palette = picture.quantize(self.pick(32, 256), Image.Quantize.FASTOCTREE)
+            dithered = self.pick(palette, picture.quantize(palette=palette))
+            return Case(a, np.asarray(dithered.convert("RGB")), {"noise"})
         shape = self.pick(a.shape, a.shape[:2] + (1,) * (a.ndim - 2))
         b = a + self.random.normal(0, self.random.uniform(1, 20), shape)
         return Case(a, np.clip(b.round(), 0, 255).astype(np.uint8), {"noise"})
@@ -167,22 +200,16 @@ class WidePlanter(Planter):
 
     def as_benchmarked(self) -> Case:
         causes = self.pick(
-            *[{"antialias"}, {"filter"}] * 2,
-            *[{"shift"}] * 2,
-            {"shift", "antialias"},
-            {"shift", "antialias"},
-            {"shift", "filter"},
-            {"shift", "filter"},
+            {"antialias"}, {"filter"}, {"shift"}, {"shift", "antialias"}, {"shift", "filter"}
         )
         case = self.spatial(causes)
         case.causes = causes
-        if self.random.random() < 0.1:
-            case.b = cv2.convertScaleAbs(case.b, alpha=219 / 255, beta=16)
-        return case
+        return self.dressed(case)
 
     def any_case(self) -> Case:
-        shares = {self.as_benchmarked: 60, self.methods: 14, self.floats: 6, self.enlargements: 3}
-        shares |= {self.blurs: 4, self.noise: 3, self.edits: 6, self.lines: 2, self.volumes: 2}
+        shares = {self.as_benchmarked: 68, self.methods: 10, self.floats: 4, self.enlargements: 2}
+        shares |= {self.blurs: 2, self.noise: 2, self.edits: 4, self.lines: 1, self.volumes: 1}
+        shares |= {self.roundings: 6}
         maker = [*shares][self.random.choice(len(shares), p=np.divide([*shares.values()], 100))]
         case: Case = maker()
         case.steps = [maker.__name__, *self.steps]

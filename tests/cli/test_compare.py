@@ -125,6 +125,14 @@ def test_the_terminal_leads_with_the_finding_and_a_line_for_each_kind(halfpixel)
     assert "PSNR" in whole
 
 
+def test_a_result_with_no_figures_has_no_largest_difference(halfpixel):
+    # PyTorch rounds a scaled length down.
+    flags = "--scale", 0.41, "--frameworks", "torch", "--modes", "linear"
+    assert re.search(
+        r"torch:bilinear +another shape\n", halfpixel("compare", "in.png", *flags).stdout
+    )
+
+
 def test_an_images_results_are_images(halfpixel):
     [mode] = halfpixel.json("compare", "in.png", *LINEAR, "-o", "out")["modes"]
     halfpixel("resize", "in.png", "-o", "mine.png", "--size", "20x16", "--like", "pillow:bilinear")

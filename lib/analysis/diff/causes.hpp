@@ -24,15 +24,32 @@ struct ShiftFit {
   double explained = 0;
   /// Its evidence is strong enough to name it.
   bool is_sure = false;
+  /// `other`, where a slight rotation fits far better than any shift.
+  std::optional<Finding> turn;
 };
 
 /// With `any_levels`, it allows for another range and another order of channels.
 ShiftFit fit_shift(const Sides& sides, bool any_levels);
 Finding shift_finding(const Motion& motion);
 
+// framing.cpp
+
+/// Roughly, a motion of up to a third of a picture. The sides are standardised.
+std::optional<Motion> find_framing(const Sides& sides);
+
+// colours.cpp
+
+/// `other`, where one side is grey or in another colour space.
+std::optional<Finding> find_mixed_colours(const Sides& sides);
+/// `other`, where the sides have the same luma.
+std::optional<Finding> find_chroma_loss(const Sides& sides);
+
 // value_causes.cpp
 
 std::optional<Correction> find_channel_order(const Sides& sides);
+
+/// Each channel of B is exactly a straight line of one of A's, so nothing has moved.
+bool lies_in_place(const Sides& sides);
 
 struct LevelFit {
   std::optional<Correction> range;
@@ -70,6 +87,8 @@ struct Remainder {
   std::optional<Finding> finding;
   /// The differences are neither small nor local.
   bool is_widespread = false;
+  /// The finding rests on a few values that are over a level apart, as a faint filter leaves too.
+  bool may_be_softness = false;
   /// The mean |b - a|, with none counted as more than A's spread.
   double size = 0;
 };

@@ -105,12 +105,18 @@ class Investigation {
     const bool is_closed =
         remainder && !remainder->is_widespread &&
         (!remainder->finding || Gaps::share_above(gaps.central, tolerances().surely_rounding) == 0);
-    if (!is_closed && !gaps.is_patchy() && undo_what_can_be()) {
+    // Swapped channels leave the grey parts of a picture as they were.
+    if (!is_closed && (!gaps.is_patchy() || lies_in_place(sides_)) && undo_what_can_be()) {
       gaps = Gaps(sides_.motion.is_whole() ? sides_ : sides_.thinned());
       remainder = local_remainder(gaps);
     }
     if (remainder && !remainder->is_widespread) {
-      if (remainder->finding) add(*remainder->finding, in_spreads(remainder->size));
+      if (const auto faint = find_faint_softness(gaps, *remainder)) {
+        add(*faint, gaps.size(sides_.spread()));
+        add_loud_border();
+      } else if (remainder->finding) {
+        add(*remainder->finding, in_spreads(remainder->size));
+      }
     } else if (const auto clipped = find_clipping(gaps)) {
       add(*clipped, gaps.size(sides_.spread()));
     } else if (gaps.is_patchy() && sides_.skips_items() && !result_.findings.empty()) {
@@ -122,6 +128,11 @@ class Investigation {
       explain_widespread(gaps.size(sides_.spread()));
     }
     return std::move(result_);
+  }
+
+  Sides corrected() && {
+    undo_what_can_be();
+    return std::move(sides_);
   }
 
  private:
@@ -137,6 +148,23 @@ class Investigation {
   [[nodiscard]] std::optional<Remainder> local_remainder(const Gaps& gaps) const {
     if (!sides_.motion.is_whole() || !gaps.may_be_local(tolerances())) return {};
     return survey(sides_, tolerances());
+  }
+
+  /// On a smooth picture another filter moves most values by no more than rounding would, and the
+  /// rest can lie anywhere. Unlike rounding, it follows the picture's detail.
+  [[nodiscard]] std::optional<Finding> find_faint_softness(const Gaps& gaps,
+                                                           const Remainder& remainder) const {
+    const bool differs_inside = Gaps::share_above(gaps.central, 0.7 * sides_.quantum()) > 0.01;
+    if (!remainder.may_be_softness || !differs_inside) return {};
+    const auto texture = texture_of(sides_);
+    auto finding = texture ? find_softness(sides_, *texture, false) : std::nullopt;
+    return finding && finding->cause != Cause::other ? finding : std::nullopt;
+  }
+
+  void add_loud_border() {
+    if (const auto border = find_loud_border(sides_, tolerances())) {
+      add(border->finding, in_spreads(border->size));
+    }
   }
 
   /// The sides agree once the floats are held to the range of the other side's integers.
@@ -159,14 +187,17 @@ class Investigation {
   }
 
   /// The shift comes first, as it can be fitted whatever the channels' order and range.
-  bool undo_what_can_be() {
-    ShiftFit shift = fit_shift(sides_, true);
+  bool undo_what_can_be(bool may_shift = true) {
+    ShiftFit shift = may_shift && !lies_in_place(sides_) ? fit_shift(sides_, true) : ShiftFit{};
+    // Halving the chroma moves it, and the mean of the channels a little with it.
+    if (shift.is_sure && shift.motion.reach() < 0.2 && find_chroma_loss(sides_)) shift = {};
     const Sides given = sides_;
     if (shift.is_sure) sides_.motion = shift.motion;
-    std::optional<Correction> order = find_channel_order(sides_);
+    const std::optional<Finding> mixed = find_mixed_colours(sides_);
+    const auto order = mixed ? std::nullopt : find_channel_order(sides_);
     if (order) sides_ = order->undone;
-    LevelFit levels = fit_levels(sides_);
-    if (levels.range && !shift.is_sure && !order) {
+    LevelFit levels = mixed ? LevelFit{} : fit_levels(sides_);
+    if (may_shift && levels.range && !shift.is_sure && !order) {
       // On a ramp, a shift is also an offset. Between two resizes, a small shift is likelier.
       const ShiftFit plain = fit_shift(sides_, false);
       if (plain.is_sure && plain.explained > 0.95 && plain.motion.reach() <= 2) {
@@ -175,16 +206,25 @@ class Investigation {
         sides_.motion = plain.motion;
       }
     }
-    curve_ = levels.curve;
+    lasting_ = mixed ? mixed : shift.turn ? shift.turn : levels.curve;
     is_scaled_ = levels.range.has_value();
     if (is_scaled_) sides_ = levels.range->undone;
     if (!is_scaled_ && !order && !shift.is_sure) return false;
 
     // Each cause's size is that of the difference when it alone is not undone.
     const double spread = sides_.spread();
-    const double left = Gaps(sides_.thinned()).size(spread);
+    const auto size_of_gaps = [&](const Sides& own) { return Gaps(own.thinned()).size(spread); };
+    const double left = size_of_gaps(sides_);
+    Sides still = sides_;
+    still.motion = {};
+    const double unshifted = shift.is_sure ? size_of_gaps(still) : left;
+    if (unshifted < 0.3 * left) {
+      // A border or the channels' own ranges misled the fit.
+      sides_ = given;
+      return undo_what_can_be(false);
+    }
     const auto add_undone = [&](const Finding& finding, const Sides& without) {
-      add(finding, size_besides(Gaps(without.thinned()).size(spread), left));
+      add(finding, size_besides(size_of_gaps(without), left));
     };
     if (is_scaled_) {
       Sides without = order ? order->undone : given;
@@ -199,9 +239,7 @@ class Investigation {
       add_undone(order->finding, without);
     }
     if (shift.is_sure) {
-      Sides without = sides_;
-      without.motion = {};
-      add_undone(shift_finding(shift.motion), without);
+      add(shift_finding(shift.motion), size_besides(unshifted, left));
       const auto& [offset, growth] = shift.motion;
       result_.shift = {offset[2],       offset[1], growth[2], growth[1],
                        shift.explained, offset[0], growth[0]};
@@ -209,13 +247,19 @@ class Investigation {
     return true;
   }
 
+  /// One side shows the picture larger, which makes it softer whatever the filters are.
+  [[nodiscard]] bool is_zoomed() const {
+    return std::ranges::any_of(std::array{0, 1, 2}, [&](int axis) {
+      const double growth = std::abs(sides_.motion.growth[axis]);
+      return growth > std::max(4.0, 0.1 * static_cast<double>(sides_.lengths()[axis]));
+    });
+  }
+
   void explain_widespread(double size) {
-    const auto border = find_loud_border(sides_, tolerances());
     const auto compression = find_compression(sides_);
-    std::optional<Finding> rest = curve_;
-    if (const auto texture = rest ? std::nullopt : texture_of(sides_)) {
+    std::optional<Finding> rest = lasting_ ? lasting_ : find_chroma_loss(sides_);
+    if (const auto texture = rest || is_zoomed() ? std::nullopt : texture_of(sides_)) {
       rest = find_softness(sides_, *texture, compression.has_value());
-      result_.texture_figures = texture->figures;
     }
     // Samples that were taken at other places hold other fine detail, which is the shift's doing.
     if (!rest && !compression && sides_.motion.is_whole()) {
@@ -225,14 +269,15 @@ class Investigation {
     const double each = rest && compression ? size / 2 : size;
     if (rest) add(*rest, each);
     if (compression) add(*compression, each);
-    if (border) add(border->finding, in_spreads(border->size));
+    add_loud_border();
   }
 
   Sides sides_;
   double promised_;
   double span_;
   bool is_scaled_ = false;
-  std::optional<Finding> curve_;
+  /// A cause that is not undone, and beside which softness cannot be judged.
+  std::optional<Finding> lasting_;
   Diagnosis result_;
 };
 
@@ -312,6 +357,10 @@ Diagnosis diagnose(const View& a, const View& b, std::string_view layout, bool i
   }
   if (findings.empty()) findings.push_back(unknown_finding(true));
   return result;
+}
+
+Sides corrected_sides(const View& a, const View& b, std::string_view layout, double largest) {
+  return Investigation(Sides(a, b, layout), closeness(a, b, layout, largest)).corrected();
 }
 
 Finding settle(std::vector<Finding>& findings) {

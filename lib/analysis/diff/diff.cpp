@@ -69,7 +69,7 @@ Diff diff(const Scored& scored, const DiffOptions& options) {
   const bool sees_colours = scored.figures_a().data == scored.a.data;
   const Metrics own =
       sees_colours ? metrics : measure(scored.a, scored.b, {.layout = scored.layout});
-  auto [findings, shift, figures] =
+  auto [findings, shift] =
       causes::diagnose(scored.a, scored.b, scored.layout, options.layout.empty(), own.max_abs);
   if (own.not_finite > 0) add_not_finite(own, findings);
   if (scored.arranged) {

@@ -203,6 +203,7 @@ Remainder survey(const Sides& sides, const Tolerances& tolerances) {
   if (!result.finding) result.finding = perhaps.finding();
   if (!result.finding && 4 * inexact < pixels) {
     result.finding = find_stray_lines(overlap, tolerances.exact);
+    if (result.finding) return result;
   }
   if (!result.finding && 1000 * surely.count < std::max<std::int64_t>(pixels, 1001)) {
     result.finding = {Cause::other,
@@ -210,6 +211,7 @@ Remainder survey(const Sides& sides, const Tolerances& tolerances) {
                              counted(static_cast<double>(surely.count), "pixel"), " alone.")};
   }
   result.is_widespread = !result.finding;
+  result.may_be_softness = sides.quantum() > 0 && worst > 1.25 * sides.quantum();
   return result;
 }
 

@@ -12,10 +12,12 @@ namespace {
 
 constexpr double least_shift = 0.03;
 
-/// Gain and offset, three terms of blur for each axis, then a shift and its growth along each.
+/// Gain and offset, three terms of blur for each axis, then a shift and its growth along each, and
+/// last a rotation, which is only looked at.
 constexpr std::size_t level_terms = 2;
 constexpr std::size_t still_terms = level_terms + 9;
-using ShiftSystem = LeastSquares<still_terms + 6>;
+constexpr std::size_t moving_terms = still_terms + 6;
+using ShiftSystem = LeastSquares<moving_terms + 1>;
 
 ShiftSystem sum_of(const std::vector<ShiftSystem>& systems) {
   ShiftSystem sum;
@@ -33,7 +35,7 @@ double reach_between(Motion a, const Motion& b) {
 
 /// `motion`, with the correction that a system gives.
 Motion stepped(Motion motion, const ShiftSystem& system) {
-  const auto step = system.solve().coefficients;
+  const auto step = system.solve(moving_terms).coefficients;
   for (int axis = 0; axis < 3; ++axis) {
     motion.offset[axis] += step[still_terms + axis];
     motion.growth[axis] += step[still_terms + 3 + axis];
@@ -50,12 +52,20 @@ struct ShiftTrial {
   /// Of the smoothed values, whose errors those are.
   Samples a;
   Samples b;
+  /// The energy of the fine detail that the smoothing took out of A and of B.
+  std::array<double, 2> details{};
   /// One for each spot.
   std::vector<ShiftSystem> tiles;
   /// Their sum. Aliasing at a few strong edges, or a patch, could sway a plain fit, so a tile
   /// counts less the worse it agrees.
   std::vector<double> weights;
   ShiftSystem weighted;
+
+  /// About the correlation of the sides.
+  [[nodiscard]] double likeness() const {
+    const PairStatistics both = statistics_of(a, b);
+    return 1 - (error / (both.variance_a + both.variance_b));
+  }
 };
 
 class ShiftSearch {
@@ -71,7 +81,16 @@ class ShiftSearch {
     if (!sides_.can_move(motion)) return {};
     sides_.motion = motion;
     ShiftTrial trial{motion};
+    const double aspect =
+        static_cast<double>(sides_.lengths()[1]) / static_cast<double>(sides_.lengths()[2]);
+    const double tallness = aspect / (1 + aspect);
     for (BlockPair& sharp : sides_.tiles(Sides::grey, 4)) {
+      sharp.for_each_inside({2, 2, 1}, [&, steps = sharp.steps()](std::int64_t at, const Triple&) {
+        for (const std::int64_t step : steps) {
+          trial.details[0] += std::pow(curve_at(&sharp.a.values[at], step), 2);
+          trial.details[1] += std::pow(curve_at(&sharp.b.values[at], step), 2);
+        }
+      });
       const BlockPair tile = smoothed(std::move(sharp));
       const Triple steps = tile.steps();
       ShiftSystem& system = trial.tiles.emplace_back();
@@ -90,6 +109,8 @@ class ShiftSearch {
           terms[still_terms + axis] = slope;
           terms[still_terms + 3 + axis] = slope * tile.places[axis][index[axis]];
         }
+        terms[moving_terms] = (terms[still_terms + 2] * tile.places[1][index[1]] * tallness) -
+                              (terms[still_terms + 1] * tile.places[2][index[2]] * (1 - tallness));
         system.add(terms, *a - *b);
         ++trial.points;
         trial.a.push_back(*a);
@@ -122,13 +143,35 @@ class ShiftSearch {
     return trial;
   }
 
-  /// The whole shift that fits best, for those too far for the slopes to find.
-  Motion whole_shift() {
-    sides_.motion = {};
+  /// The trial that fits best, however far it has to look.
+  ShiftTrial best_from(const ShiftTrial& still) {
+    ShiftTrial best = refined(still);
+    const auto consider = [&](const Motion& start) {
+      ShiftTrial far = refined(tried(start));
+      if (far.error < 0.5 * best.error) best = std::move(far);
+    };
+    // A pattern that repeats can fit well at the wrong distance.
+    if (best.error > 0.02 * still.error || best.motion.reach() > 1.5) {
+      const Motion start = with_whole_shift({});
+      if (reach_between(start, {best.motion.offset}) > 1) consider(start);
+    }
+    if (best.likeness() < 0.98) {
+      const auto framing = find_framing(sides_);
+      if (framing && framing->reach() > 3 && sides_.can_move(*framing)) {
+        consider(with_whole_shift(*framing));
+      }
+    }
+    return best;
+  }
+
+ private:
+  /// Adds the whole shift that fits best, for those too far for the slopes to find.
+  Motion with_whole_shift(const Motion& start) {
+    sides_.motion = start;
     const bool is_volume = sides_.is_spatial(0);
     Triple far{};
     for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t most = is_volume ? 6 : 16;
+      const std::int64_t most = is_volume ? 6 : 20;
       far[axis] = sides_.is_spatial(axis) ? std::min(most, sides_.lengths()[axis] / 4) : 0;
     }
     const Triple size{(2 * far[0]) + 1, (2 * far[1]) + 1, (2 * far[2]) + 1};
@@ -139,22 +182,34 @@ class ShiftSearch {
       const BlockPair tile =
           sides_.tile(spots[((2 * k) + 1) * spots.size() / (2 * count)], Sides::grey, far);
       const Triple strides = tile.b.strides();
-      tile.for_each_inside({2, 2, 2}, [&](std::int64_t offset, const Triple& index) {
+      std::vector<double> sums(errors.size());
+      std::vector<double> squares(errors.size());
+      double points = 0;
+      tile.for_each_inside({2, 3, 3}, [&](std::int64_t offset, const Triple& index) {
         if (is_volume && (index[0] + index[1] + index[2]) % 8 != 0) return;
+        ++points;
         const double own = tile.a.values[offset];
         const double* corner =
             &tile.b.values[offset - (far[0] * strides[0]) - (far[1] * strides[1]) - far[2]];
         for (std::int64_t line = 0; line < size[0] * size[1]; ++line) {
           const double* row =
               corner + (line / size[1] * strides[0]) + (line % size[1] * strides[1]);
-          double* sums = &errors[line * size[2]];
+          double* sum = &sums[line * size[2]];
+          double* square = &squares[line * size[2]];
 #pragma omp simd
-          for (std::int64_t x = 0; x < size[2]; ++x) sums[x] += std::abs(row[x] - own);
+          for (std::int64_t x = 0; x < size[2]; ++x) {
+            sum[x] += row[x] - own;
+            square[x] += (row[x] - own) * (row[x] - own);
+          }
         }
       });
+      // Levels are known only roughly, and on a gradient their error would pass for a shift.
+      for (std::size_t at = 0; at < errors.size() && points > 0; ++at) {
+        errors[at] += std::sqrt(std::max(squares[at] - (sums[at] * sums[at] / points), 0.0));
+      }
     }
 
-    Motion best;
+    Motion best = start;
     double least = HUGE_VAL;
     for (std::int64_t k = 0; k < std::ssize(errors); ++k) {
       const Triple by{(k / size[2] / size[1]) - far[0], (k / size[2] % size[1]) - far[1],
@@ -165,78 +220,133 @@ class ShiftSearch {
       const double error = (errors[k] + 1e-300) * (1 + (0.02 * distance));
       if (error >= least) continue;
       least = error;
-      std::ranges::copy(by, best.offset.begin());
+      std::ranges::transform(start.offset, by, best.offset.begin(), std::plus());
     }
     return best;
   }
 
-  /// Zeroes a shift and its growth along one axis, or makes the shift whole, unless they stand out
-  /// from their scatter, as seen by leaving out each strip of tiles in turn.
-  void drop_uncertain(Motion& motion, const ShiftTrial& trial, int axis) const {
-    std::vector<ShiftSystem> strips(sides_.cells()[axis]);
-    const auto count = static_cast<double>(strips.size());
-    if (count < 4) return;
-    for (std::size_t k = 0; k < trial.tiles.size(); ++k) {
-      strips[sides_.spots()[k].cell[axis]].add(trial.tiles[k], trial.weights[k]);
-    }
-    const Motion fitted = stepped({}, trial.weighted);
-    double offset_variance = 0;
-    double growth_variance = 0;
-    for (const ShiftSystem& strip : strips) {
-      ShiftSystem rest = trial.weighted;
-      rest.add(strip, -1);
-      const Motion without = stepped({}, rest);
-      offset_variance += std::pow(without.offset[axis] - fitted.offset[axis], 2);
-      growth_variance += std::pow(without.growth[axis] - fitted.growth[axis], 2);
-    }
-    const auto drop = [&](double& amount, double variance, double deviations) {
-      if (std::abs(amount) < deviations * std::sqrt(variance * (count - 1) / count)) amount = 0;
-    };
-    drop(motion.offset[axis], offset_variance, 3);
-    drop(motion.growth[axis], growth_variance, 4);
-    const double whole = std::round(motion.offset[axis]);
-    double part = motion.offset[axis] - whole;
-    if (std::abs(part) < 0.2) drop(part, offset_variance, 3);
-    motion.offset[axis] = whole + part;
-  }
-
- private:
   Sides sides_;
   bool any_levels_;
 };
 
-/// Whether far more tiles pull the way of the motion than chance would allow. Heavy aliasing can
-/// leave a true shift with little explained, but not with the tiles in disagreement.
-bool is_borne_out(const Motion& motion, const std::vector<ShiftSystem>& tiles) {
-  double lead = 0;
-  double voters = 0;
-  for (const ShiftSystem& tile : tiles) {
-    double support = 0;
+/// A motion, with the standard error of each of its numbers.
+struct Estimate {
+  Motion motion;
+  Motion error;
+};
+
+using AxisFlags = std::array<bool, 3>;
+
+/// Fewer tiles along an axis than this say nothing about their scatter.
+constexpr std::int64_t fewest_strips = 4;
+
+/// One more step from a trial, which lets the shift grow only along the given axes. The errors come
+/// from leaving out each tile in turn, and each strip of them, as one long edge can mislead a whole
+/// strip. `bias` is the error that all tiles may share.
+Estimate estimate_from(const ShiftTrial& trial, const Sides& sides, const AxisFlags& growing,
+                       double bias) {
+  Motion start = trial.motion;
+  for (int axis = 0; axis < 3; ++axis) start.growth[axis] = growing[axis] ? start.growth[axis] : 0;
+  const auto without = [&](const ShiftSystem& part, double weight) {
+    ShiftSystem rest = trial.weighted;
+    rest.add(part, -weight);
     for (int axis = 0; axis < 3; ++axis) {
-      support += (tile.with_target()[still_terms + axis] * motion.offset[axis]) +
-                 (tile.with_target()[still_terms + 3 + axis] * motion.growth[axis]);
+      if (!growing[axis]) rest.hold(still_terms + 3 + axis, -trial.motion.growth[axis]);
     }
-    if (std::abs(support) < 1e-12) continue;
-    lead += support > 0 ? 1 : -1;
-    ++voters;
+    return stepped(start, rest);
+  };
+  const Motion motion = without({}, 0);
+  std::vector<Motion> by_tile;
+  by_tile.reserve(trial.tiles.size());
+  for (std::size_t k = 0; k < trial.tiles.size(); ++k) {
+    by_tile.push_back(without(trial.tiles[k], trial.weights[k]));
   }
-  // By chance, the lead would be about the root of their number.
-  return lead > 3.5 * std::sqrt(voters);
+
+  Motion error{{bias, bias, bias}, {2 * bias, 2 * bias, 2 * bias}};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (sides.cells()[axis] < fewest_strips) continue;
+    std::vector<ShiftSystem> strips(sides.cells()[axis]);
+    for (std::size_t k = 0; k < trial.tiles.size(); ++k) {
+      strips[sides.spots()[k].cell[axis]].add(trial.tiles[k], trial.weights[k]);
+    }
+    std::vector<Motion> others = by_tile;
+    for (const ShiftSystem& strip : strips) others.push_back(without(strip, 1));
+    for (const auto part : {&Motion::offset, &Motion::growth}) {
+      double variance = std::pow((error.*part)[axis], 2);
+      for (const Motion& other : others) {
+        variance += std::pow((other.*part)[axis] - (motion.*part)[axis], 2) / 2;
+      }
+      (error.*part)[axis] = std::sqrt(variance);
+    }
+  }
+  return {motion, error};
+}
+
+/// The axes whose growth stands out from its error. Where the shift explains little, aliasing can
+/// pass for growth along one axis, but `align_corners` gives all of them about the same.
+AxisFlags growing_axes(const Estimate& free, const Sides& sides, bool is_clear) {
+  const auto& [motion, error] = free;
+  double sum = 0;
+  double weight = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!sides.is_spatial(axis)) continue;
+    sum += motion.growth[axis] / std::pow(error.growth[axis], 2);
+    weight += 1 / std::pow(error.growth[axis], 2);
+  }
+  const double common = sum / weight;
+  bool is_common = std::abs(common) > std::max(is_clear ? 0.15 : 0.35, 4 / std::sqrt(weight));
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool agrees = std::abs(motion.growth[axis] - common) < 3 * error.growth[axis];
+    is_common = is_common && (agrees || !sides.is_spatial(axis));
+  }
+  AxisFlags growing{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const double growth = std::abs(motion.growth[axis]);
+    // Real growth starts from the centre or from an edge.
+    const double least = is_clear ? 0 : std::min(1.6 * std::abs(motion.offset[axis]), 0.6);
+    growing[axis] = growth > std::max(least, 2 * least_shift) &&
+                    (is_common || growth > (is_clear ? 4 : 10) * error.growth[axis]);
+  }
+  return growing;
+}
+
+/// By how many standard errors the shift at the centre is more than none.
+double deviations_of(const Estimate& estimate) {
+  double squares = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    squares += std::pow(estimate.motion.offset[axis] / estimate.error.offset[axis], 2);
+  }
+  return std::sqrt(squares);
+}
+
+/// Makes a shift whole if its error allows, since crops and pads move by whole pixels.
+Motion snapped(const Estimate& estimate) {
+  Motion motion = estimate.motion;
+  for (int axis = 0; axis < 3; ++axis) {
+    double& offset = motion.offset[axis];
+    const double whole = std::round(offset) + 0.0;
+    const double slack = (whole == 0 ? 2.5 : 4) * estimate.error.offset[axis];
+    if (std::abs(offset - whole) < std::clamp(slack, least_shift, 0.3)) offset = whole;
+  }
+  return motion;
+}
+
+/// A rotation moves each part its own way, and some shift would fit the parts with most detail.
+std::optional<Finding> find_turn(const ShiftTrial& trial) {
+  const auto turned = trial.weighted.solve();
+  const double amount = turned.coefficients[moving_terms];
+  if (trial.points < 1000 || std::abs(amount) < 1 ||
+      !(turned.residual < 0.7 * trial.weighted.solve(moving_terms).residual)) {
+    return {};
+  }
+  return Finding{Cause::other,
+                 concat("B is A turned a little ", amount > 0 ? "anticlockwise." : "clockwise."),
+                 "Check for a rotation, as augmentation or an alignment applies."};
 }
 
 /// A shift that changes by less than this from side to side is called even. Nearest's wobbles.
 bool grows(double shift, double growth) {
   return std::abs(growth) > 0.12 + std::min(std::abs(shift), 0.5);
-}
-
-/// Drops what is too small to tell from zero, or from a whole number.
-Motion tidied(Motion motion) {
-  for (int axis = 0; axis < 3; ++axis) {
-    double& offset = motion.offset[axis];
-    if (std::abs(motion.growth[axis]) < 2 * least_shift) motion.growth[axis] = 0;
-    if (std::abs(offset - std::round(offset)) < least_shift) offset = std::round(offset) + 0.0;
-  }
-  return motion;
 }
 
 /// "0.5 pixels right", or "from 0.4 pixels left to 0.4 pixels right".
@@ -261,38 +371,36 @@ ShiftFit fit_shift(const Sides& sides, bool any_levels) {
   const ShiftTrial still = search.tried({});
   if (still.points < fewest_points || !std::isfinite(still.error) || still.error == 0) return {};
 
-  ShiftTrial best = search.refined(still);
-  if (best.error > 0.02 * still.error && best.error > 1e-4) {
-    const Motion start = search.whole_shift();
-    if (reach_between(start, {best.motion.offset}) > 1) {
-      ShiftTrial far = search.refined(search.tried(start));
-      if (far.error < 0.5 * best.error) best = std::move(far);
-    }
+  const ShiftTrial best = search.best_from(still);
+  if (auto turn = find_turn(best)) return {.turn = std::move(turn)};
+  const double left = std::max(sum_of(best.tiles).solve(moving_terms).residual, 0.0);
+  const double explained = 1 - (left / static_cast<double>(best.points) / still.error);
+  // Two filters can lean apart a little. Between sides that are equally sharp, a lean is a shift.
+  const auto [less, more] = std::minmax(best.details[0], best.details[1]);
+  const bool is_like_filter = more < 1.2 * less;
+  const bool is_clear = explained > 0.8 || is_like_filter;
+  const double bias = is_like_filter ? 0.01 : 0.015 + (0.03 * std::min(1 - explained, 1.0));
+  const AxisFlags growing =
+      growing_axes(estimate_from(best, sides, {true, true, true}, bias), sides, is_clear);
+  Estimate estimate = estimate_from(best, sides, growing, bias);
+  // Slopes say nothing about so long a step.
+  if (reach_between({estimate.motion.offset}, {best.motion.offset}) > 1) {
+    estimate.motion.offset = best.motion.offset;
   }
-  Motion motion = stepped(best.motion, best.weighted);
-  if (reach_between(motion, best.motion) > 0.5) motion = best.motion;
-  for (int axis = 0; axis < 3; ++axis) search.drop_uncertain(motion, best, axis);
-  motion = tidied(motion);
+  const Motion motion = snapped(estimate);
   if (motion.reach() == 0 || !sides.can_move(motion)) return {};
 
-  const double left = std::max(sum_of(best.tiles).solve().residual, 0.0);
-  const double explained = 1 - (left / static_cast<double>(best.points) / still.error);
-  // Real growth starts from the centre or from an edge. Aliasing can pass for a smaller one.
-  for (int axis = 0; axis < 3 && explained < 0.8; ++axis) {
-    if (std::abs(motion.growth[axis]) < std::min(1.6 * std::abs(motion.offset[axis]), 0.6)) {
-      motion.growth[axis] = 0;
-    }
-  }
   // With few points, or a long way to look, chance explains a lot.
-  const double least = motion.reach() > 1.5 ? 0.6 : 0.35;
-  const double needed = std::clamp(1 - (static_cast<double>(best.points) / 500), least, 0.9);
-  const bool is_consistent = motion.reach() <= 1.5 && is_borne_out(motion, still.tiles);
-  // Two filters can lean apart by this much.
-  const bool is_slight = motion.reach() < 0.1 && explained < 0.8;
-  const PairStatistics both = statistics_of(best.a, best.b);
-  const bool is_related =
-      1 - (best.error / (both.variance_a + both.variance_b)) > sides.telling_correlation(motion);
-  return {motion, explained, (explained >= needed || is_consistent) && is_related && !is_slight};
+  const bool is_far = motion.reach() > 1.5;
+  const double needed =
+      std::clamp(1 - (static_cast<double>(best.points) / 500), is_far ? 0.6 : 0.5, 0.9);
+  // Heavy aliasing can leave a true shift with little explained, but not with tiles that disagree.
+  const bool stands_out = (deviations_of(estimate) > 3.7 || growing != AxisFlags{}) &&
+                          std::ssize(best.tiles) >= fewest_strips * fewest_strips &&
+                          (!is_far || explained > 0.4);
+  const bool is_slight = motion.reach() < 0.1 && !is_clear;
+  const bool is_related = best.likeness() > sides.telling_correlation(motion);
+  return {motion, explained, (explained >= needed || stands_out) && is_related && !is_slight};
 }
 
 Finding shift_finding(const Motion& motion) {

@@ -1,6 +1,7 @@
 #include "analysis/diff/sides.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/measure/ordinary.hpp"
 
@@ -74,6 +75,19 @@ Side side_of(const View& view, std::string_view layout) {
   return side;
 }
 
+/// No byte is wild, so neither is a value that stands for one in another range, such as a star.
+void admit_bytes(Side& side, const Side& bytes) {
+  const auto widest = [](const Side& own) {
+    return std::ranges::max(own.channels, {}, &SideChannel::spread).spread;
+  };
+  if (size_of(bytes.planes.dtype()) > 1 || widest(bytes) == 0) return;
+  const double reach = 512 * widest(side) / widest(bytes);
+  for (SideChannel& channel : side.channels) {
+    channel.fences = {std::min(channel.fences.lowest, channel.mean - reach),
+                      std::max(channel.fences.highest, channel.mean + reach)};
+  }
+}
+
 /// Rounding errors jump about. Between two ramps, the difference is just as small but smooth.
 bool is_erratic(const std::vector<BlockPair>& tiles) {
   double size = 0;
@@ -88,6 +102,18 @@ bool is_erratic(const std::vector<BlockPair>& tiles) {
   return change > 0.2 * size;
 }
 
+/// Rounding alone must not become a picture.
+double true_spread(const SideChannel& channel) {
+  return channel.spread > 1e-5 * std::abs(channel.mean) ? channel.spread : 0;
+}
+
+Samples sorted_spreads(const Side& side) {
+  Samples spreads(side.channels.size());
+  std::ranges::transform(side.channels, spreads.begin(), true_spread);
+  std::ranges::sort(spreads);
+  return spreads;
+}
+
 /// Tiles keep this far inside the overlap, so that their filters read real samples.
 std::int64_t inset_of(std::int64_t length) { return std::min<std::int64_t>(3, length / 10); }
 
@@ -96,7 +122,7 @@ std::pair<std::int64_t, std::int64_t> overlap_of(std::int64_t length, const Moti
                                                  int axis) {
   const double whole = std::round(motion.offset[axis]);
   const double rest = std::abs(motion.offset[axis] - whole) + (std::abs(motion.growth[axis]) / 2);
-  const auto guard = std::min<std::int64_t>(3, length / 28) + std::llround(rest / 2);
+  const auto guard = std::min<std::int64_t>(4, length / 22) + std::llround(rest / 2);
   return {guard + std::llround(std::max(-whole, 0.0)),
           length - guard - std::llround(std::max(whole, 0.0))};
 }
@@ -119,6 +145,8 @@ Sides::Sides(const View& first, const View& second, std::string_view layout)
   const std::size_t depth_axis = layout.find('D');
   lengths_ = {depth_axis == std::string_view::npos ? 1 : first.shape[depth_axis], a.planes.height(),
               a.planes.width()};
+  admit_bytes(a, b);
+  admit_bytes(b, a);
   find_margins();
   choose_spots();
   differs_erratically_ = is_erratic(thinned().tiles(0, 0));
@@ -313,6 +341,24 @@ std::vector<BlockPair> Sides::tiles(int channel, std::int64_t halo) const {
   return all;
 }
 
+Block Sides::thumbnail(const Side& side, std::int64_t cells) const {
+  constexpr std::int64_t lines_in_cell = 4;
+  const std::int64_t lines = cells * lines_in_cell;
+  const std::int64_t width = lengths_[2];
+  Block result{{1, cells, cells}, Samples(cells * cells)};
+  for (std::int64_t line = 0; line < lines; ++line) {
+    const std::int64_t y = ((2 * line) + 1) * lengths_[1] / (2 * lines);
+    const Samples row = read(side, spots_[0].item, grey, {0, y, 0}, {1, 1, width}).values;
+    for (std::int64_t column = 0; column < cells; ++column) {
+      const auto first = row.begin() + (column * width / cells);
+      const auto end = row.begin() + ((column + 1) * width / cells);
+      result.values[(line / lines_in_cell * cells) + column] +=
+          std::reduce(first, end) / static_cast<double>((end - first) * lines_in_cell);
+    }
+  }
+  return result;
+}
+
 Sides Sides::thinned() const {
   Sides result = *this;
   if (std::ssize(spots_) * tile_size_[0] * tile_size_[1] * tile_size_[2] < 10000) return result;
@@ -329,11 +375,18 @@ bool Sides::keeps_means() const {
 }
 
 Sides Sides::standardised() const {
+  // Spreads are only estimates. Greys that weigh the colours differently seem to lie apart, so the
+  // channels share one gain unless they have ranges of their own.
+  const Samples in_a = sorted_spreads(a);
+  const Samples in_b = sorted_spreads(b);
+  const bool share_gain = std::ranges::equal(in_a, in_b, [&](double own, double other) {
+    return std::abs((own / in_a.back()) - (other / in_b.back())) < 0.15;
+  });
   Sides result = *this;
   for (Side* side : {&result.a, &result.b}) {
+    const double widest = (side == &result.a ? in_a : in_b).back();
     for (SideChannel& channel : side->channels) {
-      // Rounding alone must not become a picture.
-      const double spread = channel.spread > 1e-5 * std::abs(channel.mean) ? channel.spread : 0;
+      const double spread = share_gain ? widest : true_spread(channel);
       channel.gain = spread > 0 ? 1 / spread : 0;
       channel.offset = -channel.mean * channel.gain;
     }

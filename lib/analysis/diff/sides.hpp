@@ -111,13 +111,17 @@ class Sides {
   /// Every spot's, with that halo along the spatial axes.
   [[nodiscard]] std::vector<BlockPair> tiles(int channel, std::int64_t halo) const;
 
+  /// A side's whole grey, unmoved, as the means of `cells` by `cells` parts. It needs that many
+  /// columns.
+  [[nodiscard]] Block thumbnail(const Side& side, std::int64_t cells) const;
+
   /// With fewer spots, if it has plenty: enough for a mean.
   [[nodiscard]] Sides thinned() const;
   /// Each channel has about the same mean and spread on both sides, as they were given.
   [[nodiscard]] bool keeps_means() const;
 
-  /// With each channel at a mean of 0 and a spread of 1. Their grey is then the same for any range
-  /// and any order of channels.
+  /// With each channel at a mean of 0 and a spread of up to 1. Their grey is then the same for any
+  /// range and any order of channels.
   [[nodiscard]] Sides standardised() const;
 
  private:

@@ -23,6 +23,11 @@ Samples weighed_sums(const Samples& inputs, std::span<const float> weights) {
   return sums;
 }
 
+Samples rectified(Samples sums) {
+  for (double& sum : sums) sum = std::max(sum, 0.0);
+  return sums;
+}
+
 Softness softness_of(Samples figures) {
   namespace fitted = softness_weights;
   // Figures that were just added have to be measured before they can be fitted to.
@@ -30,9 +35,9 @@ Softness softness_of(Samples figures) {
   for (std::size_t k = 0; k < figures.size(); ++k) {
     figures[k] = std::clamp((figures[k] - fitted::centres[k]) / fitted::spreads[k], -4.0, 4.0);
   }
-  Samples hidden = weighed_sums(figures, fitted::hidden);
-  for (double& unit : hidden) unit = std::max(unit, 0.0);
-  const Samples scores = weighed_sums(hidden, fitted::outputs);
+  const Samples first = rectified(weighed_sums(figures, fitted::first));
+  const Samples second = rectified(weighed_sums(first, fitted::second));
+  const Samples scores = weighed_sums(second, fitted::outputs);
   return static_cast<Softness>(std::ranges::max_element(scores) - scores.begin());
 }
 

@@ -72,8 +72,12 @@ std::array<Samples, detail_bands> bands_of(const Block& block, const Triple& ste
   for (int q = 0; q < detail_bands; ++q) {
     const double* from = q == 0 ? block.values.data() : powers[q - 1].data();
     powers[q].resize(block.values.size());
-    for (std::int64_t k = reach; k < std::ssize(block.values) - reach; ++k) {
-      for (const std::int64_t step : steps) powers[q][k] += scale * curve_at(from + k, step);
+    double* to = powers[q].data();
+    const std::int64_t end = std::ssize(block.values) - reach;
+    for (const std::int64_t step : steps) {
+      if (step == 0) continue;
+#pragma omp simd
+      for (std::int64_t k = reach; k < end; ++k) to[k] += scale * curve_at(from + k, step);
     }
   }
   for (int last = detail_bands - 1; last > 0; --last) {

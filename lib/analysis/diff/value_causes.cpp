@@ -1,5 +1,6 @@
 // What happened to the values: the order of the channels, and their range.
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/diff/causes.hpp"
 #include "analysis/measure/least_squares.hpp"
@@ -12,8 +13,8 @@ struct PairedSamples {
   Samples a;
   Samples b;
 
-  void add(const BlockPair& tile) {
-    tile.for_each_inside({3, 3, 3}, [&](std::int64_t offset, const Triple&) {
+  void add(const BlockPair& tile, std::int64_t step = 3) {
+    tile.for_each_inside({step, step, step}, [&](std::int64_t offset, const Triple&) {
       a.push_back(tile.a.values[offset]);
       b.push_back(tile.b.values[offset]);
     });
@@ -63,6 +64,9 @@ struct LevelLine {
   double bend = 0;
   /// Half the variance of the blur between the sides.
   double blur = 0;
+  /// As `change` and `residual`, for the tiles' means, which blur and aliasing hardly touch.
+  double broad_change = 0;
+  double broad_residual = 0;
   /// The values that B is clipped to, if it is.
   ValueRange limits{-HUGE_VAL, HUGE_VAL};
 
@@ -92,7 +96,9 @@ LevelLine exact_line(const PairedSamples& samples) {
   if (used.variance_a > 0) line.gain = used.covariance / used.variance_a;
   line.offset = used.mean_b - (line.gain * used.mean_a);
 
-  const double slack = 0.01 * (highest - lowest);
+  // In a picture of little contrast, rounding alone strays far beyond the line.
+  const double scatter = std::sqrt(std::max(used.variance_b - (line.gain * used.covariance), 0.0));
+  const double slack = std::max(0.01 * (highest - lowest), 4 * scatter);
   for (std::size_t k = 0; k < a.size(); ++k) {
     const double free = (line.gain * a[k]) + line.offset;
     if (free < lowest - slack) line.limits.lowest = lowest;
@@ -123,8 +129,15 @@ LevelLine coarse_line(const std::vector<BlockPair>& tiles) {
 
   // The difference of the standardised sides, as a function of their mean.
   LeastSquares<9> system;
+  struct TileSums {
+    LeastSquares<9>::Vector terms{};
+    double a = 0;
+    double difference = 0;
+  };
+  std::vector<TileSums> sums;
   for (const BlockPair& tile : tiles) {
     const Triple steps = tile.steps();
+    TileSums& sum = sums.emplace_back();
     tile.for_each_inside({3, 3, 3}, [&](std::int64_t offset, const Triple&) {
       const double* at_a = tile.a.values.data() + offset;
       const double* at_b = tile.b.values.data() + offset;
@@ -139,6 +152,9 @@ LevelLine coarse_line(const std::vector<BlockPair>& tiles) {
       }
       terms[8] = terms[1] * terms[1];
       system.add(terms, b - a);
+      std::ranges::transform(sum.terms, terms, sum.terms.begin(), std::plus());
+      sum.a += *at_a;
+      sum.difference += b - a;
     });
   }
   const auto straight = system.solve(8);
@@ -150,6 +166,11 @@ LevelLine coarse_line(const std::vector<BlockPair>& tiles) {
   const double unit = both.variance_b / static_cast<double>(samples.a.size());
   line.residual = straight.residual * unit;
   line.bend = line.residual - (system.solve().residual * unit);
+  for (const auto& [terms, a, difference] : sums) {
+    const double fitted = std::inner_product(terms.begin(), terms.end(), weights.begin(), 0.0);
+    line.broad_change += std::pow(((line.gain - 1) * a) + (line.offset * terms[0]), 2);
+    line.broad_residual += std::pow(difference - fitted, 2) * both.variance_b;
+  }
   return line;
 }
 
@@ -159,6 +180,8 @@ struct LineTotals {
   double residual = 0;
   double bend = 0;
   double blur = 0;
+  double broad_change = 0;
+  double broad_residual = 0;
   double variance_a = 0;
   double variance_b = 0;
   double covariance = 0;
@@ -179,6 +202,8 @@ struct LineTotals {
       change += line.change();
       residual += line.residual;
       bend += line.bend;
+      broad_change += line.broad_change;
+      broad_residual += line.broad_residual;
       blur = std::max(blur, line.blur);
       variance_a += both.variance_a;
       variance_b += both.variance_b;
@@ -208,15 +233,17 @@ struct LineTotals {
     const double left = residual / variance_b * std::max(variance_a, variance_b);
     // A strong blur lowers the contrast too, but keeps the mean.
     const bool keeps_mean = mean_change < 0.003 * std::max(variance_a, variance_b);
+    const double margin = keeps_mean ? 16 : 4;
+    const bool is_plain = change > (blur < 0.25 ? 1.5 : margin) * left;
+    const bool is_broad = broad_change > 4 * broad_residual && change > 0.005 * variance_b;
     return !has_lone_flat && covariance > least_correlation * std::sqrt(variance_a * variance_b) &&
-           change > (blur < 0.25  ? 1.5
-                     : keeps_mean ? 16
-                                  : 4) *
-                        left &&
-           change > 1.5 * rounding && change > 2e-4 * variance_b;
+           (is_plain || is_broad) && change > 1.5 * rounding && change > 2e-4 * variance_b;
   }
 
-  [[nodiscard]] bool is_bent() const { return bend > 0.5 * residual && bend > 4e-4 * variance_b; }
+  /// A curve explains that share of what the line leaves.
+  [[nodiscard]] bool is_bent(double share = 0.5) const {
+    return bend > share * residual && bend > 4e-4 * variance_b;
+  }
 };
 
 std::string formula_of(const LevelLine& line) {
@@ -321,28 +348,36 @@ std::optional<Correction> find_channel_order(const Sides& sides) {
     for (BlockPair& tile : sides.tiles(channel, 2)) samples[channel].add(smoothed(std::move(tile)));
   }
   std::vector<PairStatistics> pairs;
+  Samples shared(samples[0].a.size());
   for (const PairedSamples& from : samples) {
     for (const PairedSamples& to : samples) pairs.push_back(statistics_of(from.a, to.b));
+    for (std::size_t k = 0; k < shared.size(); ++k) shared[k] += (from.b[k] - from.a[k]) / channels;
   }
+  // What a blur does to all channels alike would drown the colours of a pale picture.
+  const double in_grey = statistics_of(Samples(shared.size()), shared).squared_error;
   auto order = better_order(channels, 0.2, [&](std::int64_t from, std::int64_t to) {
-    return pairs[(from * channels) + to].squared_error;
+    return std::max(pairs[(from * channels) + to].squared_error - (0.95 * in_grey), 0.0);
   });
   // Each channel may have a range of its own. The constant keeps rounding from ordering channels
   // that differ only in scale.
   const auto unlikeness = [&](std::int64_t from, std::int64_t to) {
     return 1.0002 - std::pow(pairs[(from * channels) + to].correlation(), 2);
   };
+  const auto unlikeness_in = [&](const Shape& own) {
+    double sum = 0;
+    for (int to = 0; to < channels; ++to) sum += unlikeness(own[to], to);
+    return sum;
+  };
   if (samples[0].a.size() >= 32) {
-    if (const auto by_shape = better_order(channels, 0.6, unlikeness)) order = by_shape;
+    // Channels can share a shape, as in a picture of two colours, and then only the values tell.
+    const auto by_shape = better_order(channels, 0.6, unlikeness);
+    if (by_shape && (!order || unlikeness_in(*by_shape) < 0.6 * unlikeness_in(*order))) {
+      order = by_shape;
+    }
   }
-  if (!order) return {};
-  double moved = 0;
-  double kept = 0;
-  for (int to = 0; to < channels; ++to) {
-    moved += unlikeness((*order)[to], to);
-    kept += unlikeness(to, to);
-  }
-  if (moved > 1.5 * kept) return {};
+  Shape kept(channels);
+  std::iota(kept.begin(), kept.end(), 0);
+  if (!order || unlikeness_in(*order) > 1.5 * unlikeness_in(kept)) return {};
 
   Sides undone = sides;
   for (int to = 0; to < channels; ++to) undone.b.channels[(*order)[to]] = sides.b.channels[to];
@@ -355,6 +390,19 @@ std::optional<Correction> find_channel_order(const Sides& sides) {
                 "--color bgr does."
               : "Reorder the channels of one side."},
       std::move(undone)};
+}
+
+bool lies_in_place(const Sides& sides) {
+  const Sides few = sides.thinned();
+  std::vector<PairedSamples> samples(sides.channels());
+  for (int channel = 0; channel < sides.channels(); ++channel) {
+    for (const BlockPair& tile : few.tiles(channel, 0)) samples[channel].add(tile, 1);
+  }
+  return std::ranges::all_of(samples, [&](const PairedSamples& to) {
+    return std::ranges::any_of(samples, [&](const PairedSamples& from) {
+      return statistics_of(from.a, to.b).correlation() > 1 - 1e-9;
+    });
+  });
 }
 
 LevelFit fit_levels(const Sides& sides) {
@@ -391,7 +439,8 @@ LevelFit fit_levels(const Sides& sides) {
   const std::vector<LevelLine>& lines = coarse.empty() ? exact : coarse;
   const LineTotals totals(lines, sides);
   LevelFit fit;
-  if (totals.is_bent() || (!coarse.empty() && LineTotals(exact, sides).is_bent())) {
+  // Smoothing can hide a curve. Without it, a sharper filter's higher peaks look half like one.
+  if (totals.is_bent() || LineTotals(exact, sides).is_bent(0.75)) {
     fit.curve = {Cause::other, "B's levels are a curve of A's, not a straight line.",
                  "Check whether one side applies a gamma, a colour profile or linear light."};
   }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace halfpixel {
 
@@ -24,8 +26,12 @@ class LeastSquares {
 
   void add(const Vector& terms, double target) {
     for (std::size_t i = 0; i < Terms; ++i) {
-      for (std::size_t j = i; j < Terms; ++j) products_[(i * Terms) + j] += terms[i] * terms[j];
-      with_target_[i] += terms[i] * target;
+      const double term = terms[i];
+      // A picture leaves the terms of a third axis at zero.
+      if (term == 0) continue;
+#pragma omp simd
+      for (std::size_t j = i; j < Terms; ++j) products_[(i * Terms) + j] += term * terms[j];
+      with_target_[i] += term * target;
     }
     energy_ += target * target;
   }
@@ -40,8 +46,15 @@ class LeastSquares {
     energy_ += weight * other.energy_;
   }
 
-  /// For each term, the sum of its products with the targets.
-  [[nodiscard]] const Vector& with_target() const { return with_target_; }
+  /// Takes a term whose coefficient is known out of the targets. A fit then gives it zero.
+  void hold(std::size_t term, double coefficient) {
+    energy_ -= coefficient * with_target_[term];
+    for (std::size_t i = 0; i < Terms; ++i) {
+      double& product = products_[(std::min(i, term) * Terms) + std::max(i, term)];
+      with_target_[i] -= coefficient * std::exchange(product, 0);
+    }
+    energy_ -= coefficient * std::exchange(with_target_[term], 0);
+  }
 
   /// The sum of the squared targets.
   [[nodiscard]] double energy() const { return energy_; }
