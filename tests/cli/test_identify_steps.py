@@ -302,7 +302,7 @@ def test_one_size_does_not_settle_a_factor(halfpixel, factor):
     ],
 )
 def test_steps_that_only_another_library_has(halfpixel, steps):
-    write_pairs(lambda x: ImageOps.autocontrast(x, 5))
+    write_pairs(lambda x: x.point(lambda level: 8 * (level - 112)))
     halfpixel("resize", "in", "-o", "out/{stem}.npy", "--overwrite", *steps.split())
     assert " ".join(halfpixel.json("identify", "in", "out")["matches"][0]["args"]) == steps
 

@@ -159,7 +159,8 @@ TEST_CASE("identify finds the profile of nearly every golden", "[.][lengthy][eve
   CHECK(identified_share(chosen_recording(), Kind::library, 1, false) >= 0.99);
 }
 
-TEST_CASE("identify finds most profiles of further splines, importers, scans and warps", "[lengthy]") {
+TEST_CASE("identify finds most profiles of further splines, importers, scans and warps",
+          "[lengthy]") {
   CHECK(identified_share(chosen_recording(), Kind::spline, 10, false) >= 0.99);
   // These two fall short of 99%; docs/identify.md says where.
   CHECK(identified_share(chosen_recording(), Kind::importer, 10, false) >= 0.95);

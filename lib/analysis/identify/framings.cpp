@@ -211,7 +211,8 @@ class Framer {
       const double distance = distance_of(first);
       if (distance > farthest && !is_whole) return;
       const Placement lead = placed(sightings_.front().start, first.steps).value();
-      found = fits_.emplace(*signature, Fit{{}, distance, lead.signature(), false, *signature}).first;
+      found =
+          fits_.emplace(*signature, Fit{{}, distance, lead.signature(), false, *signature}).first;
     }
     Fit& fit = found->second;
     fit.is_whole = fit.is_whole || is_whole;

@@ -268,8 +268,7 @@ class Locator {
  public:
   Locator(const View& input, const View& output, const Window& interior)
       : input_(input, output.shape[2] < 3), output_(output, false), interior_(interior) {
-    for (const std::int64_t cells :
-         {coarse_cells / 4, coarse_cells / 2, coarse_cells, fine_cells})
+    for (const std::int64_t cells : {coarse_cells / 4, coarse_cells / 2, coarse_cells, fine_cells})
       levels_.emplace_back(output_, interior, cells_for(interior, cells));
   }
 
@@ -371,7 +370,8 @@ class Locator {
   /// Padding that is not flat lies in the outer cells, and pulls them outwards.
   [[nodiscard]] Maps without_padding(const Maps& maps) const {
     const Window clear = clear_part(maps.first, maps.second);
-    if (clear.size == interior_.size || std::min(clear.size.width, clear.size.height) < shortest_side)
+    if (clear.size == interior_.size ||
+        std::min(clear.size.width, clear.size.height) < shortest_side)
       return maps;
     const Template cells(output_, clear, cells_for(clear, fine_cells));
     return maps_of(clear, cells.refined(input_, edges_of(clear, maps)).edges);

@@ -43,8 +43,8 @@ std::vector<std::pair<std::int64_t, double>> targets_of(const Measure& measure, 
   const bool is_area = measure.by == "area";
   for (const std::int64_t length : round_lengths_near(estimate, slack))
     targets.emplace_back(is_area ? length * length : length, oddness_of_length(length, multiple));
-  for (const std::int64_t area :
-       {512 * 384, 640 * 360, 640 * 480, 768 * 512, 960 * 540, 832 * 480, 1024 * 576, 1024 * 768, 1280 * 720, 1'000'000, 1920 * 1080}) {
+  for (const std::int64_t area : {512 * 384, 640 * 360, 640 * 480, 768 * 512, 960 * 540, 832 * 480,
+                                  1024 * 576, 1024 * 768, 1280 * 720, 1'000'000, 1920 * 1080}) {
     if (is_area && std::abs(std::sqrt(area) - estimate) <= slack) targets.emplace_back(area, 2);
   }
   return targets;

@@ -213,8 +213,7 @@ std::vector<SketchOfTwo> sketch_two_resizes(const Scene& scene, std::span<const 
   const SketchPlane plane(scene);
   std::vector<RankedSketch> ranked;
   const SketchJudge coarse(scene, plane, 6);
-  const std::int64_t affordable =
-      std::max<std::int64_t>(work / pairs / coarse.work(), 1);
+  const std::int64_t affordable = std::max<std::int64_t>(work / pairs / coarse.work(), 1);
   for (const Fit* fit : fits.first(std::min(std::ssize(fits), affordable))) {
     for (const SketchFilter& first : sketch_filters) {
       for (const SketchFilter& last : sketch_filters) ranked.push_back({{fit, &first, &last}});
