@@ -121,8 +121,8 @@ Taps blurred(const Zoom& zoom, const ZoomAxis& axis, const Taps& reads) {
 /// The Gaussian alone. Samples too far from every output to count in its spline stay as they are,
 /// or the table would grow with the square of the length.
 Taps blurred_where_read(const Zoom& zoom, const ZoomAxis& axis) {
-  const double negligible = zoom.keeps_last_bits ? 1e-24 : 1e-10;
-  const std::int64_t reach = reach_of(poles_of(zoom.order)[0], negligible) + zoom.order;
+  const double faintest = zoom.keeps_last_bits ? 1e-24 : 1e-10;
+  const std::int64_t reach = reach_of(poles_of(zoom.order)[0], faintest) + zoom.order;
   Taps reads;
   for (std::int64_t i = 0, next = 0; i < axis.output; ++i) {
     const auto middle = std::llround(position_of(zoom, axis, i).value()) - padding_of(zoom);
