@@ -302,8 +302,11 @@ def test_one_size_does_not_settle_a_factor(halfpixel, factor):
     ],
 )
 def test_steps_that_only_another_library_has(halfpixel, steps):
-    write_pairs(lambda x: x.point(lambda level: 8 * (level - 112)))
-    halfpixel("resize", "in", "-o", "out/{stem}.npy", "--overwrite", *steps.split())
+    Path("in").mkdir()
+    for size in SIZES:
+        # Hard edges make a cubic overshoot.
+        photo(*size).point(lambda level: 8 * (level - 112)).save(f"in/{size[0]}.bmp")
+    halfpixel("resize", "in", "-o", "out/{stem}.npy", *steps.split())
     assert " ".join(halfpixel.json("identify", "in", "out")["matches"][0]["args"]) == steps
 
 
@@ -312,6 +315,22 @@ def test_a_rule_leads_a_size_before_a_crop(halfpixel):
     answer = halfpixel.json("identify", "in", "out")
     assert answer["matches"][0]["args"][2:4] == ["--short-edge", "256"]
     assert any("384x256" in args for one in answer["undetermined"] for args in one["alternatives"])
+
+
+def test_a_box_that_equals_a_crop_is_only_its_rival(halfpixel):
+    write_pairs(lambda x: ImageOps.fit(x, (48, 48)), [(120, 90)])
+    answer = halfpixel.json("identify", "in", "out")
+    assert "--crop" in answer["matches"][0]["args"]
+    rivals = [args for one in answer["undetermined"] for args in one["alternatives"]]
+    assert any("pillow_fit,size=48x48" in args for args in rivals)
+
+
+def test_a_box_may_reach_beyond_the_picture(halfpixel):
+    photo(*FURTHER).save("x.bmp")
+    box = "--box=-20,-8.5,200,170"
+    halfpixel("resize", "x.bmp", "-o", "y.npy", "--like", "opencv-warp", "--size", "64x64", box)
+    best = halfpixel.json("identify", "x.bmp", "y.npy", box)["matches"][0]
+    assert best["profile"].startswith("opencv-warp")
 
 
 def test_fewer_frameworks_lose_no_match(halfpixel):

@@ -165,5 +165,5 @@ TEST_CASE("identify finds most profiles of further splines, importers, scans and
   // These two fall short of 99%; docs/identify.md says where.
   CHECK(identified_share(chosen_recording(), Kind::importer, 10, false) >= 0.95);
   CHECK(identified_share(chosen_recording(), Kind::scan, 10, false) >= 0.9);
-  CHECK(identified_share(chosen_recording(), Kind::warp, 10, false) >= 0.9);
+  CHECK(identified_share(chosen_recording(), Kind::warp, 1, false) >= 0.9);
 }

@@ -141,13 +141,14 @@ Identification identify(std::span<const ResizePair> pairs, const IdentifyOptions
     }
   }
   // A wrong layout or region is the caller's mistake, not a failure to match.
-  const View& input = pairs.front().input;
-  make_recipe({.layout = options.layout,
-               .roi = options.roi,
-               .box = options.box,
-               .mode = Mode::nearest,
-               .image = options.image},
-              {input.dtype, input.shape});
+  const TensorType input{pairs.front().input.dtype, pairs.front().input.shape};
+  Request given{
+      .layout = options.layout, .roi = options.roi, .box = options.box, .image = options.image};
+  Request warp = given;
+  warp.like = "opencv-warp";
+  given.mode = Mode::nearest;
+  // Only a warp takes a box that reaches beyond the picture.
+  if (options.box.empty() || !diagnosis::try_recipe(warp, input)) make_recipe(given, input);
   diagnosis::Search search(pairs, options);
   search.run();
   const bool is_exact = !search.named().empty() || !search.trials().exact().empty();

@@ -36,11 +36,20 @@ void cut(AxisPlacement& axis, double shift, double length) {
   axis.end = std::clamp(axis.end - shift, 0.0, axis.length);
 }
 
-void look_through_box(Placement& placement, const std::vector<double>& box) {
-  // Unlike a crop, a box lets the filter read beyond it.
-  if (box[0] > 0 || box[1] > 0) placement.resizes = placement.signature();
-  cut(placement.x, box[0], box[2] - box[0]);
-  cut(placement.y, box[1], box[3] - box[1]);
+/// Unlike a crop before the resize, and like one after it, a box lets the filter read beyond it.
+void resize_to(Placement& placement, const step::Resize& resize, Size size, Sampling sampling) {
+  const Placement start = placement;
+  placement.resized_from = start.size();
+  bool reads_beyond = false;
+  if (picks_box(resize.geometry)) {
+    const std::vector<double> box = box_picked_by(resize.geometry, start.extent());
+    reads_beyond = box[0] > 0 || box[1] > 0;
+    cut(placement.x, box[0], box[2] - box[0]);
+    cut(placement.y, box[1], box[3] - box[1]);
+  }
+  if (size != placement.size()) placement.resizes = (reads_beyond ? start : placement).signature();
+  stretch(placement.x, size.width, sampling);
+  stretch(placement.y, size.height, sampling);
 }
 
 bool follow(Placement& placement, const step::Any& any, Sampling sampling) {
@@ -54,15 +63,8 @@ bool follow(Placement& placement, const step::Any& any, Sampling sampling) {
       Overloaded{[&](const step::Resize& resize) {
                    if (!resize.resamples()) return true;
                    const auto size = size_after(resize, placement.extent());
-                   if (!size) return false;
-                   placement.resized_from = placement.size();
-                   if (picks_box(resize.geometry))
-                     look_through_box(placement,
-                                      box_picked_by(resize.geometry, placement.extent()));
-                   if (*size != placement.size()) placement.resizes = placement.signature();
-                   stretch(placement.x, size->width, sampling);
-                   stretch(placement.y, size->height, sampling);
-                   return true;
+                   if (size) resize_to(placement, resize, *size, sampling);
+                   return size.has_value();
                  },
                  [&](const step::Crop& crop) {
                    const CropRounding usual = crop.rounding || crop.like.empty()
