@@ -174,7 +174,7 @@ class CandidateWriter {
       resize->native = method->native;
       if (is_last && it_.hands_factor) resize->rules.rounding.reset();
       if (picks_box(resize->geometry)) resize->fill = fill();
-      if (it_.edge_fill) resize->fill = {*it_.edge_fill};
+      if (!it_.edge_fill.empty()) resize->fill = it_.edge_fill;
       last_method_ = method;
     } else if (auto* const crop = std::get_if<step::Crop>(&any)) {
       const CropRounding rounding = crop->rounding.value_or(CropRounding::floor);

@@ -51,8 +51,8 @@ struct Candidate {
   bool hands_factor = false;
   Settling settling = Settling::none;
   Graying gray;
-  /// What the method reads beyond the input.
-  std::optional<double> edge_fill;
+  /// What the method reads beyond the input: one value, or one for each channel.
+  std::vector<double> edge_fill;
   Ending ending;
 
   /// With the framing of its fit that users of the method write most. Nothing if none suits it.

@@ -86,6 +86,21 @@ std::vector<Ending> padded(const Ending& ending, const Candidate& candidate, con
 
 }  // namespace
 
+std::vector<std::vector<double>> corner_fills(const Scene& scene) {
+  const View output = scene.output_of(scene.lead());
+  std::vector<std::vector<double>> fills;
+  for (const bool is_last : {false, true}) {
+    Picks corner;
+    for (const std::int64_t length : output.shape)
+      corner.push_back({static_cast<std::int32_t>(is_last ? length - 1 : 0)});
+    if (const int axis = scene.axis_of('C'); axis != no_axis && output.shape[axis] <= 4)
+      corner[axis] = every_index(output.shape[axis]);
+    if (const auto fill = fill_of(picked(output, corner), output.dtype); fill && !fill->empty())
+      fills.push_back(*fill);
+  }
+  return fills;
+}
+
 std::vector<Candidate> with_endings(const Candidate& candidate, const Recipe& recipe,
                                     const std::optional<Levels>& levels) {
   const DType from = recipe.output.dtype;

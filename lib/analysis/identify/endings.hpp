@@ -10,4 +10,8 @@ namespace halfpixel::diagnosis {
 std::vector<Candidate> with_endings(const Candidate& candidate, const Recipe& recipe,
                                     const std::optional<Levels>& levels);
 
+/// The colours of the lead's first and last corner, as `--fill` would give them. What a region
+/// reads beyond the input shows in one of those.
+std::vector<std::vector<double>> corner_fills(const Scene& scene);
+
 }  // namespace halfpixel::diagnosis

@@ -75,6 +75,43 @@ FittedNumber fit_key(Trials& trials, Candidate candidate, const Key& key) {
                                                                                 : FittedNumber{};
 }
 
+struct FittedFill {
+  std::vector<double> fill;
+  double squared_error = HUGE_VAL;
+};
+
+/// Each of the `count` values is fitted to the outputs that it moves.
+FittedFill fit_fill(Trials& trials, const Attempt& start, std::int64_t count) {
+  Candidate candidate = start.candidate;
+  const std::vector<double> unfilled = trials.errors_of(candidate);
+  const bool takes_floats = is_float(start.dtype);
+  const double second =
+      takes_floats ? 1 : std::clamp(candidate.scene->lead().claim.magnitude, 1.0, 100.0);
+  candidate.edge_fill.resize(count);
+  for (double& level : candidate.edge_fill) {
+    const auto errors_at = [&](double value) {
+      level = takes_floats ? value : std::rint(value);
+      return trials.errors_of(candidate);
+    };
+    const std::vector<double> before = errors_at(0);
+    const std::vector<double> after = errors_at(second);
+    const auto moved_errors_at = [&](double value) {
+      std::vector<double> errors = errors_at(value);
+      if (count == 1 || errors.size() != before.size() || after.size() != before.size())
+        return errors;
+      for (std::size_t k = 0; k < errors.size(); ++k) errors[k] *= before[k] != after[k] ? 1 : 0;
+      return errors;
+    };
+    const double value = fitted(moved_errors_at, 0, second).value;
+    level = takes_floats ? value : std::rint(value);
+  }
+  const std::vector<double> errors = trials.errors_of(candidate);
+  if (errors.empty() || !(dot(errors, errors) < 0.8 * dot(unfilled, unfilled))) return {};
+  std::vector<double>& fill = candidate.edge_fill;
+  if (std::ranges::count(fill, fill[0]) == count) fill.resize(1);
+  return {fill, dot(errors, errors)};
+}
+
 bool is_by_factor(const Attempt& attempt) {
   const step::Resize* resize = attempt.candidate.framing->last_resize();
   return attempt.candidate.factors() != nullptr &&
@@ -123,33 +160,30 @@ std::optional<Factors> polished_scale(Trials& trials, Verifier& verifier) {
 }
 
 std::optional<Candidate> with_fitted_fill(Trials& trials) {
-  std::optional<Candidate> best;
-  double least = HUGE_VAL;
+  FittedFill best;
+  const Attempt* nearest = nullptr;
   for (const Attempt& start : trials.misses()) {
     const Candidate& candidate = start.candidate;
     const Scene& scene = *candidate.scene;
     // A letterbox shows its colour outright, and the native variants are too many to fit each.
     if (!start.reads_fill || !candidate.fit->is_whole || is_by_factor(start) || candidate.cast ||
-        candidate.edge_fill || candidate.method == nullptr ||
+        !candidate.edge_fill.empty() || candidate.method == nullptr ||
         candidate.method->framework == nullptr) {
       continue;
     }
     // The edges are little of a large input, so the rest must fit already.
     if (!scene.reading->is_small() && start.residual.rms > 1e-2 * scene.spread) continue;
-    const auto filled_with = [&](double value) {
-      Candidate filled = candidate;
-      filled.edge_fill = is_float(start.dtype) ? value : std::rint(value);
-      return filled;
-    };
-    const FittedNumber found =
-        fitted([&](double value) { return trials.errors_of(filled_with(value)); }, 0,
-               is_float(start.dtype) ? 1 : std::clamp(scene.lead().claim.magnitude, 1.0, 100.0));
-    if (found.squared_error < least) {
-      least = found.squared_error;
-      best = filled_with(found.value);
-    }
+    const int axis = scene.axis_of('C');
+    const bool has_colors = candidate.method->framework->takes_fill && axis != no_axis;
+    const FittedFill found =
+        fit_fill(trials, start, has_colors ? scene.output_of(scene.lead()).shape[axis] : 1);
+    if (found.squared_error < best.squared_error)
+      std::tie(best, nearest) = std::pair(found, &start);
   }
-  return best;
+  if (nearest == nullptr) return std::nullopt;
+  Candidate filled = nearest->candidate;
+  filled.edge_fill = std::move(best.fill);
+  return filled;
 }
 
 std::optional<TunedMethods> fit_number(Trials& trials, const std::vector<const Method*>& methods) {

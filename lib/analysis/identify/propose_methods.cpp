@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/identify/endings.hpp"
 #include "analysis/identify/number_fit.hpp"
 #include "analysis/identify/scale_fit.hpp"
 #include "analysis/identify/search.hpp"
@@ -37,16 +38,16 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
   base.casts_late = false;
   const auto plain = std::make_shared<Candidates>();
   for (const Method* method : methods) base.offer_with(method, *plain);
-  // What a region reads beyond the input is filled in, and that shows in a corner.
-  const Example& lead = base.scene->lead();
-  for (const double fill : {lead.output.at(0), lead.output.at(lead.output.size() - 1)}) {
-    if (options_.roi.empty() || fill == 0 || !std::isfinite(fill)) continue;
-    base.edge_fill = fill;
-    for (const Method* method : methods) base.offer_with(method, *plain);
+  if (!options_.roi.empty() || !options_.box.empty()) {
+    for (std::vector<double>& fill : corner_fills(*base.scene)) {
+      base.edge_fill = std::move(fill);
+      for (const Method* method : methods) base.offer_with(method, *plain);
+    }
   }
   queue_.add([plain] { return *plain; });
 
   // The last bits of floats show only where they are truncated.
+  const Example& lead = base.scene->lead();
   const bool may_truncate = !is_float(lead.output.dtype) && lead.input.dtype == DType::float32;
   for (const DType cast :
        std::set{may_truncate ? DType::float64 : DType::float32, lead.output.dtype}) {
@@ -102,19 +103,22 @@ const Scene* Search::plain_scene() const {
   return scenes_.front().empty() ? nullptr : scenes_.front().data();
 }
 
-/// A clamp or a cast back to bytes, between the resize and the levels, leaves a miss of under one
-/// level.
+/// A cast back to bytes, between the resize and the levels, leaves a miss of under one level. So
+/// does a clamp, except where the filter overshoots.
 void Search::plan_settling(const Reading& reading, bool with_kin) {
   using enum Candidate::Settling;
   if (reading.lead().input.dtype != DType::uint8) return;
   const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
     return one.scene->reading == &reading && one.method != nullptr;
   });
-  if (best.empty() || best.front().residual.rms > std::abs(best.front().levels.of(0).gain)) return;
+  if (best.empty()) return;
+  const bool is_near = best.front().residual.rms <= std::abs(best.front().levels.of(0).gain);
+  if (!is_near && (with_kin || handicapped(best.front()) > 0.3)) return;
   Candidate base = best.front().candidate;
   Methods methods = with_kin ? kin_of(base) : usual_;
   std::erase_if(methods, [&](const Method* method) {
-    return method->changes > 3 ||
+    const bool overshoots = method->family == Family::cubic || method->family == Family::lanczos;
+    return method->changes > 3 || !(is_near || overshoots) ||
            std::ranges::count(usual_, method->framework, &Method::framework) == 0;
   });
   for (const Candidate::Settling settling : {truncated, clamped, rounded}) {

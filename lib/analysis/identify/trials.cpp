@@ -11,7 +11,10 @@
 namespace halfpixel::diagnosis {
 namespace {
 
-bool reads_fill(const Recipe& recipe) {
+bool reads_fill(const Method* method, const Recipe& recipe) {
+  // These may leave a fill of zero out of their sums.
+  if (method != nullptr && method->framework != nullptr && method->framework->takes_fill)
+    return true;
   return std::ranges::any_of(recipe.steps, [](const Step& step) {
     const auto* gather = std::get_if<Gather>(&step);
     return gather != nullptr && std::ranges::count(gather->indices, Gather::outside) > 0;
@@ -126,7 +129,7 @@ Trials::Outcome Trials::outcome_of(const Candidate& candidate) {
   const Key key{&scene, fingerprint(*recipe)};
   const Glance& glance = glances_.get(key, [&] { return glance_at(scene, *recipe, scene.few); });
   Outcome outcome{{candidate, glance.levels.value_or(Levels{}), recipe->output.dtype,
-                   glance.residual, reads_fill(*recipe)},
+                   glance.residual, reads_fill(candidate.method, *recipe)},
                   key};
   if (!(glance.may_match || glance.normalizes) || !is_answer(candidate)) return outcome;
   const Glance& closer =

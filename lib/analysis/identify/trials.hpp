@@ -16,7 +16,7 @@ struct Attempt {
   /// What the resize itself gives.
   DType dtype = DType::uint8;
   Residual residual{HUGE_VAL, HUGE_VAL};
-  /// Its recipe has samples that are `--fill`.
+  /// Its result may depend on `--fill`.
   bool reads_fill = false;
 };
 
