@@ -114,6 +114,8 @@ PIPELINES = {
     "a width, rounded down": lambda x: x.resize((100, x.height * 100 // x.width)),
     "grey last": lambda x: x.resize((50, 40)).convert("L"),
     "two resizes": lambda x: x.resize((128, 128), BICUBIC).resize((56, 56), BILINEAR),
+    "a screen's size, then a size": lambda x: x.resize((320, 240)).resize((56, 56), BILINEAR),
+    "a width, then a size": lambda x: x.resize((100, x.height * 100 // x.width)).resize((56, 56)),
     "patches within a budget": patches,
     "tiles and an overview": tiles_and_overview,
     "a ratio, then a size": to_four_by_three,
@@ -264,6 +266,33 @@ def test_a_volume_by_its_spacing(halfpixel, factors):
     assert np.load("ours/further.npy").shape != np.load("rival/further.npy").shape
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "--clamp -160,240 --then --cast float32 {resize} --mean -160 --std 400",
+        "--cast float32 {resize} --clamp -175,250 --then --mean -175 --std 425",
+        "--clamp -500,32767 --then --cast float32 {resize}",
+        "--cast float32 {resize} --clamp=-1e30,1250",
+    ],
+)
+def test_the_window_of_a_ct(halfpixel, steps):
+    Path("in").mkdir()
+    for width, height in (*SIZES, FURTHER):
+        gray = np.int16(photo(width, height).convert("L"))
+        volume = (
+            np.stack([gray[z : z + 90, 2 * z :][:, :90] for z in range(width // 10)]) * 9 - 1000
+        )
+        volume[2:8, 40:52, 40:52], volume[:, :20] = 3000, -1000
+        np.save("further" if (width, height) == FURTHER else f"in/{width}", volume)
+    flags = steps.format(resize="--like torch:trilinear --shape 16,48,48").split()
+    halfpixel("resize", *Path("in").iterdir(), "-o", "out/", "--layout", "DHW", *flags)
+    args = halfpixel.json("identify", "in", "out")["matches"][0]["args"]
+    halfpixel("resize", "further.npy", "-o", "expected.npy", "--layout", "DHW", *flags)
+    halfpixel("resize", "further.npy", "-o", "found.npy", *args)
+    expected = np.load("expected.npy")
+    np.testing.assert_allclose(np.load("found.npy"), expected, rtol=0, atol=1e-5 * np.ptp(expected))
+
+
 def write_scaled_pairs(halfpixel, like, factor_for, sizes):
     write_pairs(lambda x: x, sizes)
     for size in sizes:
@@ -298,6 +327,7 @@ def test_one_size_does_not_settle_a_factor(halfpixel, factor):
     [
         "--like tf:bilinear --size 64x64 --dtype uint8 --truncate --then --divide 255",
         "--like tf:bicubic --size 64x64 --clamp 0,255 --then --divide 255",
+        "--like skimage --size 64x64 --depth 8 --truncate --then --divide 255",
         "--like opencv-warp:linear,version=5.1 --size-rule warp_fit,size=48x64,margin=1.25",
     ],
 )

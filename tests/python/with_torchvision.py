@@ -343,8 +343,10 @@ def test_boxes_are_upright_unless_a_size_or_a_mask_says_otherwise():
     box, upright, stored = [[0, 0, 3, 2]], [[0, 0, 6, 4]], [[36, 0, 40, 6]]
     assert moved(6, box) == upright
     for size, expected in [((30, 20), upright), ((20, 30), stored)]:
-        assert moved(6, tv_tensors.BoundingBoxes(box, format="XYXY", canvas_size=size)) == expected
         assert moved(6, box, mask=np.zeros(size, np.uint8)) == expected
+        if tv_tensors is not None:
+            sized = tv_tensors.BoundingBoxes(box, format="XYXY", canvas_size=size)
+            assert moved(6, sized) == expected
     assert moved(3, box, mask=np.zeros((20, 30), np.uint8)) == [[54, 36, 60, 40]]
 
 

@@ -131,14 +131,19 @@ class CandidateWriter {
     if (!like.empty() && !is_last) groups_.end_group();
   }
 
+  void add_clamp(bool is_first) {
+    if (it_.clamp && it_.clamp->is_first == is_first)
+      groups_.add(step::Clamp{it_.clamp->lowest, it_.clamp->highest});
+  }
+
   void add_settling() {
     using enum Candidate::Settling;
+    add_clamp(false);
     if (it_.settling == none) return;
-    const bool overshoots = it_.method != nullptr && (it_.method->family == Family::cubic ||
-                                                      it_.method->family == Family::lanczos);
-    if (overshoots) groups_.add(step::Clamp{0, 255});
-    if (it_.settling != clamped)
-      groups_.add(step::Retype{.dtype = DType::uint8, .truncates = it_.settling == truncated});
+    // Its floats run from 0 to 1.
+    const bool rescales = it_.method != nullptr && it_.method->framework != nullptr &&
+                          it_.method->framework->name == "skimage" && !it_.cast;
+    groups_.add(step::Retype{DType::uint8, rescales, it_.settling == truncated});
   }
 
   /// The colours and the cast, which go with the first resize so as to follow its library.
@@ -149,6 +154,7 @@ class CandidateWriter {
     } else if (scene_.color != Color::keep) {
       groups_.add(step::Recolor{scene_.color});
     }
+    add_clamp(true);
     if (it_.cast && !it_.casts_late) groups_.add(step::Cast{*it_.cast});
   }
 

@@ -33,8 +33,17 @@ struct Graying {
 };
 
 struct Candidate {
-  /// What becomes of the resize's floats before the levels. The last two make bytes of them.
-  enum class Settling : std::uint8_t { none, clamped, truncated, rounded };
+  /// How the resize's floats become bytes before the levels.
+  enum class Settling : std::uint8_t { none, truncated, rounded };
+  /// A clamp, in the input's values.
+  struct Limits {
+    double lowest = 0;
+    double highest = 0;
+    /// It comes before the resize.
+    bool is_first = false;
+
+    auto operator<=>(const Limits&) const = default;
+  };
 
   const Scene* scene = nullptr;
   const Fit* fit = nullptr;
@@ -49,6 +58,7 @@ struct Candidate {
   bool casts_late = false;
   /// A framing's factor goes to the framework, and not the lengths that it gives.
   bool hands_factor = false;
+  std::optional<Limits> clamp;
   Settling settling = Settling::none;
   Graying gray;
   /// What the method reads beyond the input: one value, or one for each channel.
@@ -69,7 +79,7 @@ struct Candidate {
 
   /// Tells apart those without an ending.
   [[nodiscard]] auto identity() const {
-    return std::tuple(scene, framing, method, first_method, cast, casts_late, hands_factor,
+    return std::tuple(scene, framing, method, first_method, cast, casts_late, hands_factor, clamp,
                       settling, gray, edge_fill);
   }
 };

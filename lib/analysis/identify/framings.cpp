@@ -243,6 +243,21 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     const SizeRules rules{.rounding = SizeRounding::floor, .multiple = multiple};
     heads.push_back({{step::Resize{SameSize{}, rules}}, oddness_of_multiple(multiple)});
   }
+  // Screens, and the frames of video data sets.
+  const Size twice{2 * lead.output.width, 2 * lead.output.height};
+  for (const Size size : {Size{320, 240},
+                          {340, 256},
+                          {640, 360},
+                          {640, 480},
+                          {800, 600},
+                          {1024, 512},
+                          {1024, 768},
+                          {1280, 720},
+                          {1920, 1080},
+                          twice}) {
+    if (size.width != size.height && static_cast<double>(size.height) >= least)
+      heads.push_back({{step::Resize{GivenSize{size}}}, 2.5});
+  }
   // A second resize that only rounds the sides leaves them near those of the first.
   const auto is_near = [&](std::int64_t edge) {
     return std::min(std::abs(edge - lead.output.width), std::abs(edge - lead.output.height)) <= 64;
@@ -258,6 +273,8 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     heads.push_back({{step::Resize{Bounds{square}, {SizeRounding::floor}}}, oddness + 1.3});
     heads.push_back({{step::Resize{ShortEdge{edge}}}, oddness + 0.5});
     heads.push_back({{step::Resize{ShortEdge{edge}, {SizeRounding::half_up}}}, oddness + 1.4});
+    if (oddness <= 2 && (edge % 100 == 0 || edge % 160 == 0))
+      heads.push_back({{step::Resize{GivenSize{{edge, 0}}, {SizeRounding::floor}}}, oddness + 1.5});
     if (is_whole || !lead.location) continue;
     heads.push_back({{step::Crop{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
     heads.push_back({{step::Pad{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});

@@ -159,10 +159,14 @@ std::optional<Factors> polished_scale(Trials& trials, Verifier& verifier) {
   return std::nullopt;
 }
 
-std::optional<Candidate> with_fitted_fill(Trials& trials) {
+std::optional<Candidate> with_fitted_fill(Trials& trials, const Budget& budget) {
+  const std::int64_t reserve = budget.left() - 250'000'000;
+  std::vector<Attempt> starts = trials.misses();
+  std::ranges::stable_sort(starts, {}, handicapped);
   FittedFill best;
   const Attempt* nearest = nullptr;
-  for (const Attempt& start : trials.misses()) {
+  for (const Attempt& start : starts) {
+    if (budget.left() < reserve) break;
     const Candidate& candidate = start.candidate;
     const Scene& scene = *candidate.scene;
     // A letterbox shows its colour outright, and the native variants are too many to fit each.

@@ -16,7 +16,7 @@ struct TunedMethods {
 std::optional<TunedMethods> fit_number(Trials& trials, const std::vector<const Method*>& methods);
 
 /// Of the misses with constant edges, the one that another `--fill` brings nearest, with that fill.
-std::optional<Candidate> with_fitted_fill(Trials& trials);
+std::optional<Candidate> with_fitted_fill(Trials& trials, const Budget& budget);
 
 /// Rounding to integers hides a factor's last digit from a fit. This tries the digits around
 /// those of the nearest misses by scale, and gives the factors that leave no error.

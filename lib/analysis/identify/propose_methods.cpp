@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "analysis/identify/clamp_fit.hpp"
 #include "analysis/identify/endings.hpp"
 #include "analysis/identify/number_fit.hpp"
 #include "analysis/identify/scale_fit.hpp"
@@ -26,6 +27,18 @@ bool could_be_scaled(const Scene& scene) {
     }
     return lowest < highest;
   });
+}
+
+/// A few of its outputs read most of a volume, which is too dear for a fit.
+bool is_spline(const Method* method) {
+  if (method == nullptr || method->framework == nullptr) return false;
+  constexpr auto libraries = std::to_array<std::string_view>({"scipy", "skimage", "itk", "nnunet"});
+  return std::ranges::count(libraries, method->framework->name) != 0 &&
+         method->family != Family::nearest && method->family != Family::linear;
+}
+
+bool overshoots(const Method& method) {
+  return method.family == Family::cubic || method.family == Family::lanczos;
 }
 
 }  // namespace
@@ -117,14 +130,43 @@ void Search::plan_settling(const Reading& reading, bool with_kin) {
   Candidate base = best.front().candidate;
   Methods methods = with_kin ? kin_of(base) : usual_;
   std::erase_if(methods, [&](const Method* method) {
-    const bool overshoots = method->family == Family::cubic || method->family == Family::lanczos;
-    return method->changes > 3 || !(is_near || overshoots) ||
+    return method->changes > 3 ||
            std::ranges::count(usual_, method->framework, &Method::framework) == 0;
   });
-  for (const Candidate::Settling settling : {truncated, clamped, rounded}) {
-    base.settling = settling;
-    if (!with_kin || settling == truncated) plan_methods(base, methods);
+  for (const bool clamps : {false, true}) {
+    Methods some;
+    std::ranges::copy_if(methods, std::back_inserter(some),
+                         [&](const Method* method) { return overshoots(*method) == clamps; });
+    if (clamps && !base.clamp) base.clamp = {0, 255};
+    for (const Candidate::Settling settling : {truncated, none, rounded}) {
+      base.settling = settling;
+      if ((is_near || clamps) && (!with_kin || settling == truncated)) plan_methods(base, some);
+    }
   }
+}
+
+/// The ends of a clamp and the method are each found better once the other is near.
+void Search::plan_clamps(int rounds) {
+  const std::vector<Attempt> best = trials_.leaders([](const Candidate& one) {
+    return one.has_one_resize() && one.settling == Candidate::Settling::none &&
+           !is_spline(one.method);
+  });
+  if (best.empty()) return;
+  Candidates clamped = with_fitted_clamps(trials_, best.front(), budget_);
+  // One that is further off than the clamp that leads has the wrong order.
+  std::erase_if(clamped, [&](const Candidate& one) {
+    return trials_.miss_of(one) > best.front().residual.rms;
+  });
+  // Other methods only come near a spline's ends.
+  Methods splines;
+  std::ranges::copy_if(usual_, std::back_inserter(splines), is_spline);
+  for (const Candidate& one : clamped) {
+    queue_.add([one] { return Candidates{one}; });
+    plan_methods(one, usual_);
+    plan_methods(with_round_ends(one), splines);
+  }
+  if (!clamped.empty() && rounds > 1)
+    plan(queue_.rank() + 1e-3, [this, rounds] { plan_clamps(rounds - 1); });
 }
 
 void Search::plan_kin() {
@@ -242,7 +284,7 @@ void Search::plan_factors(const Scene& scene, bool fits) {
     if (has_levels)
       plan_against(best.front().levels.undone(Tensor(output), scene.axis_of('C')).view());
     // Levels can stand in for a factor among a few pixels, or only undo a framework's own range.
-    if (!has_levels || is_small()) plan_against(output);
+    if (!has_levels || is_small() || !is_float(output.dtype)) plan_against(output);
   });
   if (!is_small() || is_float(lead.output.dtype) || found()) return;
   plan(queue_.rank() + 1e-3, [this, &scene] {

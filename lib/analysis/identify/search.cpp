@@ -35,10 +35,12 @@ enum class Turn : std::uint8_t {
   edge_factors,
   round_factors,
   settling,
+  clamps,
   readers,
   two_resizes,
   kin,
   factors,
+  clamps_again,
   settling_of_kin,
   fills,
   numbers,
@@ -254,13 +256,18 @@ void Search::run() {
   }
   // On a few pixels, two common resizes may pass for a rare one.
   plan(rank_of(is_small() ? Turn::the_rest : Turn::two_resizes), [this] { plan_two_resizes(); });
+  // A few pixels leave a clamp's ends free to make up for the method.
+  if (readings_.front().lead().output.size() >= 1500) {
+    for (const Turn turn : {Turn::clamps, Turn::clamps_again})
+      plan(rank_of(turn), [this] { plan_clamps(3); });
+  }
   plan(rank_of(Turn::kin), [this] { plan_kin(); });
   plan(rank_of(Turn::settling_of_kin), [this] {
     if (const auto base = leader()) plan_settling(*base->scene->reading, true);
   });
   plan(rank_of(Turn::factors), [this] { plan_factors(); });
   plan(rank_of(Turn::fills), [this] {
-    if (const auto base = with_fitted_fill(trials_)) plan_methods(*base, kin_of(*base));
+    if (const auto base = with_fitted_fill(trials_, budget_)) plan_methods(*base, kin_of(*base));
   });
   plan(rank_of(Turn::numbers), [this] { plan_number(is_small() ? 2 : 1); });
   plan(rank_of(Turn::the_rest), [this] { plan_the_rest(); });

@@ -57,7 +57,7 @@ double handicapped(const Attempt& attempt) {
   for (const Method* method : {candidate.method, candidate.first_method}) {
     if (method != nullptr) oddness += 2 + (2 * method->changes) + (method->is_usual ? 0 : 12);
   }
-  if (candidate.settling != Candidate::Settling::none) oddness += 10;
+  if (candidate.clamp || candidate.settling != Candidate::Settling::none) oddness += 10;
   if (candidate.first_method != nullptr) oddness += 30;
   if (!candidate.scene->reading->reader.empty()) oddness += 10;
   return attempt.residual.rms / candidate.scene->spread * (1 + (0.01 * oddness));
@@ -270,6 +270,11 @@ void Trials::forget_misses(const Reading& reading) {
   std::erase_if(misses_,
                 [&](const Attempt& miss) { return miss.candidate.scene->reading == &reading; });
   nearest_ = {};
+}
+
+double Trials::miss_of(const Candidate& candidate) {
+  const auto recipe = recipe_of(candidate);
+  return recipe ? closer_look(*candidate.scene, *recipe).residual.rms : HUGE_VAL;
 }
 
 std::vector<double> Trials::errors_of(const Candidate& candidate) {

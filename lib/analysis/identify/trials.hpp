@@ -51,6 +51,8 @@ class Trials {
   [[nodiscard]] const Example* dissenter_in(const Reading& reading) const;
   /// They will lead no further search, and be no answer.
   void forget_misses(const Reading& reading);
+  /// How far a candidate is off after any levels, as `leaders` measures it.
+  double miss_of(const Candidate& candidate);
   /// A candidate's result less the output, on some pixels of the lead. Empty if it is refused.
   std::vector<double> errors_of(const Candidate& candidate);
 

@@ -70,7 +70,8 @@ class WindowList {
 
   /// `first` is where the window starts in the picture.
   void add_at(Corner first, Size size, Size picture, double oddness) {
-    if (size.width < 1 || size.height < 1) return;
+    if (size.width < 1 || size.height < 1 || (size == picture && first.x == 0 && first.y == 0))
+      return;
     oddness += 2 + oddness_of_offset(first.x) + oddness_of_offset(first.y);
     const std::vector<std::int64_t> border{-first.x, -first.y, first.x + size.width - picture.width,
                                            first.y + size.height - picture.height};
