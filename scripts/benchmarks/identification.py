@@ -33,6 +33,7 @@ FURTHER = "3"
 # The modules of `pipelines`. The search was not tuned on the second group.
 GROUPS = {
     "tuning": ["classic", "assorted", "recognition", "generation", "perception", "synthesis"],
+    "held-out": ["discriminative", "multimodal", "applied"],
 }
 
 

@@ -115,6 +115,8 @@ std::optional<double> plateau_of(const Attempt& attempt, double sign) {
 std::vector<Candidate> with_fitted_clamps(Trials& trials, const Attempt& start,
                                           const Budget& budget) {
   const Scene& scene = *start.candidate.scene;
+  // A clamp beyond all samples would make anything flat.
+  if (!(standard_deviation(scene.more.values.view()) > 0)) return {};
   // An end that few samples reach may lie outside the excerpt, where the rest fits already.
   const bool fits = start.residual.rms < 2e-3 * scene.spread && start.levels.lines.size() == 1;
   const std::optional<double> lowest = fits ? plateau_of(start, -1) : std::nullopt;
