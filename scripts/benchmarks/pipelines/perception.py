@@ -144,7 +144,7 @@ def rf_detr(path: Path) -> Any:
 @listed
 def d_fine_onnx(path: Path) -> Any:
     image = rgb(path)
-    image = image.resize(fitted(*image.size, 640), Image.Resampling.BILINEAR)
+    image = image.resize(fitted(image.width, image.height, 640), Image.Resampling.BILINEAR)
     return v1.ToTensor()(framed(np.asarray(image), 640, 640, 0))[None]
 
 
@@ -167,7 +167,7 @@ def kazuto_deeplab(path: Path) -> Any:
 @listed
 def bonlime_keras_deeplab(path: Path) -> Any:
     image = Image.open(path)
-    width, height = fitted(*image.size, 512)
+    width, height = fitted(image.width, image.height, 512)
     x = np.asarray(image.resize((width, height))) / 127.5 - 1
     return np.pad(x, ((0, 512 - height), (0, 512 - width), (0, 0)))[None]
 
@@ -175,7 +175,7 @@ def bonlime_keras_deeplab(path: Path) -> Any:
 @listed
 def bubbliiiing_unet(path: Path) -> Any:
     image = rgb(path)
-    x = np.asarray(image.resize(fitted(*image.size, 512), BICUBIC))
+    x = np.asarray(image.resize(fitted(image.width, image.height, 512), BICUBIC))
     return chw(floats(framed(x, 512, 512, 128)) / 255)[None]
 
 
