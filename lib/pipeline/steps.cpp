@@ -39,7 +39,8 @@ std::vector<std::int64_t> four_sides(std::vector<std::int64_t> border) {
 void check_luma(const Request& group) {
   if (group.color != Color::gray) fail("--luma needs --color gray");
   const auto [least, most] = std::ranges::minmax(group.luma);
-  if (group.luma.size() != 3 || !(least >= 0 && most > 0 && most < 1e30))
+  const bool are_parts = least >= 0 && most > 0 && most < 1e30;
+  if (group.luma.size() != 3 || !are_parts)
     fail("--luma needs the parts of red, green and blue, such as 1,1,1; none may be negative");
 }
 

@@ -92,7 +92,7 @@ std::vector<RuleText> guess_scalings(std::span<const SizeEstimate> estimates, do
     most = std::max(most, (to.width + to.height) / (from.width + from.height));
   for (const int digits : {1, 2}) {
     const double factor = significant(most, digits);
-    if (factor == 1 || !(factor > 1e-3 && factor < largest_target)) continue;
+    if (factor == 1 || !(factor > 1e-3) || factor >= largest_target) continue;
     add_with_limits({concat("scaled,to=", factor), 1.0 + (3 * digits)}, 0);
   }
   return rules;

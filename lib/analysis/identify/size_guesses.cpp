@@ -382,6 +382,7 @@ const std::vector<std::string>& usual_buckets() {
   // Each list of widths, reversed, is that of the heights.
   const auto mirrored = [](const std::vector<int>& widths) {
     std::vector<std::string> sizes;
+    sizes.reserve(widths.size());
     for (std::size_t k = 0; k < widths.size(); ++k)
       sizes.push_back(concat(widths[k], "x", widths[widths.size() - 1 - k]));
     return join(sizes, ":");
