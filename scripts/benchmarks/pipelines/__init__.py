@@ -30,6 +30,8 @@ TENSOR = [v1.ToTensor(), v1.Normalize(MEAN, STD)]
 
 
 def listed(function: Pipeline) -> Pipeline:
+    if any(function.__name__ in names for names in PIPELINES.values()):
+        raise ValueError(f"{function.__name__} is listed twice")
     PIPELINES.setdefault(function.__module__, {})[function.__name__] = function
     return function
 

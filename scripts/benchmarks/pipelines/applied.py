@@ -293,11 +293,6 @@ def saliency_attentive_model(path: Path) -> Any:
     return chw(in_centre(x, 240, 320) - CAFFE_MEAN)[None]
 
 
-@listed
-def birefnet(path: Path) -> Any:
-    return v1.Compose([v1.Resize((1024, 1024)), *TENSOR])(rgb(path))[None]
-
-
 # Deployment samples
 
 

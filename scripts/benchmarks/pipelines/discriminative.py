@@ -352,7 +352,7 @@ def dinov2_salad(path: Path) -> Any:
 
 
 @listed
-def volume_for_swin_unetr(path: Path) -> Any:
+def volume_for_swin_unetr_by_scipy(path: Path) -> Any:
     # SciPy stands in for MONAI's Spacing, on a scan with voxels of 3 x 0.76 x 0.76 mm.
     x = np.load(path)
     step = np.array([2, 1.5, 1.5]) / [3, 0.76, 0.76]

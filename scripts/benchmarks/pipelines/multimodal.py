@@ -140,11 +140,6 @@ def deepdanbooru(path: Path) -> Any:
     return x[None] / 255
 
 
-@listed
-def recognize_anything(path: Path) -> Any:
-    return batch(rgb(path), v1.Resize((384, 384)), *TENSOR)
-
-
 # Diffusion and GAN editing
 
 
@@ -279,11 +274,6 @@ def ddcolor(path: Path) -> Any:
 
 
 @listed
-def birefnet(path: Path) -> Any:
-    return batch(rgb(path), v1.Resize((1024, 1024)), *TENSOR)
-
-
-@listed
 def robust_video_matting(path: Path) -> Any:
     return batch(rgb(path), v1.ToTensor())[None]
 
@@ -309,12 +299,6 @@ def slowfast_demo(path: Path) -> Any:
 @listed
 def temporal_shift_module(path: Path) -> Any:
     return batch(rgb(path), v1.Resize(256), v1.CenterCrop(224), *TENSOR)
-
-
-@listed
-def cotracker(path: Path) -> Any:
-    x = torch.from_numpy(chw(floats(rgb(path))))[None]
-    return functional.interpolate(x, (384, 512), mode="bilinear", align_corners=True)[None]
 
 
 @listed
