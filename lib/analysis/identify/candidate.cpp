@@ -16,6 +16,9 @@ double habit_for(const step::Any& any, const Framing& framing, const Method& met
     const std::string& name = rule.rule.name();
     if (name == "thumbnail")
       return method.profile.find("reducing_gap") != std::string::npos ? 1.0 : 0.0;
+    // TensorFlow's users work out sizes in its tensors.
+    if (name == "scaled")
+      return library.starts_with("tf") && rule.rule.word("form") == "float32" ? 2.0 : 0.0;
     return name.starts_with("tf_") && library.starts_with("tf") ? 1.0 : 0.0;
   };
   return std::visit(

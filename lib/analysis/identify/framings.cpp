@@ -239,7 +239,7 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     if (factor * shorter >= least && factor * longer <= 8 * least)
       heads.push_back({{step::Resize{Factors{{factor}}, {SizeRounding::floor}}}, 2});
   }
-  for (const std::int64_t multiple : {64, 32, 16, 8}) {
+  for (const std::int64_t multiple : {32, 8, 64, 16}) {
     const SizeRules rules{.rounding = SizeRounding::floor, .multiple = multiple};
     heads.push_back({{step::Resize{SameSize{}, rules}}, oddness_of_multiple(multiple)});
   }
@@ -272,7 +272,7 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     heads.push_back({{step::Resize{Bounds{square}}}, oddness + 1});
     heads.push_back({{step::Resize{Bounds{square}, {SizeRounding::floor}}}, oddness + 1.3});
     heads.push_back({{step::Resize{ShortEdge{edge}}}, oddness + 0.5});
-    heads.push_back({{step::Resize{ShortEdge{edge}, {SizeRounding::half_up}}}, oddness + 1.4});
+    heads.push_back({{step::Resize{ShortEdge{edge}, {SizeRounding::half_up}}}, oddness + 0.7});
     if (oddness <= 2 && (edge % 100 == 0 || edge % 160 == 0))
       heads.push_back({{step::Resize{GivenSize{{edge, 0}}, {SizeRounding::floor}}}, oddness + 1.5});
     if (is_whole || !lead.location) continue;

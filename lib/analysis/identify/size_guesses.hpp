@@ -18,9 +18,9 @@ double oddness_of_size(Size size);
 /// Whole numbers beside an estimate, and the round ones within `slack` of it.
 std::vector<std::int64_t> lengths_near(double estimate, double slack);
 
-/// What sides are made multiples of. Where several fit, the larger is less likely to by chance.
+/// What sides are made multiples of. The commonest come first.
 inline constexpr auto usual_multiples =
-    std::to_array<std::int64_t>({64, 32, 28, 16, 14, 8, 4, 2, 3, 128});
+    std::to_array<std::int64_t>({32, 8, 64, 16, 28, 14, 4, 2, 3, 128});
 double oddness_of_multiple(std::int64_t multiple);
 
 /// A resize of one pair, whose result is known to within `slack` on each side.
