@@ -22,8 +22,10 @@ constexpr std::size_t most_rivals = 40;
 bool go_together(const step::Resize& resize, const step::Any& window) {
   const auto* bounds = std::get_if<Bounds>(&resize.geometry);
   const auto* given = std::get_if<GivenSize>(&resize.geometry);
-  const bool covers =
-      std::holds_alternative<ShortEdge>(resize.geometry) || (bounds != nullptr && bounds->covers);
+  const auto* ruled = std::get_if<Ruled>(&resize.geometry);
+  const bool covers = std::holds_alternative<ShortEdge>(resize.geometry) ||
+                      (bounds != nullptr && bounds->covers) ||
+                      (ruled != nullptr && ruled->rule.rule.text().starts_with("scaled,by=short"));
   if (const auto* crop = std::get_if<step::Crop>(&window))
     return crop->rule || covers ||
            (given != nullptr && given->size.width != 0 && given->size.height != 0);
