@@ -137,10 +137,11 @@ std::size_t parse_choice(std::string_view what, std::string_view word,
   const auto same_letter = [](unsigned char a, unsigned char b) {
     return std::tolower(a) == std::tolower(b);
   };
+  const std::string_view bare = trimmed(word);
   for (std::size_t position = 0; position < choices.size(); ++position) {
-    if (std::ranges::equal(choices[position], trimmed(word), same_letter)) return position;
+    if (std::ranges::equal(choices[position], bare, same_letter)) return position;
   }
-  if (const auto position = find_meaning(trimmed(word), choices)) return *position;
+  if (const auto position = find_meaning(bare, choices)) return *position;
   fail(unknown_word(what, word, choices));
 }
 

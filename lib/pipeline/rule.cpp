@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <stdexcept>
 
 namespace halfpixel {
@@ -79,10 +80,15 @@ constexpr auto kinds = std::to_array<KeyKind>({
 
 /// Null for a key that takes only its own words.
 const KeyKind* kind_of(Text key) {
-  const auto* const found = std::ranges::find_if(kinds, [&](const KeyKind& kind) {
-    return std::ranges::count(split(kind.keys, ','), key) != 0;
-  });
-  return found == kinds.end() ? nullptr : found;
+  static const auto by_key = [] {
+    std::map<Text, const KeyKind*> all;
+    for (const KeyKind& kind : kinds) {
+      for (const Text one : split(kind.keys, ',')) all.emplace(one, &kind);
+    }
+    return all;
+  }();
+  const auto found = by_key.find(key);
+  return found == by_key.end() ? nullptr : found->second;
 }
 
 std::string spelled(const RuleKey& key, Text value) {
