@@ -315,6 +315,14 @@ def test_a_side_that_is_passed_on_as_a_factor(halfpixel, rule, factor_for):
     assert halfpixel.json("identify", "in", "out")["matches"][0]["args"][3].startswith(rule)
 
 
+@pytest.mark.parametrize("factor", ["0.237", "0.23712"])
+def test_an_odd_factor_on_a_large_photo(halfpixel, factor):
+    photo(480, 270).resize((1920, 1080)).save("x.jpg", quality=92)
+    flags = ["--like", "torch:bilinear", "--scale", factor, "--cast", "float32"]
+    halfpixel("resize", "x.jpg", "-o", "y.npy", *flags)
+    assert halfpixel.json("identify", "x.jpg", "y.npy")["matches"][0]["args"] == flags
+
+
 @pytest.mark.parametrize("factor", [128 / 150, 0.7234])
 def test_one_size_does_not_settle_a_factor(halfpixel, factor):
     write_scaled_pairs(halfpixel, "opencv:linear", lambda *_: factor, SIZES[:1])

@@ -177,9 +177,12 @@ void Search::plan_kin() {
     plan_methods({plain, plain->whole_fit()}, methods_);
   if (!base) return;
   plan_methods(*base, kin_of(*base));
-  const double rank = queue_.rank();
-  queue_.add(rank + 0.1, [this] { return neighbours(*leader()->scene->reading); });
-  plan(rank + 0.2, [this] {
+}
+
+void Search::plan_kin_again() {
+  if (!leader()) return;
+  queue_.add([this] { return neighbours(*leader()->scene->reading); });
+  plan(queue_.rank() + 0.1, [this] {
     if (const Candidate best = leader().value(); best.method != nullptr)
       plan_methods(best, kin_of(best));
   });

@@ -40,6 +40,7 @@ enum class Turn : std::uint8_t {
   two_resizes,
   kin,
   factors,
+  kin_again,
   clamps_again,
   settling_of_kin,
   fills,
@@ -262,6 +263,9 @@ void Search::run() {
       plan(rank_of(turn), [this] { plan_clamps(3); });
   }
   plan(rank_of(Turn::kin), [this] { plan_kin(); });
+  // On a large input this would leave the factors no work.
+  plan(is_small() ? rank_of(Turn::kin) + 0.1 : rank_of(Turn::kin_again),
+       [this] { plan_kin_again(); });
   plan(rank_of(Turn::settling_of_kin), [this] {
     if (const auto base = leader()) plan_settling(*base->scene->reading, true);
   });

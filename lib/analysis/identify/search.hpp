@@ -61,6 +61,7 @@ class Search {
   void plan_settling(const Reading& reading, bool with_kin);
   void plan_clamps(int rounds);
   void plan_kin();
+  void plan_kin_again();
   void plan_the_rest();
   [[nodiscard]] const Scene* plain_scene() const;
   void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);
