@@ -14,19 +14,32 @@ namespace halfpixel::diagnosis {
 
 namespace {
 
-/// Whether one factor for each axis could give every pair its lengths.
-bool could_be_scaled(const Scene& scene) {
-  return std::ranges::all_of(scene.resized_axes, [&](int axis) {
-    double lowest = 0;
-    double highest = HUGE_VAL;
-    for (const Example& example : scene.reading->examples) {
+/// Whether one factor could give every pair its lengths on these axes.
+bool share_a_factor(const Scene& scene, std::span<const int> axes) {
+  double lowest = 0;
+  double highest = HUGE_VAL;
+  for (const Example& example : scene.reading->examples) {
+    for (const int axis : axes) {
       const auto from = static_cast<double>(example.input.shape[axis]);
       const auto to = static_cast<double>(scene.output_of(example).shape[axis]);
       lowest = std::max(lowest, (to - 1) / from);
       highest = std::min(highest, (to + 1) / from);
     }
-    return lowest < highest;
-  });
+  }
+  return lowest < highest;
+}
+
+/// With a factor for each axis.
+bool could_be_scaled(const Scene& scene) {
+  return std::ranges::all_of(scene.resized_axes,
+                             [&](const int& axis) { return share_a_factor(scene, {&axis, 1}); });
+}
+
+/// A factor moves samples by less than a pixel of the output.
+bool is_near_a_factor(const Candidate& leader) {
+  const Fit* whole = leader.scene->whole_fit();
+  return whole == nullptr ? !leader.scene->is_picture() || leader.fit->distance > 0.1
+                          : whole->distance < 1.5;
 }
 
 /// A few of its outputs read most of a volume, which is too dear for a fit.
@@ -242,7 +255,7 @@ void Search::plan_spacings() {
   }
 }
 
-/// On a large input these are cheap beside the rare methods, which come before any other factor.
+/// On a large input these are cheap beside the rare methods.
 void Search::plan_round_factors(const Reading& reading) {
   const std::optional<Candidate> base = leader(&reading);
   if (!base || is_small() || !could_be_scaled(*base->scene)) return;
@@ -252,10 +265,15 @@ void Search::plan_round_factors(const Reading& reading) {
     plan_resize(scene, {geometry}, usual_);
 }
 
+/// Any one factor for all axes, before the other readers and the rare methods use up the work.
+void Search::plan_usual_factors() {
+  const std::optional<Candidate> base = leader();
+  if (base && !is_small() && share_a_factor(*base->scene, base->scene->resized_axes) &&
+      is_near_a_factor(*base))
+    plan_factors(*base->scene, true, usual_);
+}
+
 void Search::plan_factors(const Scene& scene, bool fits) {
-  const Example& lead = scene.lead();
-  const View output = scene.output_of(lead);
-  if (scene.spreads_gray || !could_be_scaled(scene)) return;
   Methods methods = methods_;
   if (!is_small()) {
     const std::optional<Candidate> base = leader(scene.reading);
@@ -263,6 +281,13 @@ void Search::plan_factors(const Scene& scene, bool fits) {
     if (!scene.reading->is_small())
       std::erase_if(methods, [](const Method* method) { return method->changes > 2; });
   }
+  plan_factors(scene, fits, methods);
+}
+
+void Search::plan_factors(const Scene& scene, bool fits, const Methods& methods) {
+  const Example& lead = scene.lead();
+  const View output = scene.output_of(lead);
+  if (scene.spreads_gray || !could_be_scaled(scene)) return;
   // A fit plans each method some hundred times.
   std::int64_t lengths = 0;
   for (const int axis : scene.resized_axes)
@@ -302,11 +327,7 @@ void Search::plan_factors() {
   const Scene* plain = plain_scene();
   if (plain != nullptr && (is_small() || !base)) plan_factors(*plain, true);
   if (!base || (is_small() && base->scene == plain)) return;
-  // A factor moves samples by less than a pixel of the output.
-  const Fit* whole = base->scene->whole_fit();
-  if (whole == nullptr ? !base->scene->is_picture() || base->fit->distance > 0.1
-                       : whole->distance < 1.5)
-    plan_factors(*base->scene, true);
+  if (is_near_a_factor(*base)) plan_factors(*base->scene, true);
 }
 
 /// A number such as a cubic's coefficient may have any value. The nearest miss tells which, and a

@@ -193,8 +193,6 @@ class ScaleFit {
     for (std::size_t k = 0; k < axes_.size(); ++k) longest = from(k) > from(longest) ? k : longest;
     std::set<double> factors = round_factors(longest);
     factors.insert(significant(ratio(longest), 2));
-    // A long axis tells a third digit, whether its length was rounded or truncated.
-    if (from(longest) > 500) factors.insert(significant(ratio(longest) + (0.25 / from(longest)), 3));
     for (std::size_t k = 0; k < axes_.size(); ++k)
       std::erase_if(factors, [&](double factor) { return !suits(factor, k); });
     return factors;

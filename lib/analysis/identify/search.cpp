@@ -35,6 +35,7 @@ enum class Turn : std::uint8_t {
   edge_factors,
   round_factors,
   settling,
+  usual_factors,
   clamps,
   readers,
   two_resizes,
@@ -269,6 +270,7 @@ void Search::run() {
   plan(rank_of(Turn::settling_of_kin), [this] {
     if (const auto base = leader()) plan_settling(*base->scene->reading, true);
   });
+  plan(rank_of(Turn::usual_factors), [this] { plan_usual_factors(); });
   plan(rank_of(Turn::factors), [this] { plan_factors(); });
   plan(rank_of(Turn::fills), [this] {
     if (const auto base = with_fitted_fill(trials_, budget_)) plan_methods(*base, kin_of(*base));

@@ -67,7 +67,9 @@ class Search {
   void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);
   void plan_spacings();
   void plan_round_factors(const Reading& reading);
+  void plan_usual_factors();
   void plan_factors(const Scene& scene, bool fits);
+  void plan_factors(const Scene& scene, bool fits, const Methods& methods);
   void plan_factors();
   void plan_number(int rounds);
 
