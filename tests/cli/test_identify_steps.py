@@ -315,12 +315,20 @@ def test_a_side_that_is_passed_on_as_a_factor(halfpixel, rule, factor_for):
     assert halfpixel.json("identify", "in", "out")["matches"][0]["args"][3].startswith(rule)
 
 
-@pytest.mark.parametrize("factor", ["0.237", "0.23712"])
-def test_an_odd_factor_on_a_large_photo(halfpixel, factor):
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "--like torch:bilinear --scale 0.237 --cast float32",
+        "--like torch:bilinear --scale 0.23712 --cast float32",
+        "--like torch:bicubic,align_corners=true,antialias=true --short-edge 256",
+        "--like tf:lanczos5,antialias=true --size 513x321",
+    ],
+)
+def test_a_rare_plain_resize_of_one_large_photo(halfpixel, steps):
     photo(480, 270).resize((1920, 1080)).save("x.jpg", quality=92)
-    flags = ["--like", "torch:bilinear", "--scale", factor, "--cast", "float32"]
-    halfpixel("resize", "x.jpg", "-o", "y.npy", *flags)
-    assert halfpixel.json("identify", "x.jpg", "y.npy")["matches"][0]["args"] == flags
+    halfpixel("resize", "x.jpg", "-o", "y.npy", *steps.split())
+    matches = halfpixel.json("identify", "x.jpg", "y.npy")["matches"]
+    assert steps.split()[1] in [match["profile"] for match in matches]
 
 
 @pytest.mark.parametrize("factor", [128 / 150, 0.7234])

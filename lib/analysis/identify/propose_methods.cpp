@@ -201,6 +201,24 @@ void Search::plan_kin_again() {
   });
 }
 
+/// Crops and pads by a pixel can lead the search away from a plain resize by a rare method.
+void Search::plan_rare_methods() {
+  const std::vector<Attempt> best = trials_.leaders([](const Candidate& one) {
+    return one.fit == one.scene->whole_fit() && one.method != nullptr && !one.clamp &&
+           one.settling == Candidate::Settling::none;
+  });
+  if (best.empty() || best.front().candidate.fit->distance > 1) return;
+  const Candidate& base = best.front().candidate;
+  // A few at a time, so that the plainer ones also get their casts before the work runs out.
+  constexpr std::size_t each = 100;
+  for (const Methods& methods : {kin_of(base), methods_}) {
+    for (std::size_t first = 0; first < methods.size(); first += each) {
+      const auto some = std::span(methods).subspan(first, std::min(each, methods.size() - first));
+      plan_methods(base, {some.begin(), some.end()});
+    }
+  }
+}
+
 void Search::plan_the_rest() {
   // Hardly anything is found this late.
   constexpr std::int64_t last_work = 300'000'000;

@@ -13,8 +13,9 @@
 namespace halfpixel::diagnosis {
 namespace {
 
-/// In the units of `Budget`: for the first match, and then for its ties.
+/// In the units of `Budget`: for the first match, for a plain resize if that ran out, and for ties.
 constexpr std::int64_t search_work = 2'000'000'000;
+constexpr std::int64_t rare_work = 1'600'000'000;
 constexpr std::int64_t tie_work = 700'000'000;
 /// So that no one proposer starves the later ones, where each candidate is dear.
 constexpr std::int64_t turn_work = 350'000'000;
@@ -283,6 +284,12 @@ void Search::run() {
     if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
   };
   queue_.run([this] { return found(); }, add_siblings);
+  if (!found() && named_.empty() && budget_.ran_out()) {
+    queue_.drop_from(0);
+    budget_.allow(rare_work);
+    plan_rare_methods();
+    queue_.run([this] { return found(); }, add_siblings);
+  }
   if (!found()) return;
   plan_ties();
   queue_.run([] { return false; }, [] {});

@@ -62,6 +62,7 @@ class Search {
   void plan_clamps(int rounds);
   void plan_kin();
   void plan_kin_again();
+  void plan_rare_methods();
   void plan_the_rest();
   [[nodiscard]] const Scene* plain_scene() const;
   void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);

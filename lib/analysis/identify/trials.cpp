@@ -129,7 +129,7 @@ Trials::Outcome Trials::outcome_of(const Candidate& candidate) {
   const Key key{&scene, fingerprint(*recipe)};
   const Glance& glance = glances_.get(key, [&] { return glance_at(scene, *recipe, scene.few); });
   Outcome outcome{{candidate, glance.levels.value_or(Levels{}), recipe->output.dtype,
-                   glance.residual, reads_fill(candidate.method, *recipe)},
+                   glance.residual, reads_fill(candidate.method, *recipe), is_ponderous(*recipe)},
                   key};
   if (!(glance.may_match || glance.normalizes) || !is_answer(candidate)) return outcome;
   const Glance& closer =
@@ -202,10 +202,11 @@ bool Trials::came_near(const Candidate& candidate) const {
   return error->second <= (3 * least) + (0.01 * candidate.scene->spread);
 }
 
-std::vector<Attempt> Trials::best_misses(std::size_t count, const Wanted& wanted) const {
+std::vector<Attempt> Trials::best_misses(std::size_t count,
+                                         const std::function<bool(const Attempt&)>& wanted) const {
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t k = 0; k < misses_.size(); ++k) {
-    if (wanted(misses_[k].candidate)) order.emplace_back(handicapped(misses_[k]), k);
+    if (wanted(misses_[k])) order.emplace_back(handicapped(misses_[k]), k);
   }
   std::ranges::sort(order);
   std::vector<Attempt> best;
@@ -222,7 +223,8 @@ std::vector<Attempt> Trials::best_misses(std::size_t count, const Wanted& wanted
 }
 
 std::vector<Attempt> Trials::leaders(const Wanted& wanted) {
-  std::vector<Attempt> best = best_misses(8, wanted);
+  std::vector<Attempt> best =
+      best_misses(8, [&](const Attempt& one) { return wanted(one.candidate); });
   for_each_index(best.size(), threads_, [&](std::size_t k) {
     const Glance& closer =
         closer_look(*best[k].candidate.scene, recipe_of(best[k].candidate).value());
@@ -236,8 +238,9 @@ std::vector<Attempt> Trials::leaders(const Wanted& wanted) {
 std::vector<Attempt> Trials::nearest() {
   if (nearest_.second == misses_.size()) return nearest_.first;
   const bool is_small = !misses_.empty() && misses_.front().candidate.scene->reading->is_small();
-  std::vector<Attempt> best =
-      best_misses(is_small ? 24 : 10, [&](const Candidate& one) { return is_answer(one); });
+  std::vector<Attempt> best = best_misses(is_small ? 24 : 10, [&](const Attempt& one) {
+    return is_answer(one.candidate) && !one.is_ponderous;
+  });
   for_each_index(best.size(), threads_, [&](std::size_t k) {
     const Candidate start = best[k].candidate;
     const Recipe recipe = recipe_of(start).value();

@@ -18,6 +18,7 @@ struct Attempt {
   Residual residual{HUGE_VAL, HUGE_VAL};
   /// Its result may depend on `--fill`.
   bool reads_fill = false;
+  bool is_ponderous = false;
 };
 
 class Trials {
@@ -82,7 +83,8 @@ class Trials {
   Outcome outcome_of(const Candidate& candidate);
   void record(Outcome outcome);
   /// The `count` best misses that `wanted` takes, by their first excerpt.
-  [[nodiscard]] std::vector<Attempt> best_misses(std::size_t count, const Wanted& wanted) const;
+  [[nodiscard]] std::vector<Attempt> best_misses(
+      std::size_t count, const std::function<bool(const Attempt&)>& wanted) const;
 
   Verifier& verifier_;
   std::vector<const Framework*> chosen_;

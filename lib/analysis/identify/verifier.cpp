@@ -37,12 +37,6 @@ std::int64_t running_work(const Plan& plan) {
   return planning_work(recipe) + (elements * (1 + (20 * slow_steps)));
 }
 
-/// It holds a large input whole in float64, several times over, which only an answer is worth.
-bool is_ponderous(const Recipe& recipe) {
-  return element_count(recipe.input.shape) > 2 * most_for_small_input &&
-         (has_step<SplinePrefilter>(recipe) || has_step<Clip>(recipe));
-}
-
 /// In the units of `Budget`, for each element that the reference reads.
 constexpr std::int64_t excerpt_work = 12;
 
@@ -70,6 +64,11 @@ Picks spread_picks(const Recipe& recipe) {
 }
 
 }  // namespace
+
+bool is_ponderous(const Recipe& recipe) {
+  return element_count(recipe.input.shape) > 2 * most_for_small_input &&
+         (has_step<SplinePrefilter>(recipe) || has_step<Clip>(recipe));
+}
 
 std::optional<Recipe> Verifier::recipe_of(const Request& request, const View& input) {
   try {

@@ -9,6 +9,9 @@
 
 namespace halfpixel::diagnosis {
 
+/// It holds a large input whole in float64, several times over, which only an answer is worth.
+bool is_ponderous(const Recipe& recipe);
+
 /// Recipes that compute the same are run once.
 class Verifier {
  public:
