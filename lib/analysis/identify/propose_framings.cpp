@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "analysis/identify/search.hpp"
@@ -176,6 +177,22 @@ Search::Candidates Search::other_grays(const Reading& reading) {
       if (like.empty() || base.gray.luma == Graying{}.luma) plan_methods(base, usual_);
     }
   });
+  return candidates;
+}
+
+/// Readers differ so little that only the right method tells them apart.
+Search::Candidates Search::other_readings() {
+  Candidates candidates;
+  for (const Attempt& attempt : trials_.leaders(&Candidate::has_one_resize)) {
+    const Candidate& best = attempt.candidate;
+    for (const Scene& scene : scenes_ | std::views::join) {
+      const auto fit = std::ranges::find(*scene.fits, best.fit->signature, &Fit::signature);
+      if (!scene.is_picture() || !scene.is_like(*best.scene) || fit == scene.fits->end()) continue;
+      Candidate moved = best;
+      moved.scene = &scene;
+      add_in(&*fit, moved, candidates);
+    }
+  }
   return candidates;
 }
 

@@ -42,10 +42,8 @@ void Search::plan_two_resizes() {
       sketch_two_resizes(scene, fits, own_work, budget_, options_.threads);
   // The nearest single resize may have made up for the other with another reader's errors.
   std::vector<const Scene*> scenes{&scene};
-  const auto twin = std::ranges::find_if(scenes_.front(), [&](const Scene& other) {
-    return std::tie(other.layout, other.out_layout, other.color) ==
-           std::tie(scene.layout, scene.out_layout, scene.color);
-  });
+  const auto twin = std::ranges::find_if(scenes_.front(),
+                                         [&](const Scene& other) { return other.is_like(scene); });
   if (!scene.reading->reader.empty() && twin != scenes_.front().end()) scenes.push_back(&*twin);
   for (const Scene* one : scenes)
     queue_.add([candidates = candidates_for({one}, sketches)] { return candidates; });

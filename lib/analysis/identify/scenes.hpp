@@ -50,6 +50,10 @@ struct Scene {
   [[nodiscard]] bool is_picture() const {
     return resized_axes.size() == 2 && axis_of('H') != no_axis;
   }
+  /// Whether it has the same axes and colours, in whatever reading.
+  [[nodiscard]] bool is_like(const Scene& other) const {
+    return layout == other.layout && out_layout == other.out_layout && color == other.color;
+  }
   [[nodiscard]] const Example& lead() const { return reading->lead(); }
   /// The output with its axes in the input's order, and before the `turns`.
   [[nodiscard]] View output_of(const Example& example) const;

@@ -283,13 +283,20 @@ void Search::run() {
     const Candidates siblings = siblings_of(trials_.take_near_hits());
     if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
   };
-  queue_.run([this] { return found(); }, add_siblings);
-  if (!found() && named_.empty() && budget_.ran_out()) {
+  const auto is_done = [this] { return found(); };
+  queue_.run(is_done, add_siblings);
+  const auto go_on = [&](std::int64_t work, std::function<void()> planner) {
+    if (found() || !named_.empty()) return;
     queue_.drop_from(0);
-    budget_.allow(rare_work);
-    plan_rare_methods();
-    queue_.run([this] { return found(); }, add_siblings);
+    budget_.allow(work);
+    plan(0, std::move(planner));
+    queue_.run(is_done, add_siblings);
+  };
+  if (budget_.ran_out()) {
+    go_on(rare_work, [this] { plan_rare_methods(); });
+    go_on(turn_work, [this] { plan_number(1); });
   }
+  go_on(turn_work, [this] { queue_.add([this] { return other_readings(); }); });
   if (!found()) return;
   plan_ties();
   queue_.run([] { return false; }, [] {});

@@ -45,6 +45,7 @@ class Search {
   Candidates neighbours(const Reading& reading);
   [[nodiscard]] Candidates siblings_of(const Candidates& near_hits) const;
   Candidates other_grays(const Reading& reading);
+  Candidates other_readings();
   void plan_boxes(const std::vector<Scene>& scenes);
   void plan_edge_factors(const Reading& reading);
 

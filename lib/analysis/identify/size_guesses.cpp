@@ -199,7 +199,7 @@ class SizeGuesser {
   void add_own_arithmetic() {
     for (const std::int64_t edge : lengths_near(longer_, slack_ + 1)) {
       const double oddness = 1.1 + oddness_of_length(edge);
-      add_rule(oddness + 0.28, "fit_floor,size=", edge);
+      add_rule(oddness + 0.35, "fit_floor,size=", edge);
       add_rule(oddness + 1.3, "fit_floor,enlarge=false,size=", edge);
       add_rule(oddness + 0.9, "tf_fit,size=", edge);
     }

@@ -29,10 +29,28 @@ std::int64_t planning_work(const Recipe& recipe) {
   return 15'000 + (taps * (taps > 15'000 ? 48 : 30));
 }
 
+/// The most elements between two steps.
+std::int64_t largest_stage(const Recipe& recipe) {
+  std::int64_t largest = 0;
+  TensorType type = recipe.input;
+  for (const Step& step : recipe.steps) {
+    type = type_after(step, std::move(type));
+    largest = std::max(largest, element_count(type.shape));
+  }
+  return largest;
+}
+
+/// As when a thin strip is padded to a square, which no one's memory would have held.
+bool swells(const Recipe& recipe) {
+  const std::int64_t ends = element_count(recipe.input.shape) + element_count(recipe.output.shape);
+  return largest_stage(recipe) > (4 * ends) + 32'000'000;
+}
+
 std::int64_t running_work(const Plan& plan) {
   const Recipe& recipe = plan.recipe();
   const std::int64_t elements =
-      element_count(recipe.input.shape) + (2 * element_count(recipe.output.shape));
+      std::max(element_count(recipe.input.shape) + (2 * element_count(recipe.output.shape)),
+               largest_stage(recipe) / 2);
   const auto slow_steps = std::ranges::count(plan.kernels(), "reference");
   return planning_work(recipe) + (elements * (1 + (20 * slow_steps)));
 }
@@ -74,6 +92,7 @@ std::optional<Recipe> Verifier::recipe_of(const Request& request, const View& in
   try {
     Recipe recipe = make_recipe(request, {input.dtype, input.shape});
     budget_.spend(planning_work(recipe));
+    if (swells(recipe)) return std::nullopt;
     return recipe;
   } catch (const Error&) {
     budget_.spend(25'000);
