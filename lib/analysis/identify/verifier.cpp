@@ -61,6 +61,9 @@ constexpr std::int64_t excerpt_work = 12;
 bool is_better_run_whole(const Recipe& recipe, const Picks& picks) {
   const std::int64_t inputs = element_count(recipe.input.shape);
   if (inputs <= most_for_small_input) return !has_excerpts(recipe);
+  // The engine holds many rows of each stage, which for a very long strip is most of it.
+  if (std::ranges::max(recipe.input.shape) > 100'000 && largest_stage(recipe) >= inputs)
+    return false;
   // A few outputs of a thumbnail read much of the picture, which vector kernels do far faster.
   return element_count(recipe.output.shape) * 64 < inputs && !is_ponderous(recipe) &&
          2 * excerpt_work * elements_behind(recipe, picks) > inputs;
