@@ -36,4 +36,17 @@ TEST_CASE("a spline in bands gives what it gives whole") {
   }
 }
 
+TEST_CASE("ITK's spline runs in bands where the other axis ends in its fill") {
+  Random random(2);
+  const Tensor input = noise(DType::float32, {12, 610}, random);
+  Request request;
+  request.like = "itk:bspline";
+  request.shape = {30, 100};
+  const Plan plan(request, input.shape(), input.dtype());
+  Recipe recipe = plan.recipe();
+  const auto banded = compare::run_in_bands(recipe, input.view(), 1000, 1);
+  REQUIRE(banded);
+  CHECK(measure(plan.run(input.view(), 1).view(), banded->view()).max_abs < 1e-4);
+}
+
 }  // namespace halfpixel::test

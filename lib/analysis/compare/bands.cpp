@@ -36,6 +36,8 @@ bool prefilters(const Step& step, int axis) {
 /// Whether a step's outputs each depend on inputs nearby, but for a clip to the input's range.
 bool is_local(const Step& step, int axis) {
   if (const auto* filter = std::get_if<Filter>(&step)) return !filter->tail;
+  if (const auto* gather = std::get_if<Gather>(&step))
+    return gather->axis != axis && gather->fill.size() <= 1;
   if (const auto* clip = std::get_if<Clip>(&step)) return !clip->fill && clip->apart.empty();
   if (const auto* prefilter = std::get_if<SplinePrefilter>(&step)) {
     return prefilter->axis != axis || prefilter->boundary == SplinePrefilter::Boundary::mirror ||
