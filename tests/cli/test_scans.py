@@ -328,6 +328,16 @@ def test_identify_finds_one_spacing_for_scans_of_different_sizes(halfpixel, meth
     halfpixel("diff", "out", "again")
 
 
+def test_identify_finds_a_window_before_a_spacing(halfpixel):
+    Path("in").mkdir()
+    save("in/a.nii", ct((12, 40, 40), 2), spacing=SPACING)
+    save("in/b.nii", ct((17, 33, 35), 1), spacing=(0.7, 0.7, 3))
+    flags = "--clamp -150,250 --then --like itk:linear --spacing 1.5 --cast float32"
+    halfpixel("resize", "in", "-o", "out/{stem}.nii", *flags.split())
+    args = halfpixel.json("identify", "in", "out")["matches"][0]["args"]
+    assert {"-150,250", "itk:linear", "1.5,1.5,1.5"} <= set(args)
+
+
 def test_identify_finds_nnunets_coarse_axis_where_no_spacing_is_stated(halfpixel):
     save("a.nii", ct((6, 20, 20), 1), spacing=(0.7, 0.7, 2.5))
     halfpixel("resize", "a.nii", "-o", "b.npy", "--spacing", "1,1,1.4", "--preset", "nnunet")

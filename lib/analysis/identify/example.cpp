@@ -62,7 +62,11 @@ Example::Example(Dense from, const ResizePair& given)
 
 Request Example::on_its_grid(Request request) const {
   request.from_spacing = pair->from_spacing;
-  request.like = at_tilt(at_origin(request.like, pair->origin, request.layout), pair->tilt);
+  const auto place = [&](Request& group) {
+    group.like = at_tilt(at_origin(group.like, pair->origin, request.layout), pair->tilt);
+  };
+  place(request);
+  std::ranges::for_each(request.steps, place);
   return request;
 }
 

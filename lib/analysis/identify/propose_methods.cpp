@@ -170,12 +170,17 @@ void Search::plan_clamps(int rounds) {
   std::erase_if(clamped, [&](const Candidate& one) {
     return trials_.miss_of(one) > best.front().residual.rms;
   });
+  Methods methods = usual_;
+  // ITK has no usual method, but is usual for scans.
+  std::ranges::copy_if(methods_, std::back_inserter(methods), [&](const Method* method) {
+    return !options_.spacings.empty() && method->profile.starts_with("itk") && method->changes == 0;
+  });
   // Other methods only come near a spline's ends.
   Methods splines;
-  std::ranges::copy_if(usual_, std::back_inserter(splines), is_spline);
+  std::ranges::copy_if(methods, std::back_inserter(splines), is_spline);
   for (const Candidate& one : clamped) {
     queue_.add([one] { return Candidates{one}; });
-    plan_methods(one, usual_);
+    plan_methods(one, methods);
     plan_methods(with_round_ends(one), splines);
   }
   if (!clamped.empty() && rounds > 1)
@@ -243,7 +248,7 @@ void Search::plan_resize(const Scene& scene, const step::Resize& resize, const M
 }
 
 /// A voxel size gives each scan lengths of its own.
-void Search::plan_spacings() {
+void Search::plan_spacings(int most_changes) {
   using enum SizeRounding;
   const Scene* scene = plain_scene();
   if (scene == nullptr) return;
@@ -258,6 +263,7 @@ void Search::plan_spacings() {
   };
   // Those that read a file's grid have no usual method, so the plainest of every library leads.
   Methods methods = methods_;
+  std::erase_if(methods, [&](const Method* method) { return method->changes > most_changes; });
   std::ranges::stable_sort(methods, {}, &Method::changes);
   for (const std::vector<double>& spacing : options_.spacings) {
     const step::Resize plain{Spacing{spacing}};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 
 #include "analysis/identify/number_fit.hpp"
 #include "analysis/identify/tile_guesses.hpp"
@@ -38,6 +39,7 @@ enum class Turn : std::uint8_t {
   settling,
   usual_factors,
   clamps,
+  rare_spacings,
   readers,
   two_resizes,
   kin,
@@ -214,7 +216,7 @@ void Search::plan_ties() {
     plan(rank_of(Turn::ties) + 1, [this, first] { plan_methods(first, kin_of(first)); });
   });
   if (!is_small() || is_among_factors || first.scene != plain || first.first_method != nullptr ||
-      queue_.rank() == rank_of(Turn::spacings))
+      queue_.rank() == rank_of(Turn::spacings) || queue_.rank() == rank_of(Turn::rare_spacings))
     return;
   // So few pixels can be matched by chance, and nearest at 1.01 looks like a crop.
   std::int64_t pixels = 1;
@@ -252,7 +254,8 @@ void Search::run() {
     add_readings(std::move(reading), 0, 1);
   }
   if (!is_small()) queue_.limit_each(turn_work);
-  plan(rank_of(Turn::spacings), [this] { plan_spacings(); });
+  plan(rank_of(Turn::spacings), [this] { plan_spacings(1); });
+  plan(rank_of(Turn::rare_spacings), [this] { plan_spacings(std::numeric_limits<int>::max()); });
   for (std::size_t k = 0; k < options_.readers.size(); ++k) {
     const double rank = rank_of(Turn::readers) + (0.01 * static_cast<double>(k));
     plan(rank, [this, k, rank] { add_reader(options_.readers[k], rank); });

@@ -67,7 +67,7 @@ class Search {
   void plan_the_rest();
   [[nodiscard]] const Scene* plain_scene() const;
   void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);
-  void plan_spacings();
+  void plan_spacings(int most_changes);
   void plan_round_factors(const Reading& reading);
   void plan_usual_factors();
   void plan_factors(const Scene& scene, bool fits);
