@@ -254,7 +254,7 @@ void Search::run() {
     add_readings(std::move(reading), 0, 1);
   }
   if (!is_small()) queue_.limit_each(turn_work);
-  plan(rank_of(Turn::spacings), [this] { plan_spacings(1); });
+  plan(rank_of(Turn::spacings), [this] { plan_spacings(0); });
   plan(rank_of(Turn::rare_spacings), [this] { plan_spacings(std::numeric_limits<int>::max()); });
   for (std::size_t k = 0; k < options_.readers.size(); ++k) {
     const double rank = rank_of(Turn::readers) + (0.01 * static_cast<double>(k));
