@@ -159,10 +159,11 @@ void Search::plan_settling(const Reading& reading, bool with_kin) {
 }
 
 /// The ends of a clamp and the method are each found better once the other is near.
-void Search::plan_clamps(int rounds) {
-  const std::vector<Attempt> best = trials_.leaders([](const Candidate& one) {
+void Search::plan_clamps(int round) {
+  // Where the first excerpt has no clamped sample, those without a clamp would hide the others.
+  const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
     return one.has_one_resize() && one.settling == Candidate::Settling::none &&
-           !is_spline(one.method);
+           (round == 0 || one.clamp) && !is_spline(one.method);
   });
   if (best.empty()) return;
   Candidates clamped = with_fitted_clamps(trials_, best.front(), budget_);
@@ -183,8 +184,8 @@ void Search::plan_clamps(int rounds) {
     plan_methods(one, methods);
     plan_methods(with_round_ends(one), splines);
   }
-  if (!clamped.empty() && rounds > 1)
-    plan(queue_.rank() + 1e-3, [this, rounds] { plan_clamps(rounds - 1); });
+  if (!clamped.empty() && round < 2)
+    plan(queue_.rank() + 1e-3, [this, round] { plan_clamps(round + 1); });
 }
 
 void Search::plan_kin() {

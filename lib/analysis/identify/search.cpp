@@ -265,7 +265,7 @@ void Search::run() {
   // A few pixels leave a clamp's ends free to make up for the method.
   if (readings_.front().lead().output.size() >= 1500) {
     for (const Turn turn : {Turn::clamps, Turn::clamps_again})
-      plan(rank_of(turn), [this] { plan_clamps(3); });
+      plan(rank_of(turn), [this] { plan_clamps(0); });
   }
   plan(rank_of(Turn::kin), [this] { plan_kin(); });
   // On a large input this would leave the factors no work.

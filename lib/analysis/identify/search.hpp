@@ -60,7 +60,7 @@ class Search {
   void plan_usual_methods(const Reading& reading, std::size_t most_fits);
   [[nodiscard]] Methods kin_of(const Candidate& base) const;
   void plan_settling(const Reading& reading, bool with_kin);
-  void plan_clamps(int rounds);
+  void plan_clamps(int round);
   void plan_kin();
   void plan_kin_again();
   void plan_rare_methods();
