@@ -124,6 +124,17 @@ void name_reader(Identification& result, const std::vector<LoadedPair>& pairs,
   }
 }
 
+/// For inputs whose files say what their axes are.
+void drop_layouts(Identification& result) {
+  const auto drop = [](std::vector<std::string>& args) {
+    if (const auto flag = std::ranges::find(args, "--layout"); flag != args.end())
+      args.erase(flag, flag + 2);
+  };
+  for (Match& match : result.matches) drop(match.args);
+  for (Undetermined& question : result.undetermined)
+    std::ranges::for_each(question.alternatives, drop);
+}
+
 /// The voxel size that all outputs state, along all axes or else within slices.
 std::vector<double> stated_spacing(const std::vector<LoadedPair>& pairs) {
   std::vector<double> shared;
@@ -243,6 +254,7 @@ Answer identify_files(const std::string& input, const std::string& output,
     pairs.back().origin = io::origin_along_axes(from);
     pairs.back().tilt = io::tilt_of(from);
   }
+  const bool knows_axes = options.layout.empty() && io::is_scan(loaded.front().input);
   Request known{.layout = options.layout};
   io::describe(loaded.front().input, known);
   options.image = known.image;
@@ -259,6 +271,7 @@ Answer identify_files(const std::string& input, const std::string& output,
   };
   Identification result = identify(pairs, options);
   name_reader(result, loaded, reading);
+  if (knows_axes) drop_layouts(result);
   return {std::move(result), pairs.front().input};
 }
 
