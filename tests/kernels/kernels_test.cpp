@@ -330,7 +330,7 @@ TEST_CASE("a row's tail has its own arithmetic, interleaved or planar") {
 }
 
 TEST_CASE("filters along rows of wide samples equal the reference") {
-  check_kernels({"loaded_pixels", "loaded_pairs", "transposed_float"}, 500, [](Random& random) {
+  check_kernels({"loaded_pixels", "loaded_pairs", "transposed_float"}, 1500, [](Random& random) {
     Recipe recipe(
         {random.pick({float64, float64, float64, float32, int32, int64}), any_shape(random)});
     Filter filter = float_filter(random, recipe.input, 2);
