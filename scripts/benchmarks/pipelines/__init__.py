@@ -44,6 +44,14 @@ def bgr(path: Path) -> Any:
     return cv2.imread(str(path))
 
 
+def rgb_by_cv2(path: Path) -> Any:
+    return cv2.cvtColor(bgr(path), cv2.COLOR_BGR2RGB)
+
+
+def halves(length: int) -> tuple[int, int]:
+    return length // 2, length - length // 2
+
+
 def chw(x: Any) -> Any:
     return np.asarray(x).transpose(2, 0, 1)
 

@@ -12,7 +12,20 @@ from PIL import Image, ImageOps
 from torch.nn import functional
 from torchvision import transforms as v1
 
-from pipelines import CLIP, LANCZOS, MEAN, STD, TENSOR, bgr, chw, floats, listed, rgb, standard
+from pipelines import (
+    CLIP,
+    LANCZOS,
+    MEAN,
+    STD,
+    TENSOR,
+    bgr,
+    chw,
+    floats,
+    halves,
+    listed,
+    rgb,
+    standard,
+)
 
 BILINEAR, NEAREST = Image.Resampling.BILINEAR, Image.Resampling.NEAREST
 CUBIC = v1.InterpolationMode.BICUBIC
@@ -26,10 +39,6 @@ def batch(x: Any) -> Any:
 
 def rounded_up(sides: Any, step: int) -> list[int]:
     return [math.ceil(side / step) * step for side in sides]
-
-
-def halves(length: int) -> tuple[int, int]:
-    return length // 2, length - length // 2
 
 
 def in_corner(x: Any, height: int, width: int) -> Any:

@@ -26,6 +26,7 @@ from pipelines import (
     listed,
     processed,
     rgb,
+    rgb_by_cv2,
     standard,
 )
 
@@ -35,10 +36,6 @@ SIGNED = [v1.ToTensor(), v1.Normalize([0.5] * 3, [0.5] * 3)]
 
 def composed(path: Path, *steps: Any) -> Any:
     return v1.Compose(steps)(rgb(path))
-
-
-def rgb_by_cv2(path: Path) -> Any:
-    return cv2.cvtColor(bgr(path), cv2.COLOR_BGR2RGB)
 
 
 def scaled(x: Any, scale: float, whole: Any, interpolation: int = cv2.INTER_LINEAR) -> Any:

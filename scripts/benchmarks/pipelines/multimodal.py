@@ -28,6 +28,7 @@ from pipelines import (
     listed,
     processed,
     rgb,
+    rgb_by_cv2,
 )
 
 CUBIC = v1.InterpolationMode.BICUBIC
@@ -37,10 +38,6 @@ CLIP_TENSOR = [v1.ToTensor(), v1.Normalize(*CLIP)]
 
 def batch(image: Image.Image, *steps: Any) -> Any:
     return v1.Compose(steps)(image)[None]
-
-
-def rgb_by_opencv(path: Path) -> Any:
-    return cv2.cvtColor(bgr(path), cv2.COLOR_BGR2RGB)
 
 
 def owl_pixels(image: Image.Image) -> Any:
@@ -203,7 +200,7 @@ def pixel2style2pixel(path: Path) -> Any:
 
 @listed
 def ugatit(path: Path) -> Any:
-    return cv2.resize(rgb_by_opencv(path), (256, 256))[None] / 127.5 - 1
+    return cv2.resize(rgb_by_cv2(path), (256, 256))[None] / 127.5 - 1
 
 
 # Style transfer
@@ -253,7 +250,7 @@ def real_esrgan(path: Path) -> Any:
 
 @listed
 def restormer(path: Path) -> Any:
-    x = torch.from_numpy(chw(rgb_by_opencv(path)))[None].float() / 255
+    x = torch.from_numpy(chw(rgb_by_cv2(path)))[None].float() / 255
     return functional.pad(x, (0, -x.shape[3] % 8, 0, -x.shape[2] % 8), "reflect")
 
 
@@ -290,7 +287,7 @@ def gfm_matting(path: Path) -> Any:
 
 @listed
 def slowfast_demo(path: Path) -> Any:
-    x = rgb_by_opencv(path)
+    x = rgb_by_cv2(path)
     height, width = (math.floor(side / min(x.shape[:2]) * 256) for side in x.shape[:2])
     x = torch.from_numpy(floats(cv2.resize(x, (width, height)))) / 255
     return chw((x - 0.45) / 0.225)[None, :, None]

@@ -22,6 +22,7 @@ from pipelines import (
     bgr,
     chw,
     floats,
+    halves,
     listed,
     processed,
     rgb,
@@ -33,10 +34,6 @@ BILINEAR = Image.Resampling.BILINEAR
 
 def signed(image: Image.Image) -> Any:
     return v1.Normalize([0.5], [0.5])(v1.ToTensor()(image))[None]
-
-
-def halves(length: int) -> tuple[int, int]:
-    return length // 2, length - length // 2
 
 
 # Generation and editing
