@@ -138,6 +138,8 @@ double evaluate(const Joint& step, const Cell& cell, const View& input, std::vec
     total /= count;
   } else if (step.mean == Joint::Mean::reciprocal || step.mean == Joint::Mean::cut_blocks) {
     total *= 1 / count;
+  } else if (step.mean == Joint::Mean::float16_reciprocal) {
+    total *= static_cast<Real>(rounded_to_float16(1 / count));
   }
   if (step.mean == Joint::Mean::weights) {
     Real weights = 0;

@@ -58,7 +58,7 @@ Geometry geometry_of(const Request& group) {
     check_length("--short-edge", *group.short_edge);
     if (!group.max_edge) return ShortEdge{*group.short_edge};
     if (group.max_edge_rule != MaxEdgeRule::detr && *group.max_edge <= *group.short_edge)
-      fail("--max-edge must exceed --short-edge");
+      fail("torchvision needs --max-edge to exceed --short-edge; DETR's --max-edge-rule does not");
     return ShortEdge{*group.short_edge, group.max_edge, group.max_edge_rule};
   }
   if (!group.size_rule.empty()) return Ruled{SizeRule(group.size_rule)};

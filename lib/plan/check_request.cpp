@@ -54,6 +54,13 @@ double imagined_spacing(const Pipeline& pipeline) {
   return 1;
 }
 
+/// Such a list may hold the number of channels or frames, and then suits no imagined input.
+bool lists_lengths(const Pipeline& pipeline) {
+  return std::ranges::any_of(pipeline.all<step::Resize>(), [](const step::Resize* resize) {
+    return std::holds_alternative<ListedLengths>(resize->geometry);
+  });
+}
+
 /// Empty where the first `count` steps can run.
 std::string refusal_of(Pipeline pipeline, std::size_t count, const TensorType& input) {
   pipeline.steps.resize(count);
@@ -83,7 +90,7 @@ bool is_unanimous(std::vector<Refusal>& refusals) {
 void check_request(const Request& request) {
   const Pipeline given = lower(request);
   const std::size_t count = given.steps.size();
-  if (count < 2) return;
+  if (count < 2 || lists_lengths(given)) return;
   const auto trial = [&](std::size_t kind, std::size_t size) {
     Pipeline pipeline = given;
     if (pipeline.input.layout.empty()) pipeline.input.layout = kinds.at(kind).layout;

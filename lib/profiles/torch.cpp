@@ -106,6 +106,7 @@ const Framework& torch_framework() {
                 {"inter-area", Family::area}},
       .keys = {{"align_corners", Key::Kind::toggle, "false"},
                {"antialias", Key::Kind::toggle, "false"},
+               {"device", Key::Kind::choice, "cpu", {"cpu", "cuda"}},
                {"recompute_scale_factor", Key::Kind::toggle, "false"},
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
       .recipe = torch_recipe,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "profiles/torch_cuda.hpp"
 #include "recipe/build.hpp"
 #include "recipe/float_sum.hpp"
 
@@ -11,8 +12,6 @@ namespace halfpixel {
 namespace {
 
 using Job = TorchInterpolate;
-
-bool keeps_shape(const Job& job) { return std::ranges::all_of(job.axes, &TorchAxis::keeps_length); }
 
 Precision precision_of(const Job& job) {
   return job.dtype == DType::float64 ? Precision::float64 : Precision::float32;
@@ -57,19 +56,16 @@ void add_mean(Recipe& recipe, Joint joint) {
   }
 }
 
+bool has_one_output(const Job& job) {
+  return std::ranges::all_of(job.axes, [](const TorchAxis& axis) { return axis.output == 1; });
+}
+
 void add_area(Recipe& recipe, const Job& job) {
-  Joint joint{.arithmetic = {precision_of(job), Sum::plain, job.result},
-              .mean = Joint::Mean::each_axis};
-  for (const TorchAxis& axis : job.axes) {
-    if (!axis.keeps_length()) joint.axes.push_back({axis.axis, torch_pooling_taps(axis)});
-  }
-  if (joint.axes.empty()) return;
-  if (std::ranges::all_of(job.axes, [](const TorchAxis& axis) { return axis.output == 1; })) {
-    add_mean(recipe, std::move(joint));
-  } else if (job.dtype == DType::float16 && job.axes.size() == 3) {
-    add_float16_pooling(recipe, std::move(joint));
+  if (job.dtype == DType::float16 && job.axes.size() == 3 && !job.keeps_shape() &&
+      !has_one_output(job)) {
+    add_float16_pooling(recipe, job.pooling());
   } else {
-    recipe.add(std::move(joint));
+    add_torch_pooling(recipe, job, job.pooling());
   }
 }
 
@@ -84,7 +80,7 @@ Taps taps_of(const Job& job, const TorchAxis& axis) {
 }
 
 bool copies(const Job& job, const TorchAxis& axis) {
-  return job.mode == "inter-area" ? axis.is_identity() || keeps_shape(job) : job.copies(axis);
+  return job.mode == "inter-area" ? axis.is_identity() || job.keeps_shape() : job.copies(axis);
 }
 
 /// The axes that are resampled, last first.
@@ -121,13 +117,13 @@ void add_corner_sum(Recipe& recipe, const Job& job) {
     if (axis.keeps_length()) axis.factor.reset();
     joint.axes.push_back({axis.axis, job.taps<float>(axis, true)});
   }
-  if (!keeps_shape(job)) recipe.add(std::move(joint));
+  if (!job.keeps_shape()) recipe.add(std::move(joint));
 }
 
 void check_dtype(const Call& call, const Job& job) {
   const bool separable = job.antialias || job.mode == "inter-area";
   if (job.dtype == DType::float32 || job.dtype == DType::float64) return;
-  if (separable && keeps_shape(job)) return;
+  if (separable && job.keeps_shape()) return;
   if (separable) {
     call.require_dtype({DType::uint8, DType::float32, DType::float64});
   } else if (job.mode.starts_with("nearest") || job.mode.starts_with("bi")) {
@@ -138,9 +134,9 @@ void check_dtype(const Call& call, const Job& job) {
 }
 
 AxisMap map_of(const Job& job, const TorchAxis& axis) {
-  const auto step = axis.step<double>();
-  if (job.starts_at_zero(axis.align_corners)) return {step, 0};
-  return job.mode != "nearest-exact" && copies(job, axis) ? AxisMap{} : AxisMap::half_pixel(step);
+  const bool is_copied =
+      !job.starts_at_zero(axis.align_corners) && job.mode != "nearest-exact" && copies(job, axis);
+  return is_copied ? AxisMap{} : job.map_of(axis);
 }
 
 template <class Real>
@@ -159,6 +155,24 @@ void add_steps(Recipe& recipe, const Job& job) {
 }
 
 }  // namespace
+
+bool TorchInterpolate::keeps_shape() const {
+  return std::ranges::all_of(axes, &TorchAxis::keeps_length);
+}
+
+AxisMap TorchInterpolate::map_of(const TorchAxis& axis) const {
+  const auto step = axis.step<double>();
+  return starts_at_zero(axis.align_corners) ? AxisMap{step, 0} : AxisMap::half_pixel(step);
+}
+
+Joint TorchInterpolate::pooling() const {
+  Joint joint{.arithmetic = {precision_of(*this), Sum::plain, result},
+              .mean = Joint::Mean::each_axis};
+  for (const TorchAxis& axis : axes) {
+    if (!axis.keeps_length()) joint.axes.push_back({axis.axis, torch_pooling_taps(axis)});
+  }
+  return joint;
+}
 
 TorchFilter TorchInterpolate::filter() const {
   if (mode == "lanczos") return TorchFilter::lanczos;
@@ -188,6 +202,7 @@ TorchInterpolate torch_interpolate_of(const Call& call) {
           .result = {call.input.dtype},
           .antialias = call.profile().toggle("antialias"),
           .one_thread = call.profile().value("threads") == "1",
+          .on_cuda = call.profile().value("device") == "cuda",
           .channel_axis = call.axis_of('C'),
           .channels = call.channels(),
           .channels_last = call.layout == "NHWC" || call.layout == "NDHWC"};
@@ -195,10 +210,21 @@ TorchInterpolate torch_interpolate_of(const Call& call) {
 
 std::string torch_call_text(const Call& call, std::string_view function) {
   const Job job = torch_interpolate_of(call);
-  return concat(job.one_thread ? "torch.set_num_threads(1); " : "", "y = ", function, "(x, ");
+  return concat(job.one_thread ? "torch.set_num_threads(1); " : "", "y = ", function,
+                job.on_cuda ? "(x.cuda(), " : "(x, ");
+}
+
+void add_torch_pooling(Recipe& recipe, const TorchInterpolate& job, Joint joint) {
+  if (joint.axes.empty()) return;
+  if (has_one_output(job)) {
+    add_mean(recipe, std::move(joint));
+  } else {
+    recipe.add(std::move(joint));
+  }
 }
 
 void add_torch_interpolate(Recipe& recipe, const Call& call, const TorchInterpolate& job) {
+  if (job.on_cuda) return add_cuda_interpolate(recipe, call, job);
   check_dtype(call, job);
   for (const TorchAxis& axis : job.axes) recipe.maps[axis.axis] = map_of(job, axis);
   if (job.dtype == DType::float64) {

@@ -21,11 +21,17 @@ struct TorchInterpolate {
   Store result;
   bool antialias = false;
   bool one_thread = false;
+  bool on_cuda = false;
   /// Which axis holds the channels, and how many.
   int channel_axis = no_axis;
   std::int64_t channels = 1;
   bool channels_last = false;
 
+  [[nodiscard]] bool keeps_shape() const;
+  /// Of an axis that is not copied.
+  [[nodiscard]] AxisMap map_of(const TorchAxis& axis) const;
+  /// `area`, with a division for each axis.
+  [[nodiscard]] Joint pooling() const;
   [[nodiscard]] TorchFilter filter() const;
   [[nodiscard]] TorchFusing fusing(bool channels_last_kernel) const;
   /// Whether that kernel's one sum over the corners of a cell is followed. Its order shows where
@@ -92,6 +98,9 @@ BasicTorchAxis<Whole> torch_axis_of(const Call& call, int position, const Whole&
 
 /// The start of a line of Python: "y = FUNCTION(x, ", with the call's threads.
 std::string torch_call_text(const Call& call, std::string_view function);
+
+/// Adds `joint`, or the mean that torch takes in its place for a single output.
+void add_torch_pooling(Recipe& recipe, const TorchInterpolate& job, Joint joint);
 
 /// Adds the steps and sets the maps. Refuses, in the call's name, what torch's kernels refuse.
 void add_torch_interpolate(Recipe& recipe, const Call& call, const TorchInterpolate& job);

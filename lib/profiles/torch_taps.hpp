@@ -71,12 +71,9 @@ class TorchTaps {
         return TapsAround{below, std::array{1 - t, t}};
       });
     }
-    const bool fuses = fusing == TorchFusing::all;
     return clamped_taps(axis.output, axis.input, [&](const Whole& i) {
-      constexpr Real a = -0.75;
       const auto [below, t] = split(position(axis, i, fusing));
-      return TapsAround{below, std::array{far(t + 1, a, fuses), near(t, a, fuses),
-                                          near(1 - t, a, fuses), far((1 - t) + 1, a, fuses)}};
+      return TapsAround{below, cubic(t, fusing == TorchFusing::all)};
     });
   }
 
@@ -97,11 +94,6 @@ class TorchTaps {
     });
   }
 
- private:
-  static Number multiply_add(const Number& a, const Number& b, const Number& c, bool fused) {
-    return fused ? fma(a, b, c) : (a * b) + c;
-  }
-
   /// The output's position in the source.
   static Number position(const Axis& axis, const Whole& output, TorchFusing fusing) {
     const Number step = axis.template step<Real>();
@@ -116,6 +108,18 @@ class TorchTaps {
   static Number far(const Number& x, Real a, bool fuses_last = true) {
     const Number inner = multiply_add(multiply_add(a, x, -5 * a, true), x, 8 * a, true);
     return multiply_add(inner, x, -4 * a, fuses_last);
+  }
+
+  /// The four weights at a fraction `t`.
+  static std::array<Number, 4> cubic(const Number& t, bool fuses) {
+    constexpr Real a = -0.75;
+    return {far(t + 1, a, fuses), near(t, a, fuses), near(1 - t, a, fuses),
+            far((1 - t) + 1, a, fuses)};
+  }
+
+ private:
+  static Number multiply_add(const Number& a, const Number& b, const Number& c, bool fused) {
+    return fused ? fma(a, b, c) : (a * b) + c;
   }
 
   static Number weight(TorchFilter filter, const Number& x) {

@@ -64,11 +64,15 @@ Recipe torchvision_recipe(const Call& call) {
   const Plane plane = call.plane();
   const bool blurs = !profile.value("blur").empty();
   if (blurs && profile.value("input") == "pil") call.refuse("blurs only tensors");
-  if (profile.value("input") == "pil") return pil_recipe(call);
+  if (profile.value("input") == "pil") {
+    if (profile.value("device") == "cuda") call.refuse("resizes PIL images only on the CPU");
+    return pil_recipe(call);
+  }
 
   TorchInterpolate job = torchvision_interpolate_of(call);
   const bool is_v2 = profile.value("api") == "v2";
-  if (job.mode == "lanczos" && is_v2 && !job.antialias) call.refuse("lanczos needs antialias=true");
+  if (job.mode == "lanczos" && is_v2 && !job.antialias && !job.on_cuda)
+    call.refuse("lanczos needs antialias=true");
   Recipe recipe(call.input);
   if (plane.height.output == plane.height.input && plane.width.output == plane.width.input) {
     return recipe;
@@ -82,7 +86,11 @@ Recipe torchvision_recipe(const Call& call) {
   if (blurs) add_blur(recipe, call, plane);
 
   const DType dtype = call.input.dtype;
+  // CUDA casts to uint16 by way of uint32, which stops at 0. So only an overshoot upward wraps.
+  const bool stops_at_zero = job.on_cuda && dtype == DType::uint16 && job.mode == "bicubic";
+  if (stops_at_zero) job.result = {DType::float32};
   add_torch_interpolate(recipe, call, job);
+  if (stops_at_zero) recipe.add(Convert{cast_back(dtype), 1, ValueRange{0, 0x1p32}});
   // Wide integers lose their low bits in float32, even under nearest.
   if (job.mode.starts_with("nearest") && (dtype == DType::int32 || dtype == DType::int64)) {
     add_cast(recipe, {DType::float32});
@@ -125,7 +133,9 @@ Profile pillow_profile_of(const Profile& torchvision) {
 TorchInterpolate torchvision_interpolate_of(const Call& call) {
   TorchInterpolate job = torch_interpolate_of(call);
   const DType dtype = call.input.dtype;
-  const bool stays_bytes = dtype == DType::uint8 && call.profile().value("api") == "v2";
+  const bool takes_bytes = !job.on_cuda || job.mode.starts_with("nearest");
+  const bool stays_bytes =
+      dtype == DType::uint8 && call.profile().value("api") == "v2" && takes_bytes;
   if (dtype != DType::float64 && !stays_bytes) job.dtype = DType::float32;
   job.result = cast_back(dtype);
   job.antialias = job.antialias && !job.mode.starts_with("nearest");
@@ -147,6 +157,7 @@ const Framework& torchvision_framework() {
       .keys = {{"antialias", Key::Kind::toggle, "true"},
                {"api", Key::Kind::choice, "v2", {"v2", "v1"}},
                {"blur", Key::Kind::number},
+               {"device", Key::Kind::choice, "cpu", {"cpu", "cuda"}},
                {"input", Key::Kind::choice, "tensor", {"tensor", "pil"}},
                {"threads", Key::Kind::choice, "many", {"many", "1"}}},
       .recipe = torchvision_recipe,

@@ -63,6 +63,7 @@ struct Joint {
     reciprocal,  ///< Times the rounded reciprocal of their product.
     weights,     ///< By the sum of the products of weights instead, unless that is 0.
     cut_blocks,  ///< As `reciprocal`; but a cell with fewer taps than most is a plain sum, divided.
+    float16_reciprocal,  ///< As `reciprocal`, which is then rounded to float16. For float32 sums.
   };
 
   /// The terms are summed with the last of these varying fastest.

@@ -56,11 +56,14 @@ def record(arguments: argparse.Namespace, output: Path) -> None:
     from recording.writer import record_variant
 
     recorder = load_recorder(arguments.framework)
-    variants = [each for each in recorder.variants if arguments.variant in (None, each.name)]
+    on_cuda = arguments.device.startswith("cuda") and any(v.on_cuda for v in recorder.variants)
+    offered = [each for each in recorder.variants if each.on_cuda == on_cuda]
+    variants = [each for each in offered if arguments.variant in (None, each.name)]
     if not variants:
-        names = ", ".join(each.name for each in recorder.variants)
+        names = ", ".join(each.name for each in offered)
         raise ValueError(
-            f"{arguments.framework} has no variant {arguments.variant}; it has {names}"
+            f"{arguments.framework} has no variant {arguments.variant} on {arguments.device};"
+            f" it has {names}"
         )
     if arguments.device != "cpu" and not recorder.takes_device:
         raise ValueError(f"{arguments.framework} is recorded only on the cpu")

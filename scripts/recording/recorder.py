@@ -25,6 +25,7 @@ class Variant:
     settings: dict[str, Any] = field(default_factory=dict)  # For the recorder's own use.
     bare: tuple[str, ...] = ()  # Installed after the requirements, without its own dependencies.
     variables: dict[str, str] = field(default_factory=dict)  # Set in the recording process.
+    on_cuda: bool = False  # Recorded with `--device cuda`, in place of the others.
 
 
 @dataclass(frozen=True)

@@ -370,7 +370,7 @@ TEST_CASE("sums over several axes equal the reference") {
     Joint joint{
         .product = static_cast<Joint::Product>(random.integer(0, 1)),
         .multiplies_last_first = random.integer(0, 1) == 0,
-        .mean = random.pick({Joint::Mean::none, static_cast<Joint::Mean>(random.integer(1, 5))})};
+        .mean = random.pick({Joint::Mean::none, static_cast<Joint::Mean>(random.integer(1, 6))})};
     if (joint.mean == Joint::Mean::weights) joint.product = Joint::Product::weights_first;
     const bool cuts = joint.mean == Joint::Mean::cut_blocks;
     const bool is_even = !cuts && random.integer(0, 1) == 0;
@@ -400,6 +400,7 @@ TEST_CASE("sums over several axes equal the reference") {
     if (!has_weights && size_of(recipe.input.dtype) == 1 &&
         arithmetic.precision == Precision::float32)
       arithmetic.sum = random.pick({arithmetic.sum, Sum::in_float16});
+    if (joint.mean == Joint::Mean::float16_reciprocal) arithmetic.precision = Precision::float32;
     if (random.integer(0, 5) == 0) arithmetic.factor = 0.3;
     if (random.integer(0, 5) == 0) arithmetic.bias = 0.5;
     if (is_even && joint.axes.size() == 2 && joint.axes[0].axis == 1) {

@@ -262,7 +262,9 @@ TEST_CASE("a list that some input gets through is not refused") {
        {"pad=4x4 then mean=1,2,3,4,5,6,7,8,9,10,11,12,13", "shape=2,2,2,2,2,2 then divide=2",
         "crop=9x9+20000+20000 then size=4x4", "scale=0.00001 like=pillow divide=2",
         "like=torch:trilinear scale=2 then divide=2", "like=torch:linear scale=2 divide=2",
-        "like=pillow box=20000,0,20001,1 size=2x2 then pad=4x4", "pad=2x2 fill=-5 then divide=2"}) {
+        "like=pillow box=20000,0,20001,1 size=2x2 then pad=4x4", "pad=2x2 fill=-5 then divide=2",
+        "like=torch:bilinear layout=CHW shape=5,3,3 dtype=int32",
+        "like=pillow layout=HWC shape=9,9,2 divide=2"}) {
     CAPTURE(options);
     CHECK_NOTHROW(check_request(request_of(options)));
   }

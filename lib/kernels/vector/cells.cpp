@@ -376,6 +376,13 @@ class Cells final : public RowCombiner {
     const bool cuts = mean_ == Joint::Mean::cut_blocks;
     fill(sums, piece.count, [&](std::int64_t at) HALFPIXEL_LAMBDA {
       const V terms = hn::Mul(hn::LoadU(d, columns + at), hn::Set(d, lines));
+      if constexpr (std::is_same_v<Real, float>) {
+        if (mean_ == Joint::Mean::float16_reciprocal) {
+          const hn::Rebind<hwy::float16_t, hn::ScalableTag<float>> d16;
+          const auto rounded = hn::DemoteTo(d16, hn::Div(hn::Set(d, 1), terms));
+          return hn::Mul(totals[at], hn::PromoteTo(d, rounded));
+        }
+      }
       if (!cuts && mean_ != Joint::Mean::reciprocal) return hn::Div(totals[at], terms);
       const auto is_cut = hn::Lt(terms, most);
       if (hn::AllFalse(d, is_cut)) return hn::Mul(totals[at], share);

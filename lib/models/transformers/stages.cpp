@@ -88,9 +88,11 @@ void Builder::add(Text flags) {
     if (name == "like") {
       const Text method = words[k + 1];
       like = method.starts_with("{like}") ? concat(library, method.substr(6)) : concat(method);
-      // A class's own call of torch runs on the threads that the user's does.
-      if (method.starts_with("torch") && library.starts_with("torch"))
-        like += concat(",threads=", Profile(library).value("threads"));
+      // A class's own call of torch runs where the user's does.
+      if (method.starts_with("torch") && library.starts_with("torch")) {
+        for (const Text key : {"device", "threads"})
+          like += concat(",", key, "=", Profile(library).value(key));
+      }
     } else if (name == "outputs") {
       outputs.push_back(settings.expanded(words[k + 1]));
     } else {

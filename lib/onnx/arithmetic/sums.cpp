@@ -121,6 +121,8 @@ Expr mean_of(Expr total, const std::vector<AxisTable>& axes, Joint::Mean mean) {
   }
   if (mean == whole) return total / count;
   if (mean == reciprocal) return total * (1 / count);
+  if (mean == float16_reciprocal)
+    return total * cast(cast(1 / count, DType::float16), total.dtype());
   if (mean == cut_blocks) return select(count < largest(count), total / count, total * (1 / count));
   return total;
 }

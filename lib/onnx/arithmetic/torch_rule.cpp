@@ -16,6 +16,7 @@ TorchResize torch_resize_of(const AnySizeResize& resize) {
   const TorchInterpolate job =
       is_vision ? torchvision_interpolate_of(call) : torch_interpolate_of(call);
   if (job.mode.ends_with("area")) refuse_any_size(halfpixel::concat("torch:", job.mode));
+  if (job.on_cuda) refuse_any_size("device=cuda");
   if (is_vision && !call.profile().value("blur").empty()) refuse_any_size("torchvision's blur");
   const auto axes = for_both_sides(resize, [&](std::size_t side, int position, const Int& input) {
     const Int& asked = resize.asked.at(side);

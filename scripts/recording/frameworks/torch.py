@@ -1,6 +1,7 @@
 """PyTorch's interpolate, on the CPU or on CUDA."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -57,8 +58,37 @@ def describe_build(device: str) -> str:
     return f"CUDA {torch.version.cuda}, {torch.cuda.get_device_name(device)}"
 
 
+def with_device(case: Case, variant: Variant) -> Case:
+    return replace(case, keys=case.keys | {"device": "cuda"}) if variant.on_cuda else case
+
+
+def sized_case(mode: str, shape: tuple[int, ...], dtype: str = "float32", **geometry: Any) -> Case:
+    layout = ("NCW", "NCHW", "NCDHW")[len(shape) - 3]
+    return Case(mode, dtype, layout, shape, Fill("noise", 1, 0, 255), **geometry)
+
+
+def cuda_cases() -> Iterable[Case]:
+    antialias = {"antialias": True}
+    # The weights of an antialiased block must fit its shared memory: the last that do, and the next.
+    for mode, dtype, shape in (
+        ("bilinear", "float32", (1, 189)),
+        ("bilinear", "float32", (184, 1)),
+        ("bicubic", "float16", (2, 187)),
+        ("bicubic", "float64", (45, 1)),
+    ):
+        for more in (0, 1):
+            height, width = (side + more * (side == max(shape)) for side in shape)
+            yield sized_case(mode, (1, 1, height, width), dtype, target=(1, 1), keys=antialias)
+    # Many channels that lie last have kernels of their own.
+    for mode, dtype in product(("nearest", "bilinear", "area"), ("float16", "float32")):
+        yield Case(mode, dtype, "NHWC", (1, 7, 9, 16), Fill("noise", 1, 0, 255), target=(3, 4))
+
+
 class Torch(Recorder):
-    variants = (Variant("2.16", "torch", ("torch==2.16.0",), cases=300),)
+    variants = (
+        Variant("2.16", "torch", ("torch==2.16.0",), cases=300),
+        Variant("2.11-cuda", "torch-2.11", ("torch==2.11.0",), cases=120, on_cuda=True),
+    )
     takes_device = True
 
     def library(self) -> Library:
@@ -68,12 +98,11 @@ class Torch(Recorder):
         return Library(torch.__version__, describe_build(self.device), call)
 
     def fixed_cases(self) -> Iterable[Case]:
-        def case(
-            mode: str, shape: tuple[int, ...], dtype: str = "float32", **geometry: Any
-        ) -> Case:
-            layout = ("NCW", "NCHW", "NCDHW")[len(shape) - 3]
-            return Case(mode, dtype, layout, shape, Fill("noise", 1, 0, 255), **geometry)
+        cases = [*self.quirks(), *(cuda_cases() if self.variant.on_cuda else ())]
+        return [with_device(case, self.variant) for case in cases]
 
+    def quirks(self) -> Iterable[Case]:
+        case = sized_case
         yield case("linear", (1, 1, 37), scales=(39 / 37,))
         for mode in ("nearest", "nearest-exact"):
             # The two CPU kernels pick other samples on either side of 128 rows and columns.
@@ -116,7 +145,8 @@ class Torch(Recorder):
             keys["threads"] = 1
         channels = draw.pick((8, 16, 21)) if draw.chance(0.06) else None
         layout = draw.pick(LAYOUTS[axes])
-        return draw.case(mode, dtype, layout, keys=keys, channels=channels, by_scale=by_scale)
+        case = draw.case(mode, dtype, layout, keys=keys, channels=channels, by_scale=by_scale)
+        return with_device(case, self.variant)
 
     def run(self, case: Case, x: Array) -> Array:
         return to_array(self.prepare(case, x)(), case.layout)
@@ -124,7 +154,7 @@ class Torch(Recorder):
     def prepare(self, case: Case, x: Array) -> Call:
         from torch.nn.functional import interpolate
 
-        keys = {key: value for key, value in case.keys.items() if key != "threads"}
+        keys = {key: value for key, value in case.keys.items() if key not in ("threads", "device")}
         tensor = to_tensor(case, x, self.device)
         return lambda: interpolate(tensor, case.target, case.scales, case.mode, **keys)
 

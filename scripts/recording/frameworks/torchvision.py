@@ -9,7 +9,7 @@ import numpy as np
 
 from recording.case import Array, Case, Fill
 from recording.draw import Draw
-from recording.frameworks.torch import describe_build, to_array, to_tensor
+from recording.frameworks.torch import describe_build, to_array, to_tensor, with_device
 from recording.recorder import Call, Library, Recorder, Variant
 
 MODES = ("nearest", "nearest-exact", *("bilinear", "bicubic") * 3, "lanczos")
@@ -28,6 +28,13 @@ class Torchvision(Recorder):
         Variant(
             "0.29", "torch", ("torch==2.16.0", "torchvision==0.29.2", "pillow==13.0.0"), cases=260
         ),
+        Variant(
+            "0.26-cuda",
+            "torch-2.11",
+            ("torch==2.11.0", "torchvision==0.26.0"),
+            cases=100,
+            on_cuda=True,
+        ),
     )
     takes_device = True
 
@@ -43,7 +50,17 @@ class Torchvision(Recorder):
         # Eight of these channels are summed in another order than the ninth.
         keys = {"api": "v1", "antialias": False}
         noise = Fill("noise", 1, 0, 2**26)
-        yield Case("bilinear", "int32", "CHW", (9, 4, 3), noise, target=(7, 5), keys=keys)
+        case = Case("bilinear", "int32", "CHW", (9, 4, 3), noise, target=(7, 5), keys=keys)
+        yield with_device(case, self.variant)
+        if self.variant.on_cuda:
+            keys = keys | {"device": "cuda"}
+            # From 16 channels on, another kernel fuses other products.
+            for channels in (15, 16):
+                shape = (1, 7, 9, channels)
+                yield Case("bilinear", "int32", "NHWC", shape, noise, target=(3, 4), keys=keys)
+            # An overshoot of uint16 wraps above and stops below.
+            extremes = Fill("extremes", 1, 0, 65535)
+            yield Case("bicubic", "uint16", "HW", (5, 6), extremes, target=(9, 11), keys=keys)
 
     def draw(self, draw: Draw) -> Case:
         keys = {"api": draw.pick(("v1", "v2")), "antialias": draw.chance(0.6)}
@@ -63,7 +80,7 @@ class Torchvision(Recorder):
             if draw.chance(0.4):
                 case.options["max-edge"] = edge + draw.random.randint(0, edge)
             case.target = None
-        return case
+        return with_device(case, self.variant)
 
     def run(self, case: Case, x: Array) -> Array:
         with warnings.catch_warnings():
