@@ -29,8 +29,15 @@ struct Conventions {
   Luma (*luma)(DType) = plain_luma;
   /// Transparent pixels are laid over white. Nearly every library just leaves alpha out.
   bool blends_alpha = false;
-  /// Integers become float64 from 0 to 1 before they are blended or made grey.
+  /// Integers become float64 from 0 to 1 before they are resized, blended or made grey.
   bool mixes_floats = false;
+  /// It resizes scans where they lie, by their spacing.
+  bool is_for_scans = false;
+  /// Its filters above the linear one are splines, each of whose outputs depends on a whole line.
+  bool has_splines = false;
+  /// Its resize takes only lengths, and no factor.
+  bool takes_only_lengths = false;
+  bool needs_gpu = false;
   /// How its users open a file.
   std::string_view reader = "native";
   CropRounding crop_rounding = CropRounding::floor;

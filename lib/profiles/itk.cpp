@@ -223,6 +223,8 @@ const Framework& itk_framework() {
       .keys = {{"origin", Key::Kind::numbers, ""}, {"tilt", Key::Kind::number, "", {"0"}}},
       .recipe = itk_recipe,
       .code = itk_code,
+      .conventions =
+          [](const Profile&) { return Conventions{.is_for_scans = true, .has_splines = true}; },
       .caveat =
           "It keeps the first voxel's centre, truncates integers, and leaves what lies past the "
           "end blank.",

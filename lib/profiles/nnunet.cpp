@@ -145,6 +145,7 @@ const Framework& nnunet_framework() {
                {"force_separate_z", Key::Kind::toggle, ""}},
       .recipe = nnunet_recipe,
       .code = nnunet_code,
+      .conventions = [](const Profile&) { return Conventions{.has_splines = true}; },
   };
   return framework;
 }

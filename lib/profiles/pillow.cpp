@@ -197,7 +197,7 @@ Luma luma_of(DType dtype) {
 }
 
 Conventions conventions_of(const Profile& /*profile*/) {
-  return {.luma = luma_of, .reader = "pillow", .layouts = {"HWC"}};
+  return {.luma = luma_of, .takes_only_lengths = true, .reader = "pillow", .layouts = {"HWC"}};
 }
 
 }  // namespace

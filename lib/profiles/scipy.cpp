@@ -128,7 +128,7 @@ Luma skimage_luma(DType dtype) {
 }
 
 Conventions skimage_conventions(const Profile& /*profile*/) {
-  return {.luma = skimage_luma, .blends_alpha = true, .mixes_floats = true};
+  return {.luma = skimage_luma, .blends_alpha = true, .mixes_floats = true, .has_splines = true};
 }
 
 }  // namespace
@@ -147,6 +147,7 @@ const Framework& scipy_framework() {
                {"version", Key::Kind::choice, "1.18", {"1.17", "1.18"}}},
       .recipe = scipy_recipe,
       .code = scipy_code,
+      .conventions = [](const Profile&) { return Conventions{.has_splines = true}; },
   };
   return framework;
 }

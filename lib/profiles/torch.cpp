@@ -84,8 +84,10 @@ Luma torch_luma(DType dtype) {
   return {{0.2989, 0.587, 0.114}, {precision, Sum::fused, {dtype, Rounding::toward_zero}}};
 }
 
-Conventions torch_conventions(const Profile& /*profile*/) {
-  return {.luma = torch_luma, .layouts = {"NCHW", "NCDHW"}};
+Conventions torch_conventions(const Profile& profile) {
+  return {.luma = torch_luma,
+          .needs_gpu = profile.value("device") == "cuda",
+          .layouts = {"NCHW", "NCDHW"}};
 }
 
 }  // namespace

@@ -117,6 +117,7 @@ std::string torchvision_code(const Call& call) {
 Conventions torchvision_conventions(const Profile& profile) {
   const bool is_pil = profile.value("input") == "pil";
   Conventions conventions = (is_pil ? pillow_framework() : torch_framework()).conventions(profile);
+  conventions.takes_only_lengths = true;
   conventions.crop_rounding = CropRounding::half_even;
   if (!is_pil) conventions.layouts = {"CHW", "NCHW"};
   if (!is_pil) conventions.reader = "torchvision";

@@ -19,6 +19,14 @@ def test_one_output_needs_half_pixel_whatever_the_name_suggests(halfpixel):
         assert answer["verdict"] == ("identical" if sizes else "rounding")
 
 
+def test_a_port_needs_no_gpu(halfpixel):
+    # On CUDA, torch would also take these sums in float32.
+    answer = halfpixel.json(
+        "translate", "onnxruntime:linear", "--to", "torch", "--dtype", "float16"
+    )
+    assert "device" not in keys_of(answer["profile"])[1]
+
+
 def test_nearest_that_passes_a_doubling_is_not_called_identical(halfpixel):
     words = ("translate", "torch:nearest", "--to", "onnxruntime")
     doubled = halfpixel.json(*words, "--from-size", "8x8", "--size", "16x16")

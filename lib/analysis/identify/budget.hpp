@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -24,6 +25,19 @@ class Budget {
  private:
   std::atomic<std::int64_t> left_ = 0;
   bool ran_out_ = false;
+};
+
+/// So much of a budget, from now on.
+class BudgetShare {
+ public:
+  BudgetShare(const Budget& budget, std::int64_t work)
+      : budget_(budget), floor_(std::max(budget.left(), work) - work) {}
+
+  [[nodiscard]] bool is_spent() const { return budget_.left() < floor_; }
+
+ private:
+  const Budget& budget_;
+  std::int64_t floor_;
 };
 
 }  // namespace halfpixel::diagnosis

@@ -48,11 +48,6 @@ double habit_for(const step::Any& any, const Framing& framing, const Method& met
       any);
 }
 
-bool takes_factors(const Method& method) {
-  return method.framework != nullptr && method.framework->name != "pillow" &&
-         method.framework->name != "torchvision";
-}
-
 /// Writes steps into as few groups as their order allows.
 class GroupWriter {
  public:
@@ -143,9 +138,8 @@ class CandidateWriter {
     using enum Candidate::Settling;
     add_clamp(false);
     if (it_.settling == none) return;
-    // Its floats run from 0 to 1.
-    const bool rescales = it_.method != nullptr && it_.method->framework != nullptr &&
-                          it_.method->framework->name == "skimage" && !it_.cast;
+    const bool rescales =
+        it_.method != nullptr && it_.method->conventions.mixes_floats && !it_.cast;
     groups_.add(step::Retype{DType::uint8, rescales, it_.settling == truncated});
   }
 
@@ -190,7 +184,7 @@ class CandidateWriter {
       const bool has_centre =
           !crop->area.corner && (!crop->anchor || static_cast<int>(*crop->anchor) % 2 == 1);
       const CropRounding usual =
-          last_method_ != nullptr ? last_method_->crop_rounding : CropRounding::floor;
+          last_method_ != nullptr ? last_method_->conventions.crop_rounding : CropRounding::floor;
       crop->rounding = has_centre && rounding != usual ? std::optional(rounding) : std::nullopt;
       crop->fill = fill();
     } else if (auto* const pad = std::get_if<step::Pad>(&any)) {
@@ -230,7 +224,7 @@ std::optional<Candidate> Candidate::with(const Method* other) const {
 void Candidate::offer_with(const Method* other, std::vector<Candidate>& offers) const {
   const std::optional<Candidate> candidate = with(other);
   if (!candidate) return;
-  if (candidate->factors() != nullptr && takes_factors(*other)) {
+  if (candidate->factors() != nullptr && other->takes_factors()) {
     // Each rounding has factors of its own for a volume, and the framework's is worth a digit more.
     const bool tries_others = !scene->is_picture() && other->is_usual;
     for (const Framing& one : fit->framings) {

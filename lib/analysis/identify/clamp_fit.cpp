@@ -25,11 +25,7 @@ double unit_of(const Scene& scene) {
 class ClampFitter {
  public:
   ClampFitter(Trials& trials, const Candidate& start, const Budget& budget)
-      : trials_(trials),
-        budget_(budget),
-        reserve_(std::max<std::int64_t>(budget.left() - most_work, 0)),
-        best_(start),
-        least_(trials.miss_of(start)) {}
+      : trials_(trials), share_(budget, 80'000'000), best_(start), least_(trials.miss_of(start)) {}
 
   std::optional<Candidate> fit() && {
     const double unclamped = least_;
@@ -55,10 +51,8 @@ class ClampFitter {
   }
 
  private:
-  static constexpr std::int64_t most_work = 80'000'000;
-
   bool try_ends(double lowest, double highest) {
-    if (lowest >= highest || budget_.left() < reserve_) return false;
+    if (lowest >= highest || share_.is_spent()) return false;
     Candidate moved = best_;
     moved.clamp->lowest = significant(lowest, 10) + 0.0;
     moved.clamp->highest = significant(highest, 10) + 0.0;
@@ -81,8 +75,7 @@ class ClampFitter {
   }
 
   Trials& trials_;
-  const Budget& budget_;
-  std::int64_t reserve_;
+  BudgetShare share_;
   Candidate best_;
   double least_;
 };

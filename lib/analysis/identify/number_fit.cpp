@@ -93,12 +93,11 @@ FittedFill fit_fill(Trials& trials, const Attempt& start, std::int64_t count) {
       level = takes_floats ? value : std::rint(value);
       return trials.errors_of(candidate);
     };
-    const std::vector<double> before = errors_at(0);
-    const std::vector<double> after = errors_at(second);
+    const std::vector<double> before = count > 1 ? errors_at(0) : std::vector<double>{};
+    const std::vector<double> after = count > 1 ? errors_at(second) : before;
     const auto moved_errors_at = [&](double value) {
       std::vector<double> errors = errors_at(value);
-      if (count == 1 || errors.size() != before.size() || after.size() != before.size())
-        return errors;
+      if (errors.size() != before.size() || after.size() != before.size()) return errors;
       for (std::size_t k = 0; k < errors.size(); ++k) errors[k] *= before[k] != after[k] ? 1 : 0;
       return errors;
     };
@@ -160,13 +159,13 @@ std::optional<Factors> polished_scale(Trials& trials, Verifier& verifier) {
 }
 
 std::optional<Candidate> with_fitted_fill(Trials& trials, const Budget& budget) {
-  const std::int64_t reserve = budget.left() - 250'000'000;
+  const BudgetShare share(budget, 250'000'000);
   std::vector<Attempt> starts = trials.misses();
   std::ranges::stable_sort(starts, {}, handicapped);
   FittedFill best;
   const Attempt* nearest = nullptr;
   for (const Attempt& start : starts) {
-    if (budget.left() < reserve) break;
+    if (share.is_spent()) break;
     const Candidate& candidate = start.candidate;
     const Scene& scene = *candidate.scene;
     // A letterbox shows its colour outright, and the native variants are too many to fit each.

@@ -27,9 +27,6 @@ void Search::plan_two_resizes() {
   const Scene& scene = *best.front().candidate.scene;
   if (!may_have_two_resizes(scene)) return;
   if (handicapped(best.front()) > 0.4 && scene.sightings.front().location->misfit > 0.004) return;
-  // So that rare methods still get their turn.
-  constexpr std::int64_t own_work = 600'000'000;
-  budget_.allow(budget_.left() + own_work);
 
   const Fit* whole = scene.whole_fit();
   std::vector<const Fit*> fits;
@@ -39,7 +36,7 @@ void Search::plan_two_resizes() {
     if (seen.insert(kept.lead_signature).second) fits.push_back(&kept);
   }
   const std::vector<SketchOfTwo> sketches =
-      sketch_two_resizes(scene, fits, own_work, budget_, options_.threads);
+      sketch_two_resizes(scene, fits, two_resizes_work, budget_, options_.threads);
   // The nearest single resize may have made up for the other with another reader's errors.
   std::vector<const Scene*> scenes{&scene};
   const auto twin = std::ranges::find_if(scenes_.front(),

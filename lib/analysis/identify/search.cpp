@@ -14,11 +14,8 @@
 namespace halfpixel::diagnosis {
 namespace {
 
-/// In the units of `Budget`: for the first match, for a plain resize if that ran out, and for ties.
-constexpr std::int64_t search_work = 2'000'000'000;
-constexpr std::int64_t rare_work = 1'600'000'000;
-constexpr std::int64_t tie_work = 700'000'000;
-/// So that no one proposer starves the later ones, where each candidate is dear.
+/// In the units of `Budget`. So that no one proposer starves the later ones, where each candidate
+/// is dear.
 constexpr std::int64_t turn_work = 350'000'000;
 
 /// The ranks of proposers. Each reading has its own up to `settling`.
@@ -51,6 +48,9 @@ enum class Turn : std::uint8_t {
   numbers,
   the_rest,
   spikes,
+  rare_methods,
+  last_numbers,
+  last_readers,
   ties,
 };
 
@@ -108,6 +108,10 @@ bool Search::is_small() const {
 bool Search::has_orientations() const {
   return std::ranges::any_of(pairs_,
                              [](const ResizePair& pair) { return pair.unturned.has_value(); });
+}
+
+const Scene* Search::plain_scene() const {
+  return scenes_.front().empty() ? nullptr : scenes_.front().data();
 }
 
 void Search::plan(double rank, std::function<void()> planner) {
@@ -204,7 +208,8 @@ void Search::plan_ties() {
   // A small input leaves many factors open, and each suits other methods.
   const bool is_among_factors = queue_.rank() == rank_of(Turn::factors) && is_small();
   queue_.drop_from(is_among_factors ? rank_of(Turn::settling_of_kin) : 0);
-  budget_.allow(tie_work);
+  constexpr std::int64_t tie_work = 700'000'000;
+  queue_.grant(0, tie_work, tie_work);
   const Scene* plain = plain_scene();
   // A few pixels can match by chance with their axes mixed up.
   if (is_small() && plain != nullptr && first.scene != plain)
@@ -226,7 +231,18 @@ void Search::plan_ties() {
     plan(rank_of(Turn::ties) + 2, [this, plain, fits] { plan_factors(*plain, fits); });
 }
 
-void Search::run() {
+void Search::grant_work() {
+  queue_.grant(0, 2'000'000'000);
+  queue_.grant(rank_of(Turn::two_resizes), two_resizes_work);
+  // Hardly anything is found this late.
+  queue_.grant(rank_of(Turn::the_rest), 0, 300'000'000);
+  queue_.grant(rank_of(Turn::rare_methods), 1'600'000'000, 1'600'000'000);
+  for (const Turn turn : {Turn::last_numbers, Turn::last_readers})
+    queue_.grant(rank_of(turn), turn_work, turn_work);
+  if (!is_small()) queue_.limit_each(turn_work);
+}
+
+void Search::add_given_readings() {
   const auto reading_of = [&](bool unturned) {
     std::vector<Example> examples;
     examples.reserve(pairs_.size());
@@ -237,7 +253,6 @@ void Search::run() {
     reading.unturned = unturned;
     return reading;
   };
-  budget_.allow(search_work);
   for (const bool unturned : {false, true}) {
     if (unturned && !has_orientations()) break;
     Reading reading = reading_of(unturned);
@@ -253,7 +268,9 @@ void Search::run() {
     }
     add_readings(std::move(reading), 0, 1);
   }
-  if (!is_small()) queue_.limit_each(turn_work);
+}
+
+void Search::plan_turns() {
   plan(rank_of(Turn::spacings), [this] { plan_spacings(0); });
   plan(rank_of(Turn::rare_spacings), [this] { plan_spacings(std::numeric_limits<int>::max()); });
   for (std::size_t k = 0; k < options_.readers.size(); ++k) {
@@ -261,7 +278,8 @@ void Search::run() {
     plan(rank, [this, k, rank] { add_reader(options_.readers[k], rank); });
   }
   // On a few pixels, two common resizes may pass for a rare one.
-  plan(rank_of(is_small() ? Turn::the_rest : Turn::two_resizes), [this] { plan_two_resizes(); });
+  plan(is_small() ? rank_of(Turn::the_rest) - 0.1 : rank_of(Turn::two_resizes),
+       [this] { plan_two_resizes(); });
   // A few pixels leave a clamp's ends free to make up for the method.
   if (readings_.front().lead().output.size() >= 1500) {
     for (const Turn turn : {Turn::clamps, Turn::clamps_again})
@@ -281,25 +299,25 @@ void Search::run() {
   });
   plan(rank_of(Turn::numbers), [this] { plan_number(is_small() ? 2 : 1); });
   plan(rank_of(Turn::the_rest), [this] { plan_the_rest(); });
+  // These make up for what the work did not reach.
+  plan(rank_of(Turn::rare_methods), [this] {
+    if (is_cut_short()) plan_rare_methods();
+  });
+  plan(rank_of(Turn::last_numbers), [this] {
+    if (is_cut_short()) plan_number(1);
+  });
+  queue_.add(rank_of(Turn::last_readers), [this] { return other_readings(); });
+}
 
+void Search::run() {
+  add_given_readings();
+  plan_turns();
+  grant_work();
   const auto add_siblings = [this] {
     const Candidates siblings = siblings_of(trials_.take_near_hits());
     if (!siblings.empty()) queue_.add([siblings] { return Candidates(siblings); });
   };
-  const auto is_done = [this] { return found(); };
-  queue_.run(is_done, add_siblings);
-  const auto go_on = [&](std::int64_t work, std::function<void()> planner) {
-    if (found() || !named_.empty()) return;
-    queue_.drop_from(0);
-    budget_.allow(work);
-    plan(0, std::move(planner));
-    queue_.run(is_done, add_siblings);
-  };
-  if (budget_.ran_out()) {
-    go_on(rare_work, [this] { plan_rare_methods(); });
-    go_on(turn_work, [this] { plan_number(1); });
-  }
-  go_on(turn_work, [this] { queue_.add([this] { return other_readings(); }); });
+  queue_.run([this] { return found(); }, add_siblings);
   if (!found()) return;
   plan_ties();
   queue_.run([] { return false; }, [] {});

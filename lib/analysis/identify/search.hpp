@@ -30,6 +30,7 @@ class Search {
   /// A small input that gives little to go by, so that nothing is left out.
   [[nodiscard]] bool is_small() const;
   [[nodiscard]] bool has_orientations() const;
+  [[nodiscard]] const Scene* plain_scene() const;
   /// Queues a proposer that only adds others.
   void plan(double rank, std::function<void()> planner);
   void add_reading(Reading reading, double rank, double step);
@@ -37,6 +38,9 @@ class Search {
   void add_readings(Reading whole, double rank, double step);
   void change_lead(const Reading& reading, double step);
   void add_reader(const std::string& name, double rank);
+  void add_given_readings();
+  void plan_turns();
+  void grant_work();
   void plan_ties();
 
   // propose_framings.cpp: where the output lies, and its colours.
@@ -50,6 +54,7 @@ class Search {
   void plan_edge_factors(const Reading& reading);
 
   // propose_two_resizes.cpp
+  static constexpr std::int64_t two_resizes_work = 600'000'000;
   void plan_two_resizes();
   [[nodiscard]] Candidates candidates_for(const Candidate& base,
                                           std::span<const SketchOfTwo> sketches) const;
@@ -59,13 +64,17 @@ class Search {
   void plan_methods(Candidate base, const Methods& methods);
   void plan_usual_methods(const Reading& reading, std::size_t most_fits);
   [[nodiscard]] Methods kin_of(const Candidate& base) const;
-  void plan_settling(const Reading& reading, bool with_kin);
-  void plan_clamps(int round);
   void plan_kin();
   void plan_kin_again();
   void plan_rare_methods();
   void plan_the_rest();
-  [[nodiscard]] const Scene* plain_scene() const;
+  void plan_number(int rounds);
+
+  // propose_clamps.cpp: what happens to the values around the resize.
+  void plan_settling(const Reading& reading, bool with_kin);
+  void plan_clamps(int round);
+
+  // propose_factors.cpp: resizes by factors and spacings.
   void plan_resize(const Scene& scene, const step::Resize& resize, const Methods& methods);
   void plan_spacings(int most_changes);
   void plan_round_factors(const Reading& reading);
@@ -73,7 +82,6 @@ class Search {
   void plan_factors(const Scene& scene, bool fits);
   void plan_factors(const Scene& scene, bool fits, const Methods& methods);
   void plan_factors();
-  void plan_number(int rounds);
 
   std::span<const ResizePair> pairs_;
   const IdentifyOptions& options_;

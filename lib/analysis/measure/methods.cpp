@@ -128,12 +128,8 @@ std::size_t combinations(const Choices& choices) {
 }
 
 Method method_of(const Profile& profile, int changes) {
-  return {&profile.framework(),
-          profile.text(),
-          {},
-          changes,
-          profile.mode_entry().family,
-          profile.conventions().crop_rounding};
+  return {&profile.framework(),        profile.text(),       {}, changes,
+          profile.mode_entry().family, profile.conventions()};
 }
 
 void add_mode(const Framework& framework, const FrameworkMode& mode, std::vector<Method>& methods) {

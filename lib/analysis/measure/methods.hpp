@@ -20,10 +20,20 @@ struct Method {
   /// How many keys or flags differ from their defaults.
   int changes = 0;
   Family family = Family::other;
-  /// Of the crops in its library.
-  CropRounding crop_rounding = CropRounding::floor;
+  /// Of its library.
+  Conventions conventions;
   /// It is among `usual_methods`.
   bool is_usual = false;
+
+  [[nodiscard]] bool is_spline() const {
+    return conventions.has_splines && family != Family::nearest && family != Family::linear;
+  }
+  [[nodiscard]] bool takes_factors() const {
+    return framework != nullptr && !conventions.takes_only_lengths;
+  }
+  [[nodiscard]] bool overshoots() const {
+    return family == Family::cubic || family == Family::lanczos;
+  }
 
   /// `request`, resized this way.
   [[nodiscard]] Request applied_to(Request request) const;

@@ -95,6 +95,8 @@ class Translator {
                              !std::holds_alternative<GivenSize>(geometry) &&
                              !std::holds_alternative<ListedLengths>(geometry);
     for (const Method& method : methods_of(&target)) {
+      // A port must run wherever its framework does.
+      if (method.conventions.needs_gpu) continue;
       trials_.push_back({&method});
       if (is_relative) trials_.push_back({.method = &method, .by_shape = true});
     }
