@@ -222,7 +222,7 @@ std::vector<std::string> other_readers() {
     return name == native_reader || name == "opencv-auto";
   });
   std::ranges::stable_sort(names, {}, [](const std::string& name) {
-    return std::pair(name != "tf", name != "opencv-gray");
+    return std::pair(name != "opencv-gray", name != "tf");
   });
   return names;
 }

@@ -6,6 +6,9 @@
 #include <map>
 #include <stdexcept>
 
+#include "pipeline/poses.hpp"
+#include "pipeline/slices.hpp"
+
 namespace halfpixel {
 namespace {
 
@@ -42,6 +45,18 @@ std::string as_sizes(Text text) {
 
 std::string as_numbers(Text text) { return join(parse_numbers(text, ':'), ":"); }
 
+std::string as_poses(Text text) {
+  std::vector<Text> names;
+  for (const Pose& pose : parse_poses(text)) names.push_back(pose.name);
+  return join(names, ":");
+}
+
+std::string as_slice(Text text) {
+  const auto [start, stop] = parse_slice(text);
+  const bool reaches_end = stop.denominator == stop.number;
+  return concat(start.number == 0 ? "" : start.text(), ":", reaches_end ? "" : stop.text());
+}
+
 /// A number, or a fraction such as 1/255.
 std::string as_positive(Text text) {
   const std::size_t slash = text.find('/');
@@ -67,11 +82,13 @@ constexpr auto kinds = std::to_array<KeyKind>({
     {"canvases", as_sizes},
     {"step,margin,min_ratio,crop_pct,scalefactor,reducing_gap,to", as_positive},
     {"mean", as_numbers},
+    {"poses", as_poses},
+    {"rows,columns", as_slice},
     {"edge,max_edge,min_edge,multiple,merge,frames,max_patches,resize",
      as_integer<1, longest_length>},
-    {"count,min_patches,stride,left,top,right,bottom", as_integer<0, longest_length>},
+    {"count,min_patches,stride,left,top,right,bottom,plus", as_integer<0, longest_length>},
     {"min_pixels,max_pixels", as_integer<1, largest_area>},
-    {"min_tiles,max_tiles,max_side", as_integer<1, most_tiles>},
+    {"min_tiles,max_tiles,max_side,copies", as_integer<1, most_tiles>},
     {"batch", as_integer<0, 2>},
     {"enlarge,keep_aspect,scaleup,center,swapRB,crop,antialias,cover,even",
      [](Text text) { return to_text(parse_bool(text) ? "true" : "false"); }},

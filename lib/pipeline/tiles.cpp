@@ -211,6 +211,48 @@ Tiling ovis2(const Rule& rule, Size picture) {
       rule, std::ranges::min(fewest_first(grids_of(1, rule.integer("max_tiles"))), {}, rank));
 }
 
+/// Windows that lie anywhere on the picture, which count as one row.
+Tiling listed(Size picture, std::vector<Tiling::Window> windows) {
+  return {picture, picture, false, {std::ssize(windows), 1}, std::move(windows)};
+}
+
+Tiling views(const Rule& rule, Size picture) {
+  const std::vector<Pose> poses = parse_poses(rule.word("poses"));
+  if (std::ssize(poses) * rule.integer("copies") > most_windows)
+    fail("--tiles makes more than ", most_windows, " tiles");
+  std::vector<Tiling::Window> windows;
+  for (std::int64_t copy = 0; copy < rule.integer("copies"); ++copy) {
+    for (const Pose& pose : poses) windows.push_back({0, 0, picture, pose});
+  }
+  return listed(picture, std::move(windows));
+}
+
+/// The corners and the centre.
+Tiling five_crop(const Rule& rule, Size picture) {
+  const Size size = rule.size("size");
+  const std::int64_t right = picture.width - size.width;
+  const std::int64_t bottom = picture.height - size.height;
+  if (right < 0 || bottom < 0) {
+    fail("--tiles cannot crop ", size.width, "x", size.height, " from a picture of ", picture.width,
+         "x", picture.height);
+  }
+  const auto middle = [](std::int64_t last) { return std::llrint(ratio(last, 2)); };
+  return listed(picture, {{0, 0, size},
+                          {right, 0, size},
+                          {0, bottom, size},
+                          {right, bottom, size},
+                          {middle(right), middle(bottom), size}});
+}
+
+/// Those of the picture, and then those of its mirror image.
+Tiling ten_crop(const Rule& rule, Size picture) {
+  const Tiling five = five_crop(rule, picture);
+  std::vector<Tiling::Window> windows = five.windows;
+  for (const auto& [x, y, size, pose] : five.windows)
+    windows.push_back({picture.width - size.width - x, y, size, {.flip = Flip::horizontal}});
+  return listed(picture, std::move(windows));
+}
+
 struct TileRuleEntry {
   std::string_view name;
   std::string_view keys;
@@ -226,6 +268,9 @@ constexpr auto tile_rules = std::to_array<TileRuleEntry>({
     {"llava_next", "size,canvases,whole", llava_next},
     {"mllama", "size,max_tiles", mllama},
     {"ovis2", "size,max_tiles,overview=first", ovis2},
+    {"views", "poses=same,copies=1", views},
+    {"five_crop", "size", five_crop},
+    {"ten_crop", "size", ten_crop},
 });
 
 Rule rule_of(std::string_view given) {

@@ -1,4 +1,4 @@
-// The ways in which vision-language models cut a picture into tiles.
+// The ways in which models cut a picture into tiles, or take several views of it.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pipeline/poses.hpp"
 #include "pipeline/rule.hpp"
 
 namespace halfpixel {
@@ -16,6 +17,7 @@ struct Tiling {
     std::int64_t x = 0;
     std::int64_t y = 0;
     Size size;
+    Pose pose;
   };
   enum class Overview : std::uint8_t { none, first, last };
 

@@ -44,7 +44,17 @@ Value resized(const Value& value, const step::Tile& tile, Size size) {
   return result;
 }
 
-/// Gathers the pieces of a Stack. Tiles of one size share a recipe.
+Value posed(Value value, const Pose& pose) {
+  if (pose.flip) add_step(value, step::Mirror{*pose.flip});
+  if (pose.quarters != 0) {
+    const step::Turn turn{pose.quarters};
+    add_step(value, turn);
+    update_facts(value, turn);
+  }
+  return value;
+}
+
+/// Gathers the pieces of a Stack. Tiles of one size and pose share a recipe.
 class Stacker {
  public:
   Stacker(const Value& canvas, const std::function<void(Value&)>& add_rest)
@@ -53,12 +63,13 @@ class Stacker {
   void add_overview(Value overview) { add(finished(std::move(overview)), {}); }
 
   void add_tile(const Tiling::Window& window) {
-    const std::pair key(window.size.width, window.size.height);
-    if (!by_size_.contains(key)) by_size_.emplace(key, finished(part_of(canvas_, window.size)));
+    const Kind key(window.size.width, window.size.height, window.pose.flip, window.pose.quarters);
+    if (!by_kind_.contains(key))
+      by_kind_.emplace(key, finished(posed(part_of(canvas_, window.size), window.pose)));
     Shape start(canvas_.shape().size());
     start[canvas_.axis_of('W')] = window.x;
     start[canvas_.axis_of('H')] = window.y;
-    add(by_size_.at(key), std::move(start));
+    add(by_kind_.at(key), std::move(start));
   }
 
   Stack stack;
@@ -70,6 +81,7 @@ class Stacker {
 
  private:
   using Finished = std::shared_ptr<const Value>;
+  using Kind = std::tuple<std::int64_t, std::int64_t, std::optional<Flip>, int>;
 
   [[nodiscard]] Finished finished(Value piece) const {
     add_rest_(piece);
@@ -92,7 +104,7 @@ class Stacker {
 
   const Value& canvas_;
   const std::function<void(Value&)>& add_rest_;
-  std::map<std::pair<std::int64_t, std::int64_t>, Finished> by_size_;
+  std::map<Kind, Finished> by_kind_;
 };
 
 /// Takes the steps at the end that change each value on its own off a recipe.

@@ -38,6 +38,27 @@ def test_tiles_come_row_by_row_and_ragged_ones_end_in_zeros(cut):
     assert outputs["grid"].tolist() == [[3, 3]]
 
 
+def test_views_are_flips_and_turns(cut):
+    square = PHOTO[:, 6:30]
+    expected = {
+        "same": square,
+        "horizontal": square[:, ::-1],
+        "vertical": square[::-1],
+        **{str(90 * k): np.rot90(square, -k) for k in (1, 2, 3)},
+        "transpose": square.swapaxes(0, 1),
+        "transverse": Image.fromarray(square).transpose(Image.Transpose.TRANSVERSE),
+    }
+    outputs = cut(f"--crop square --tiles views,poses={':'.join(expected)},copies=2")
+    assert_same(outputs["pixel_values"], np.stack(2 * [*expected.values()]))
+
+
+def test_a_turned_view_ends_in_zeros_like_a_ragged_tile(cut):
+    outputs = cut("--tiles views,poses=same:90 --outputs seen=mask:bool")
+    assert_same(outputs["pixel_values"][1], np.pad(np.rot90(PHOTO, -1), ((0, 0), (0, 12), (0, 0))))
+    assert outputs["seen"].sum(axis=(1, 2)).tolist() == [24 * 36] * 2
+    assert outputs["seen"][1, :, :24].all()
+
+
 def test_each_tile_goes_through_the_later_steps_on_its_own(cut):
     like = "--like pillow:bicubic"
     outputs = cut(f"{like} --tiles 12,overview=first,count=8,batch=1 --then {like} --size 5x4")

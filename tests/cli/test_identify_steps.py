@@ -102,7 +102,46 @@ def tiles_and_overview(x):
     return np.stack([standard(tile) for tile in (*tiles, x.resize((64, 64)))])
 
 
+def with_mirror_image(x):
+    y = standard(x.resize((64, 48)))
+    return np.stack([y, y[..., ::-1]])
+
+
+def five_crops(x):
+    y = np.asarray(x.resize([96 * side // min(x.size) for side in x.size], BILINEAR))
+    bottom, right = y.shape[0] - 64, y.shape[1] - 64
+    corners = (
+        (0, 0),
+        (0, right),
+        (bottom, 0),
+        (bottom, right),
+        (round(bottom / 2), round(right / 2)),
+    )
+    return np.stack([y[top : top + 64, left : left + 64] for top, left in corners])
+
+
+def sliced(rows):
+    return lambda x: Image.fromarray(np.asarray(x)[rows(x.height)]).resize((100, 40), BILINEAR)
+
+
 PIPELINES = {
+    "with its mirror image": with_mirror_image,
+    "copies as a clip": lambda x: np.stack([standard(x.resize((64, 48)))] * 6)[None],
+    "five crops": five_crops,
+    "fixed rows, then a size": sliced(lambda height: np.s_[30:120]),
+    "the last rows, then a size": sliced(lambda height: np.s_[-100:]),
+    "a share of the rows, then a size": sliced(lambda height: np.s_[int(height * 0.4) :]),
+    "grey in one row": lambda x: np.reshape(x.convert("L").resize((28, 28)), (1, -1)) / 255,
+    "planes in one row": lambda x: standard(x.resize((48, 32))).reshape(1, -1),
+    "pixels in one row": lambda x: np.reshape(x.resize((32, 48)), (1, -1)),
+    "inverted first": lambda x: ImageOps.invert(x.convert("L")).resize((64, 48)),
+    "turned first": lambda x: x.transpose(Image.Transpose.ROTATE_90).resize((64, 48)),
+    "divided twice": lambda x: standard(np.float32(x.resize((64, 48))) / 255),
+    "one more than a multiple": lambda x: x.resize([side // 16 * 16 + 1 for side in x.size]),
+    "a crop, then two resizes": lambda x: (
+        x.crop((9, 0, 137, 128)).resize((96, 96)).resize((56, 56), BILINEAR)
+    ),
+    "grey between two resizes": lambda x: x.resize((128, 128)).convert("L").resize((56, 56)),
     "a square, then a size": square_then_size,
     "a canvas, then a size": canvas_then_size,
     "a crop anywhere": lambda x: x.crop((13, 20, 113, 110)).resize((48, 40), BILINEAR),
@@ -243,6 +282,22 @@ def test_names_the_reader(halfpixel, flags):
     assert best["profile"].startswith(flags.split()[1])
     assert best["args"][-2:] == flags.split()[-2:]
     assert best["options"]["reader"] == flags.split()[-1]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        # The same floats come from tf:bilinear, but only at some sizes.
+        "--like torch:bilinear --cast float32 --size 64x64 --dtype uint8 --truncate",
+        "--divide 255 --then --like torch:bilinear,antialias=true --size 80x80 --depth 8 --truncate",
+    ],
+)
+def test_floats_that_are_truncated_before_the_levels(halfpixel, steps):
+    write_pairs(lambda x: x)
+    flags = [*steps.split(), "--then", "--divide", "255", "--out-layout", "NCHW"]
+    halfpixel("resize", *Path("in").iterdir(), "-o", "planes/{stem}.npy", *flags)
+    best = halfpixel.json("identify", "in", "planes")["matches"][0]
+    assert best["profile"] == flags[flags.index("--like") + 1]
 
 
 @pytest.mark.parametrize("factors", [(2.5, 0.8, 0.8), (2.5 / 1.5, 0.8 / 1.5, 0.8 / 1.5)])

@@ -66,6 +66,10 @@ def test_pad_rounding_gives_image_ops_pad(halfpixel, photo, side):
         ("--crop-rule trim,left=3,top=1,bottom=5", np.s_[1:-5, 3:]),
         ("--crop-rule aspect_crop,size=4x3", np.s_[:, 7:60]),
         ("--crop-rule aspect_crop,size=1,round=half_even,even=true", np.s_[:, 14:-14]),
+        ("--crop-rule slice,rows=5:30", np.s_[5:30]),
+        ("--crop-rule slice,rows=-15:,columns=3:1000", np.s_[-15:, 3:1000]),
+        ("--crop-rule slice,rows=-1000:-4,columns=:-60", np.s_[-1000:-4, :-60]),
+        ("--crop-rule slice,rows=0.4:1.0,columns=1/3:2/3", np.s_[16:, 22:44]),
         ("--crop-rule at_most,size=50", np.s_[:, 8:58]),
     ],
 )
@@ -77,6 +81,7 @@ def test_further_crops(halfpixel, photo, flags, part):
     ("rule", "length"),
     [
         ("scaled,by=long,to=29", lambda side: int(side * (29 / 67))),
+        ("scaled,multiple=16,plus=1", lambda side: side // 16 * 16 + 1),
         ("scaled,by=long,to=33,form=divisor", lambda side: int(side / (67 / 33))),
         ("scaled,by=short,to=30,only=enlarge,multiple=8", lambda side: side // 8 * 8),
         ("scaled,by=short,to=80,max_edge=99,round=half_up", lambda side: round(side * 99 / 67)),

@@ -64,6 +64,7 @@ IN_FLOAT64 = [
     {"crop_rule": "tf_efficientnet,size=24,of=28"},
     {"size_rule": "tf_fit,size=37x29", "pad_rule": "tf_canvas,size=37x29"},
     {"size_rule": "letterbox,size=64", "pad_rule": "letterbox_stride,size=64,multiple=8"},
+    {"crop_rule": "slice,rows=0.25:-2,columns=-20:1000"},
     {"crop_rule": "trim,left=3,bottom=2", "pad_rule": "aspect_pad,size=4x3,even=true"},
     {"color": "gray", "luma": (1, 1, 1)},
 ]
@@ -174,6 +175,8 @@ def test_patches_and_further_outputs(tmp_path, options):
     [
         {"size": 8, "box": (1, 1, 5, 5), "like": "pillow"},
         {"tiles": 16},
+        {"tiles": "ten_crop,size=9x8"},
+        {"tiles": "views,poses=same:vertical:90"},
         {"spacing": 2, "from_spacing": 1},
     ],
     ids=str,

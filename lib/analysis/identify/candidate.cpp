@@ -84,9 +84,15 @@ class CandidateWriter {
   explicit CandidateWriter(const Candidate& candidate) : it_(candidate), scene_(*candidate.scene) {}
 
   Request request(bool is_trial) && {
+    for (const step::Any& turn : is_trial ? std::vector<step::Any>{} : scene_.reading->first_turns)
+      groups_.add(turn);
     std::vector<step::Any> steps = it_.framing->steps;
     if (is_trial && scene_.reading->tile_axis != no_axis)
       steps = steps_to_first_tile(std::get<step::Tile>(steps[0]), scene_.sightings[0].start.size());
+    const auto& views = scene_.reading->views;
+    if (!is_trial && views && views->are_crops && !steps.empty() &&
+        std::holds_alternative<step::Crop>(steps.back()))
+      steps.pop_back();
     const auto is_fraction = [](double level) { return level != std::rint(level); };
     // Integers cannot hold the padding of a pipeline that normalised first.
     if (it_.method == nullptr || std::ranges::any_of(it_.ending.fill, is_fraction))
@@ -99,6 +105,7 @@ class CandidateWriter {
     add_settling();
     if (grays_last && !it_.gray.in_floats) add_gray(it_.method);
     if (scene_.spreads_gray) groups_.add(step::Recolor{Color::rgb});
+    if (it_.ending.first_divisor) groups_.add(step::Normalize{it_.ending.first_divisor});
     if (it_.ending.normalize) groups_.add(*it_.ending.normalize);
     if (it_.ending.pads_last) add(steps.back());
     for (const step::Any& turn : is_trial ? std::vector<step::Any>{} : scene_.turns)
@@ -111,12 +118,16 @@ class CandidateWriter {
     if (layout != (drops_channels ? "HW" : scene_.layout)) groups_.add(step::Arrange{layout});
     if (const std::string& patches = scene_.reading->patches; !is_trial && !patches.empty())
       groups_.add(step::Patch{PatchRule(patches)});
+    if (!is_trial && views) {
+      groups_.end_group();
+      groups_.add(step::Tile{TileRule(views->rule)});
+    }
     return std::move(groups_).request(scene_.given);
   }
 
  private:
   void add_gray(const Method* method) {
-    const auto& [is_last, in_floats, from_bgr, like, luma] = it_.gray;
+    const auto& [is_last, in_floats, from_bgr, like, luma, is_between] = it_.gray;
     if (in_floats) groups_.add(step::Cast{DType::float32});
     if (from_bgr) groups_.add(step::Recolor{Color::bgr});
     step::Recolor gray{Color::gray, {}, std::string(like)};
@@ -139,19 +150,25 @@ class CandidateWriter {
     add_clamp(false);
     if (it_.settling == none) return;
     const bool rescales =
-        it_.method != nullptr && it_.method->conventions.mixes_floats && !it_.cast;
-    groups_.add(step::Retype{DType::uint8, rescales, it_.settling == truncated});
+        it_.settling == truncated_from_unit ||
+        (it_.method != nullptr && it_.method->conventions.mixes_floats && !it_.cast);
+    groups_.add(step::Retype{DType::uint8, rescales, it_.settling != rounded});
   }
 
   /// The colours and the cast, which go with the first resize so as to follow its library.
   void start_with(const Method* method) {
     if (std::exchange(has_started_, true)) return;
     if (scene_.color == Color::gray) {
-      if (!it_.gray.is_last) add_gray(method);
+      if (!it_.gray.is_last && !it_.gray.is_between) add_gray(method);
     } else if (scene_.color != Color::keep) {
       groups_.add(step::Recolor{scene_.color});
     }
+    if (it_.inverts) {
+      groups_.add(step::Normalize{{}, {255}, {-1}});
+      groups_.add(step::Retype{DType::uint8});
+    }
     add_clamp(true);
+    if (it_.settling == Candidate::Settling::truncated_from_unit) groups_.add(step::Normalize{255});
     if (it_.cast && !it_.casts_late) groups_.add(step::Cast{*it_.cast});
   }
 
@@ -170,6 +187,7 @@ class CandidateWriter {
       const bool is_last = it_.first_method == nullptr || last_method_ != nullptr;
       const Method* method = is_last ? it_.method : it_.first_method;
       start_with(method);
+      if (it_.gray.is_between && last_method_ != nullptr) add_gray(method);
       if (it_.cast && it_.casts_late && is_last) groups_.add(step::Cast{*it_.cast});
       if (last_method_ == nullptr)
         std::tie(resize->roi, resize->box) = std::tie(scene_.given.roi, scene_.given.box);

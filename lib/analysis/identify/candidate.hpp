@@ -15,6 +15,8 @@ struct Ending {
   std::optional<PadMode> pad_mode;
   /// The last pad comes after the levels.
   bool pads_last = false;
+  /// The values are divided by this on their own, before `normalize`.
+  std::optional<double> first_divisor;
   std::optional<step::Normalize> normalize;
   std::optional<step::Retype> retype;
 };
@@ -28,13 +30,16 @@ struct Graying {
   std::string_view like;
   /// The value of `--luma`, or zeros.
   std::array<double, 3> luma{};
+  /// It comes between two resizes.
+  bool is_between = false;
 
   auto operator<=>(const Graying&) const = default;
 };
 
 struct Candidate {
-  /// How the resize's floats become bytes before the levels.
-  enum class Settling : std::uint8_t { none, truncated, rounded };
+  /// How the resize's floats become bytes before the levels. Under `truncated_from_unit` they ran
+  /// from 0 to 1, which only shows in what the truncation makes of their last bits.
+  enum class Settling : std::uint8_t { none, truncated, rounded, truncated_from_unit };
   /// A clamp, in the input's values.
   struct Limits {
     double lowest = 0;
@@ -53,6 +58,8 @@ struct Candidate {
   const Method* method = nullptr;
   /// Of the first of two.
   const Method* first_method = nullptr;
+  /// Bytes are taken from 255 before the resize.
+  bool inverts = false;
   std::optional<DType> cast;
   /// The cast comes before the last of two resizes.
   bool casts_late = false;
@@ -79,8 +86,8 @@ struct Candidate {
 
   /// Tells apart those without an ending.
   [[nodiscard]] auto identity() const {
-    return std::tuple(scene, framing, method, first_method, cast, casts_late, hands_factor, clamp,
-                      settling, gray, edge_fill);
+    return std::tuple(scene, framing, method, first_method, inverts, cast, casts_late, hands_factor,
+                      clamp, settling, gray, edge_fill);
   }
 };
 

@@ -114,8 +114,12 @@ std::vector<Candidate> with_endings(const Candidate& candidate, const Recipe& re
   };
   const auto normalize = levels ? normalization_of(*levels, recipe.white) : std::nullopt;
   // Between floats, levels that were fitted are needed; a cast to integers may rescale by itself.
-  if (normalize && is_float(to))
-    add({.normalize = normalize, .retype = casts_between(DType::float32, to).front()}, *levels);
+  if (normalize && is_float(to)) {
+    const std::optional<step::Retype> retype = casts_between(DType::float32, to).front();
+    if (const auto second = second_normalization_of(*levels, recipe.white))
+      add({.first_divisor = recipe.white, .normalize = second, .retype = retype}, *levels);
+    add({.normalize = normalize, .retype = retype}, *levels);
+  }
   for (const auto& cast : casts_between(from, to)) add({.retype = cast}, {});
   if (normalize && !is_float(to))
     add({.normalize = normalize, .retype = step::Retype{to}}, *levels);

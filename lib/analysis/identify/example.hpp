@@ -8,6 +8,7 @@
 
 #include "analysis/identify/promise.hpp"
 #include "halfpixel/identify.hpp"
+#include "pipeline/steps.hpp"
 #include "recipe/steps.hpp"
 
 namespace halfpixel::diagnosis {
@@ -35,7 +36,7 @@ struct Example {
   [[nodiscard]] Request on_its_grid(Request request) const;
 
   /// What is searched. They may have lost their spikes, or been put together from patches,
-  /// or be one tile.
+  /// or be one tile or view.
   Dense input;
   Dense output;
   /// The pair as it was given, which alone can make a match exact.
@@ -65,10 +66,20 @@ struct Reading {
   /// Empty for the caller's own.
   std::string reader;
   bool unturned = false;
+  /// A flip and a turn that make `Example::input` of the given one.
+  std::vector<step::Any> first_turns;
   /// The rule that cuts `Example::output` into the given one, if any.
   std::string patches;
   /// Where the given outputs stack tiles, of which `Example::output` is the first.
   int tile_axis = no_axis;
+  struct Views {
+    /// The value of `--tiles`.
+    std::string rule;
+    /// It takes the place of the crop that gives the first.
+    bool are_crops = false;
+  };
+  /// Where the given outputs stack views, of which `Example::output` is the first.
+  std::optional<Views> views;
   /// Its spikes would make every method look close, so only an exact match counts.
   bool has_spikes = false;
 };

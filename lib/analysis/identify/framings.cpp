@@ -5,9 +5,11 @@
 #include <map>
 
 #include "analysis/identify/size_guesses.hpp"
+#include "analysis/identify/slice_guesses.hpp"
 #include "analysis/identify/tile_guesses.hpp"
 #include "analysis/identify/window_guesses.hpp"
 #include "analysis/measure/fingerprint.hpp"
+#include "core/text.hpp"
 #include "pipeline/ruled_box.hpp"
 
 namespace halfpixel::diagnosis {
@@ -229,6 +231,14 @@ class Framer {
   std::map<std::uint64_t, Fit> fits_;
 };
 
+/// The ways in which an application makes a large upload smaller, and leaves a small one.
+void add_upload_limits(std::vector<Framing>& heads, std::int64_t edge, double oddness) {
+  const step::Resize truncating{Bounds{{edge, edge}}, {SizeRounding::floor, false}};
+  heads.push_back({{truncating}, oddness + 1.5});
+  heads.push_back(
+      {{step::Resize{Ruled{SizeRule(concat("thumbnail,size=", edge))}}}, oddness + 1.5});
+}
+
 /// Resizes to the lengths that pictures are stored or loaded at, the usual ones first.
 std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
   const auto [shorter, longer] = std::minmax(lead.start.x.length, lead.start.y.length);
@@ -260,6 +270,13 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     if (size.width != size.height && static_cast<double>(size.height) >= least)
       heads.push_back({{step::Resize{GivenSize{size}}}, 2.5});
   }
+  // A budget, which a second resize then makes into multiples.
+  for (const std::int64_t side :
+       lengths_near(std::sqrt(lead.output.width * lead.output.height) + 16, 32)) {
+    if (!is_whole || oddness_of_length(side) > 2 || side > 4096) continue;
+    heads.push_back({{step::Resize{Ruled{SizeRule(concat("scaled,by=area,to=", side * side))}}},
+                     2 + oddness_of_length(side)});
+  }
   // A second resize that only rounds the sides leaves them near those of the first.
   const auto is_near = [&](std::int64_t edge) {
     return std::min(std::abs(edge - lead.output.width), std::abs(edge - lead.output.height)) <= 64;
@@ -268,15 +285,18 @@ std::vector<Framing> first_resizes(const Sighting& lead, bool is_whole) {
     // A length of the output's may well have served before.
     const bool recurs = !is_whole && (edge == lead.output.width || edge == lead.output.height);
     const double oddness = recurs ? 0 : oddness_of_length(edge);
-    if (oddness > (most <= 256 ? 4 : (is_near(edge) ? 3 : 2))) continue;
     const Size square{edge, edge};
-    heads.push_back({{step::Resize{GivenSize{square}}}, oddness});
+    const bool is_usual = oddness <= (most <= 256 ? 4 : (is_near(edge) ? 3 : 2));
+    if (is_usual || (oddness <= 3 && edge <= 400))
+      heads.push_back({{step::Resize{GivenSize{square}}}, oddness});
+    if (!is_usual) continue;
     heads.push_back({{step::Resize{Bounds{square}}}, oddness + 1});
     heads.push_back({{step::Resize{Bounds{square}, {SizeRounding::floor}}}, oddness + 1.3});
     heads.push_back({{step::Resize{ShortEdge{edge}}}, oddness + 0.5});
     heads.push_back({{step::Resize{ShortEdge{edge}, {SizeRounding::half_up}}}, oddness + 0.7});
     if (oddness <= 2 && (edge % 100 == 0 || edge % 160 == 0))
       heads.push_back({{step::Resize{GivenSize{{edge, 0}}, {SizeRounding::floor}}}, oddness + 1.5});
+    if (oddness <= 2 && edge >= 512) add_upload_limits(heads, edge, oddness);
     if (is_whole || !lead.location) continue;
     heads.push_back({{step::Crop{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
     heads.push_back({{step::Pad{Area::square()}, step::Resize{GivenSize{square}}}, oddness + 1});
@@ -348,6 +368,10 @@ std::vector<Fit> fit_framings(std::span<const Sighting> sightings, bool has_regi
     framer.add_plain(head);
     if (head.oddness < 1.5) framer.add_framed(head);
   }
+  for (const Framing& slice : has_region ? std::vector<Framing>{} : guess_slices(sightings)) {
+    framer.add_plain(slice);
+    framer.add_as_it_is(slice);
+  }
   return std::move(framer).fits();
 }
 
@@ -357,9 +381,13 @@ std::vector<Fit> fit_tiles(std::span<const Sighting> sightings, int batch_axes) 
   return std::move(framer).fits();
 }
 
-std::vector<Fit> fit_two_resizes(std::span<const Sighting> sightings, bool is_whole) {
+std::vector<Fit> fit_two_resizes(std::span<const Sighting> sightings, const Framing& before,
+                                 bool is_whole) {
+  Sighting lead = sightings.front();
+  lead.start = placed(lead.start, before.steps).value();
   std::vector<Fit> all;
-  for (const Framing& head : first_resizes(sightings.front(), is_whole)) {
+  for (const Framing& first : first_resizes(lead, is_whole)) {
+    const Framing head = joined(before, first);
     Framer framer(sightings);
     framer.add_plain(head);
     if (!is_whole && head.steps.size() == 1) framer.add_framed(head);

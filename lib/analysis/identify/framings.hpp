@@ -57,8 +57,9 @@ std::vector<Fit> fit_framings(std::span<const Sighting> sightings, bool has_regi
 /// The same for outputs that are first tiles, in a stack with so many axes before its own.
 std::vector<Fit> fit_tiles(std::span<const Sighting> sightings, int batch_axes);
 
-/// With two, where nothing but their filters shows the size between them. `is_whole` says that
-/// nothing is cropped or padded.
-std::vector<Fit> fit_two_resizes(std::span<const Sighting> sightings, bool is_whole);
+/// With two after the steps `before`, where nothing but their filters shows the size between them.
+/// `is_whole` says that nothing else is cropped or padded.
+std::vector<Fit> fit_two_resizes(std::span<const Sighting> sightings, const Framing& before,
+                                 bool is_whole);
 
 }  // namespace halfpixel::diagnosis

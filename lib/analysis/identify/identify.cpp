@@ -58,7 +58,7 @@ bool is_at_home(const Attempt& tie) {
   if (method.framework == nullptr || !method.is_usual) return false;
   if (!scene.reading->reader.empty())
     return scene.reading->reader.starts_with(method.framework->name);
-  if (is_float(scene.lead().input.dtype) || !is_float(tie.dtype)) return false;
+  if (is_float(scene.lead().input.dtype) || !tie.resizes_floats()) return false;
   // Floats made of integers tie in many libraries.
   const bool has_planes = scene.out_layout.find("CH") != std::string::npos;
   return has_planes ? method.framework->name.starts_with("torch")

@@ -153,4 +153,11 @@ std::optional<step::Normalize> normalization_of(const Levels& levels, double whi
   return normalize == step::Normalize{} ? std::nullopt : std::optional(normalize);
 }
 
+std::optional<step::Normalize> second_normalization_of(const Levels& levels, double white) {
+  if (white <= 1 || std::abs(levels.of(0).gain) * white * white >= 32) return std::nullopt;
+  step::Normalize normalize = dividing_by(white * white, levels, white);
+  normalize.divide = white;
+  return normalize;
+}
+
 }  // namespace halfpixel::diagnosis

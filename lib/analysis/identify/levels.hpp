@@ -44,4 +44,7 @@ std::optional<Levels> fit_levels(const Tensor& result, const Tensor& target, int
 /// the result's full scale.
 std::optional<step::Normalize> normalization_of(const Levels& levels, double white);
 
+/// What follows a division by `white`, where the levels look as if it divides by that once more.
+std::optional<step::Normalize> second_normalization_of(const Levels& levels, double white);
+
 }  // namespace halfpixel::diagnosis

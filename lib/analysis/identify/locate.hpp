@@ -18,6 +18,12 @@ struct Location {
   double misfit = 0;
 };
 
+/// Where the edges of an output lie in its input, if the resize put its samples at the centres.
+inline std::pair<double, double> source_span(const AxisMap& map, std::int64_t outputs) {
+  const double first = map.start + 0.5 - (map.step / 2);
+  return {first, first + (map.step * static_cast<double>(outputs))};
+}
+
 enum class Places : std::uint8_t { usual, all };
 
 /// Both are seen as HWC. Nothing where either is too small to tell, or they show different things.

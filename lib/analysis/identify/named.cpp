@@ -67,7 +67,7 @@ std::vector<NamedMatch> match_known(const Reading& reading, std::span<const Scen
                                     const IdentifyOptions& options, Verifier& verifier) {
   const Shape& input = reading.lead().input.shape;
   const bool is_picture = options.image || (input.size() == 3 && input[2] <= 4);
-  const bool is_whole = reading.patches.empty() && reading.tile_axis == no_axis;
+  const bool is_whole = reading.patches.empty() && reading.tile_axis == no_axis && !reading.views;
   if (!is_picture || !is_whole || !options.roi.empty() || !options.box.empty()) return {};
   const Scene* picture = !scenes.empty() && scenes[0].is_picture() ? scenes.data() : nullptr;
 

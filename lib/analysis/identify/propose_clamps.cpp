@@ -34,6 +34,40 @@ void Search::plan_settling(const Reading& reading, bool with_kin) {
       if ((is_near || clamps) && (!with_kin || settling == truncated)) plan_methods(base, some);
     }
   }
+  if (is_near && !with_kin) queue_.add([this, &reading] { return other_truncations(reading); });
+}
+
+/// For the methods that came nearest with a truncation, what else decides its last bits.
+Search::Candidates Search::other_truncations(const Reading& reading) {
+  const std::vector<Attempt> best = trials_.leaders([&](const Candidate& one) {
+    return one.scene->reading == &reading && one.settling == Candidate::Settling::truncated;
+  });
+  Candidates candidates;
+  if (best.empty()) return candidates;
+  Candidate base = best.front().candidate;
+  base.cast.reset();
+  for (const char* like : {"opencv", "pillow"}) {
+    if (base.scene->color == Color::gray) candidates.emplace_back(base).gray = {.like = like};
+  }
+  base.settling = Candidate::Settling::truncated_from_unit;
+  if (base.clamp) base.clamp = {0, 1};
+  for (const Method* method : usual_) {
+    if (method->family == base.method->family) base.offer_with(method, candidates);
+  }
+  return candidates;
+}
+
+/// Rounding tells a picture that was inverted before its resize from one that was inverted after.
+void Search::plan_inversion(const Reading& reading) {
+  const std::vector<Attempt> best = trials_.leaders(
+      [&](const Candidate& one) { return one.scene->reading == &reading && one.has_one_resize(); });
+  if (best.empty() || best.front().levels.of(0).gain > 0 ||
+      reading.lead().input.dtype != DType::uint8)
+    return;
+  Candidate base = best.front().candidate;
+  base.inverts = true;
+  base.gray = {};
+  plan_methods(base, usual_);
 }
 
 /// The ends of a clamp and the method are each found better once the other is near.

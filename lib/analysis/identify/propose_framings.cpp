@@ -110,6 +110,15 @@ std::optional<Candidate> Search::leader(const Reading* reading) {
   return best.empty() ? std::nullopt : std::optional(best.front().candidate);
 }
 
+bool Search::leads(const Reading& reading) {
+  const auto least = [&](bool is_own) {
+    const std::vector<Attempt> best = trials_.leaders(
+        [&](const Candidate& one) { return (one.scene->reading == &reading) == is_own; });
+    return best.empty() ? HUGE_VAL : best.front().residual.rms;
+  };
+  return least(true) < least(false);
+}
+
 Search::Candidates Search::sketches(const std::vector<Scene>& scenes) const {
   Candidates candidates;
   for (const Scene& scene : scenes) {
@@ -159,6 +168,8 @@ Search::Candidates Search::other_grays(const Reading& reading) {
   std::vector<Attempt> best =
       trials_.leaders([&](const Candidate& one) { return one.scene->reading == &reading; });
   if (best.empty() || best.front().candidate.scene->color != Color::gray) return {};
+  // These are dear, and another reader needs them only if it comes nearer.
+  if (!reading.reader.empty() && !leads(reading)) return {};
   best.resize(std::min<std::size_t>(best.size(), 3));
   // Rounding in another order hides the method, and most take a library's own grey.
   Candidates candidates;

@@ -34,7 +34,7 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
     const bool may_tie = cast == DType::float32 && !is_float(lead.input.dtype);
     queue_.add([=, this] {
       Candidates candidates;
-      if (found() && cast != known_cast && !(may_tie && is_float(trials_.exact().front().dtype)))
+      if (found() && cast != known_cast && !(may_tie && trials_.exact().front().resizes_floats()))
         return candidates;
       for (const Candidate& candidate : *plain) {
         if (!trials_.is_hopeful(candidate)) continue;

@@ -182,6 +182,21 @@ void frame_axes(Scene& scene) {
   scene.fits = std::make_shared<std::vector<Fit>>(fit.framings.empty() ? 0 : 1, fit);
 }
 
+/// One in which the outputs lie just where they do in `scene`, or null.
+const Scene* twin_of(const Scene& scene, std::span<const Scene> earlier,
+                     std::span<const Scene> known) {
+  for (const Scene& other : earlier) {
+    if (other.layout == scene.layout && other.out_layout == scene.out_layout) return &other;
+  }
+  const auto is_found = [&](const Scene& other) {
+    return other.is_picture() && other.sightings.front().location &&
+           other.out_layout == scene.out_layout &&
+           other.sightings.front().start.size() == scene.start_of(scene.lead().input.shape).size();
+  };
+  const auto found = scene.is_picture() ? std::ranges::find_if(known, is_found) : known.end();
+  return found == known.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 View Scene::output_of(const Example& example) const {
@@ -249,7 +264,8 @@ const Fit* Scene::whole_fit() const {
   return found == fits->end() ? nullptr : &*found;
 }
 
-std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& options) {
+std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& options,
+                             std::span<const Scene> known) {
   const Example& lead = reading.lead();
   const auto has_other_rank = [&](const Example& one) {
     return one.input.rank() != lead.input.rank() || one.output.rank() != lead.output.rank();
@@ -263,10 +279,7 @@ std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& opti
     scene->given.box = options.box;
     scene->given.image = options.image;
     scene->given.bands = options.bands;
-    const auto twin = std::ranges::find_if(scenes.begin(), scene, [&](const Scene& other) {
-      return other.layout == scene->layout && other.out_layout == scene->out_layout;
-    });
-    if (twin != scene) {
+    if (const Scene* twin = twin_of(*scene, {scenes.begin(), scene}, known)) {
       scene->turns = twin->turns;
       scene->sightings = twin->sightings;
       scene->fits = twin->fits;

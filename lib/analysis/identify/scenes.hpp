@@ -67,7 +67,9 @@ struct Scene {
   [[nodiscard]] const Fit* whole_fit() const;
 };
 
-/// Those that change least come first. The reading must outlive them.
-std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& options);
+/// Those that change least come first. The reading must outlive them. `known` are those of another
+/// decoding of the same pictures, with the same lead, in which the outputs need not be found again.
+std::vector<Scene> scenes_of(const Reading& reading, const IdentifyOptions& options,
+                             std::span<const Scene> known = {});
 
 }  // namespace halfpixel::diagnosis

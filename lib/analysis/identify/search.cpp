@@ -7,9 +7,12 @@
 
 #include "analysis/identify/number_fit.hpp"
 #include "analysis/identify/tile_guesses.hpp"
+#include "analysis/identify/unflatten.hpp"
 #include "analysis/identify/unpatch.hpp"
+#include "analysis/identify/view_guesses.hpp"
 #include "core/for_each.hpp"
 #include "core/text.hpp"
+#include "halfpixel/plan.hpp"
 
 namespace halfpixel::diagnosis {
 namespace {
@@ -25,8 +28,12 @@ enum class Turn : std::uint8_t {
   sketches,
   usual_methods,
   boxes,
+  inversion,
+  first_turns,
+  first_reader,
   first_grays,
   neighbours,
+  second_reader,
   another_lead,
   usual_methods_again,
   neighbours_again,
@@ -121,9 +128,24 @@ void Search::plan(double rank, std::function<void()> planner) {
   });
 }
 
+/// Readers that turn no picture leave the outputs where they were found.
+std::span<const Scene> Search::scenes_like(const Reading& reading) const {
+  if (reading.reader.empty() || !reading.first_turns.empty() || has_orientations()) return {};
+  for (const std::vector<Scene>& scenes : scenes_) {
+    if (scenes.empty()) continue;
+    const Reading& other = *scenes.front().reading;
+    if (other.lead().pair == reading.lead().pair && other.first_turns.empty() &&
+        other.lead().output.shape == reading.lead().output.shape &&
+        other.tile_axis == reading.tile_axis)
+      return scenes;
+  }
+  return {};
+}
+
 void Search::add_reading(Reading given, double rank, double step) {
   const Reading& reading = readings_.emplace_back(std::move(given));
-  const std::vector<Scene>& scenes = scenes_.emplace_back(scenes_of(reading, options_));
+  const std::vector<Scene>& scenes =
+      scenes_.emplace_back(scenes_of(reading, options_, scenes_like(reading)));
   // An orientation that was not applied is likelier than a turn.
   if (has_orientations() && !scenes.empty() && !scenes.front().turns.empty())
     rank += step * rank_of(Turn::boxes);
@@ -140,10 +162,14 @@ void Search::add_reading(Reading given, double rank, double step) {
   }
   for (const Turn turn : {Turn::neighbours, Turn::neighbours_again})
     queue_.add(at(turn), [this, &reading] { return neighbours(reading); });
+  // Turns before the resize only make a near miss exact, so the rest would be searched twice.
+  if (!reading.first_turns.empty()) return;
   for (const Turn turn : {Turn::first_grays, Turn::grays})
     queue_.add(at(turn), [this, &reading] { return other_grays(reading); });
   plan(at(Turn::another_lead), [this, &reading, step] { change_lead(reading, step); });
   plan(at(Turn::boxes), [this, &scenes] { plan_boxes(scenes); });
+  plan(at(Turn::inversion), [this, &reading] { plan_inversion(reading); });
+  plan(at(Turn::first_turns), [this, &reading, step] { turn_first(reading, step); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
   plan(at(Turn::round_factors), [this, &reading] { plan_round_factors(reading); });
   plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
@@ -163,8 +189,27 @@ void Search::change_lead(const Reading& reading, double step) {
   add_reading(std::move(other), queue_.rank(), step / 100);
 }
 
+/// A turn before the resize swaps the order of its passes, and a flip moves its ties.
+void Search::turn_first(const Reading& reading, double step) {
+  const std::optional<Candidate> base = leader(&reading);
+  const bool has_region = !options_.roi.empty() || !options_.box.empty();
+  if (!base || base->scene->turns.empty() || has_region) return;
+  Reading turned = reading;
+  turned.first_turns = base->scene->turns;
+  Request request = base->scene->given;
+  request.layout = base->scene->layout.substr(0, reading.lead().input.rank());
+  for (const step::Any& any : turned.first_turns)
+    std::visit([&](const auto& kind) { kind.to(request); }, any);
+  for (Example& example : turned.examples) {
+    budget_.spend(3 * example.input.size());
+    example.input =
+        Dense(Plan(request, example.input.shape, example.input.dtype).run(example.input, 1));
+  }
+  add_reading(std::move(turned), queue_.rank(), step / 100);
+}
+
 void Search::add_readings(Reading whole, double rank, double step) {
-  std::array parts{first_tiles(whole), unpatched(whole)};
+  std::array parts{first_views(whole), first_tiles(whole), unflattened(whole), unpatched(whole)};
   add_reading(std::move(whole), rank, step);
   for (std::optional<Reading>& part : parts) {
     if (part) add_reading(std::move(*part), rank, step);
@@ -233,7 +278,7 @@ void Search::plan_ties() {
 
 void Search::grant_work() {
   queue_.grant(0, 2'000'000'000);
-  queue_.grant(rank_of(Turn::two_resizes), two_resizes_work);
+  queue_.grant(rank_of(Turn::two_resizes), sketching_work + turn_work);
   // Hardly anything is found this late.
   queue_.grant(rank_of(Turn::the_rest), 0, 300'000'000);
   queue_.grant(rank_of(Turn::rare_methods), 1'600'000'000, 1'600'000'000);
@@ -274,7 +319,9 @@ void Search::plan_turns() {
   plan(rank_of(Turn::spacings), [this] { plan_spacings(0); });
   plan(rank_of(Turn::rare_spacings), [this] { plan_spacings(std::numeric_limits<int>::max()); });
   for (std::size_t k = 0; k < options_.readers.size(); ++k) {
-    const double rank = rank_of(Turn::readers) + (0.01 * static_cast<double>(k));
+    constexpr std::array turns{Turn::first_reader, Turn::second_reader, Turn::readers};
+    const double rank =
+        rank_of(turns.at(std::min(k, turns.size() - 1))) + (0.01 * static_cast<double>(k));
     plan(rank, [this, k, rank] { add_reader(options_.readers[k], rank); });
   }
   // On a few pixels, two common resizes may pass for a rare one.

@@ -33,10 +33,12 @@ class Search {
   [[nodiscard]] const Scene* plain_scene() const;
   /// Queues a proposer that only adds others.
   void plan(double rank, std::function<void()> planner);
+  [[nodiscard]] std::span<const Scene> scenes_like(const Reading& reading) const;
   void add_reading(Reading reading, double rank, double step);
-  /// With those that take its outputs for tiles or patches.
+  /// With those that take its outputs for views, tiles or patches.
   void add_readings(Reading whole, double rank, double step);
   void change_lead(const Reading& reading, double step);
+  void turn_first(const Reading& reading, double step);
   void add_reader(const std::string& name, double rank);
   void add_given_readings();
   void plan_turns();
@@ -45,6 +47,8 @@ class Search {
 
   // propose_framings.cpp: where the output lies, and its colours.
   std::optional<Candidate> leader(const Reading* reading = nullptr);
+  /// Whether its nearest miss is nearer than that of any other reading.
+  bool leads(const Reading& reading);
   [[nodiscard]] Candidates sketches(const std::vector<Scene>& scenes) const;
   Candidates neighbours(const Reading& reading);
   [[nodiscard]] Candidates siblings_of(const Candidates& near_hits) const;
@@ -54,8 +58,9 @@ class Search {
   void plan_edge_factors(const Reading& reading);
 
   // propose_two_resizes.cpp
-  static constexpr std::int64_t two_resizes_work = 600'000'000;
+  static constexpr std::int64_t sketching_work = 600'000'000;
   void plan_two_resizes();
+  Candidates other_grays_of_two();
   [[nodiscard]] Candidates candidates_for(const Candidate& base,
                                           std::span<const SketchOfTwo> sketches) const;
   Candidates other_methods_of_two(std::size_t count);
@@ -72,6 +77,8 @@ class Search {
 
   // propose_clamps.cpp: what happens to the values around the resize.
   void plan_settling(const Reading& reading, bool with_kin);
+  Candidates other_truncations(const Reading& reading);
+  void plan_inversion(const Reading& reading);
   void plan_clamps(int round);
 
   // propose_factors.cpp: resizes by factors and spacings.

@@ -85,6 +85,7 @@ class SizeGuesser {
       add_own_arithmetic();
       add_budgets(std::nullopt, 0);
       add_scaled(1, 0);
+      add_strides();
     }
     return std::move(guesses_);
   }
@@ -223,6 +224,15 @@ class SizeGuesser {
     add_rule(5, "east");
     for (const std::string& canvases : usual_buckets())
       add_rule(3, "buckets,canvases=", canvases, slack_ == 0 ? "" : ",cover=true");
+  }
+
+  /// Networks that align their corners want one more than a multiple of their stride.
+  void add_strides() {
+    double oddness = 4.5;
+    for (const std::int64_t stride : {16, 32, 8}) {
+      for (const char* snap : {"floor", "half_even", "ceil"})
+        add_rule(oddness += 0.1, "scaled,plus=1,multiple=", stride, ",snap=", snap);
+    }
   }
 
   /// The rule `scaled`, for what the flags cannot say.

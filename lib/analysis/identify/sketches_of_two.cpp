@@ -138,7 +138,20 @@ class SketchPlane {
 struct RankedSketch {
   SketchOfTwo sketch;
   double misfit = HUGE_VAL;
+  /// One of its filters smooths a strong reduction.
+  bool is_wide = false;
 };
+
+/// Whether narrow filters come much nearer than the wide ones, which take most of the work.
+bool is_aliased(std::span<const RankedSketch> sketches) {
+  double narrow = HUGE_VAL;
+  double wide = HUGE_VAL;
+  for (const RankedSketch& one : sketches) {
+    double& least = one.is_wide ? wide : narrow;
+    least = std::min(least, one.misfit);
+  }
+  return wide < HUGE_VAL && narrow < wide / 4;
+}
 
 /// Holds sketches against a grid of the lead's outputs.
 class SketchJudge {
@@ -151,8 +164,8 @@ class SketchJudge {
       load_brightness(grid, y, false, std::span(wanted_).subspan(y * grid.shape[1], grid.shape[1]));
   }
 
-  /// They all have one fit.
-  void judge(std::span<RankedSketch> sketches) const {
+  /// They all have one fit. Returns the work, in the units of `Budget`.
+  [[nodiscard]] std::int64_t judge(std::span<RankedSketch> sketches, bool skips_wide) const {
     const Fit& fit = *sketches.front().sketch.fit;
     const Framing& framing = fit.framings.front();
     const auto last =
@@ -166,8 +179,15 @@ class SketchJudge {
       passes.emplace(sampling, std::array{TwoPasses(middle.x.map, end.x.map, picks_along('W')),
                                           TwoPasses(middle.y.map, end.y.map, picks_along('H'))});
     }
-    for (auto& [sketch, misfit] : sketches) {
-      if (sketch.first->sampling != Sampling::centres) continue;
+    constexpr double strong = 2.5;
+    const double first_step = middle.x.map.step;
+    const double last_step = scene_.sightings.front().location->x.step / first_step;
+    std::int64_t work = 0;
+    for (auto& [sketch, misfit, is_wide] : sketches) {
+      is_wide = (sketch.first->antialias && first_step > strong) ||
+                (sketch.last->antialias && last_step > strong);
+      if (sketch.first->sampling != Sampling::centres || (is_wide && skips_wide)) continue;
+      work += 10'000;
       auto& [across, down] = passes.at(sketch.last->sampling);
       const std::vector<WeightRun> columns = across.weights(*sketch.first, *sketch.last);
       Moments moments;
@@ -175,6 +195,7 @@ class SketchJudge {
       for (const WeightRun& row : down.weights(*sketch.first, *sketch.last)) {
         for (const WeightRun& column : columns) {
           const double ours = plane_.sum(row, column);
+          work += std::ssize(row.weights) * (10 + std::ssize(column.weights)) * 3 / 10;
           if (const double theirs = *wanted++; std::isfinite(ours + theirs))
             moments.add(ours, theirs);
         }
@@ -185,13 +206,7 @@ class SketchJudge {
           3 * moments.count >= static_cast<double>(wanted_.size()) && unexplained < 1;
       misfit = tells ? std::max(unexplained, 1e-12) * (1 + (0.04 * oddness)) : HUGE_VAL;
     }
-  }
-
-  /// Roughly, in the units of `Budget`, for one sketch.
-  [[nodiscard]] std::int64_t work() const {
-    const Location& location = *scene_.sightings.front().location;
-    const double taps = (4 + (5 * location.x.step)) * (4 + (5 * location.y.step));
-    return 10'000 + std::llround(0.3 * taps * static_cast<double>(wanted_.size()));
+    return work;
   }
 
  private:
@@ -212,22 +227,35 @@ std::vector<SketchOfTwo> sketch_two_resizes(const Scene& scene, std::span<const 
   constexpr std::int64_t pairs = sketch_filters.size() * sketch_filters.size();
   const SketchPlane plane(scene);
   std::vector<RankedSketch> ranked;
-  const SketchJudge coarse(scene, plane, 6);
-  const std::int64_t affordable = std::max<std::int64_t>(work / pairs / coarse.work(), 1);
-  for (const Fit* fit : fits.first(std::min(std::ssize(fits), affordable))) {
-    for (const SketchFilter& first : sketch_filters) {
-      for (const SketchFilter& last : sketch_filters) ranked.push_back({{fit, &first, &last}});
-    }
-  }
-  const auto keep_best = [&](const SketchJudge& judge, std::size_t each, std::size_t count) {
-    budget.spend(judge.work() * std::ssize(ranked));
-    for_each_index(ranked.size() / each, threads,
-                   [&](std::size_t k) { judge.judge(std::span(ranked).subspan(k * each, each)); });
+  // Each `count` from `first` on have one fit.
+  const auto judge_from = [&](const SketchJudge& judge, std::size_t first, std::size_t count,
+                              bool skips_wide) {
+    for_each_index((ranked.size() - first) / count, threads, [&](std::size_t k) {
+      budget.spend(judge.judge(std::span(ranked).subspan(first + (k * count), count), skips_wide));
+    });
+  };
+  const auto keep_best = [&](std::size_t count) {
     std::ranges::stable_sort(ranked, {}, &RankedSketch::misfit);
     ranked.resize(std::min(ranked.size(), count));
   };
-  keep_best(coarse, pairs, std::max<std::size_t>(ranked.size() / 40, 60));
-  keep_best(SketchJudge(scene, plane, 20), 1, 60);
+
+  const SketchJudge coarse(scene, plane, 6);
+  const BudgetShare share(budget, work);
+  for (bool skips_wide = false; !fits.empty() && !share.is_spent();) {
+    const std::size_t first = ranked.size();
+    const std::span batch = fits.first(std::min<std::size_t>(fits.size(), 8));
+    fits = fits.subspan(batch.size());
+    for (const Fit* fit : batch) {
+      for (const SketchFilter& earlier : sketch_filters) {
+        for (const SketchFilter& last : sketch_filters) ranked.push_back({{fit, &earlier, &last}});
+      }
+    }
+    judge_from(coarse, first, pairs, skips_wide);
+    if (first == 0) skips_wide = is_aliased(ranked);
+  }
+  keep_best(std::clamp<std::size_t>(ranked.size() / 40, 60, 400));
+  judge_from(SketchJudge(scene, plane, 20), 0, 1, false);
+  keep_best(60);
   std::vector<SketchOfTwo> best(ranked.size());
   std::ranges::transform(ranked, best.begin(), &RankedSketch::sketch);
   return best;

@@ -19,6 +19,10 @@ struct Attempt {
   /// Its result may depend on `--fill`.
   bool reads_fill = false;
   bool is_ponderous = false;
+
+  [[nodiscard]] bool resizes_floats() const {
+    return is_float(dtype) || candidate.settling != Candidate::Settling::none;
+  }
 };
 
 class Trials {

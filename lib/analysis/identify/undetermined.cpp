@@ -162,9 +162,9 @@ void add_framings(const Request& first, const Candidate& tie, std::span<const Sh
   std::erase_if(pipeline.steps, [](const step::Any& any) {
     return std::holds_alternative<step::Mirror>(any) || std::holds_alternative<step::Turn>(any);
   });
-  // A factor that the framework rounds is only known by the framing's own rounding.
+  // Only the framing knows how a framework rounds a factor, or which crop stands for several.
   const std::vector<step::Any>& steps =
-      tie.hands_factor && first == tie.request() ? tie.framing->steps : pipeline.steps;
+      first == tie.request() ? tie.framing->steps : pipeline.steps;
   std::vector<std::optional<std::uint64_t>> ours;
   for (const Shape& shape : shapes) ours.push_back(geometry_at(steps, scene, shape));
 

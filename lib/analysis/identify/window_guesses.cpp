@@ -115,13 +115,7 @@ class WindowList {
   }
 };
 
-/// Where the edges of an output lie in its input, if the resize put its samples at the centres.
-std::pair<double, double> source_span(const AxisMap& map, std::int64_t outputs) {
-  const double first = map.start + 0.5 - (map.step / 2);
-  return {first, first + (map.step * static_cast<double>(outputs))};
-}
-
-/// The same in whole pixels, for each way to put them.
+/// `source_span` in whole pixels, for each way to put the samples.
 std::set<std::pair<std::int64_t, std::int64_t>> likely_spans(const AxisMap& map,
                                                              std::int64_t outputs) {
   std::set<std::pair<std::int64_t, std::int64_t>> spans;

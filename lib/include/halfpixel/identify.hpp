@@ -53,8 +53,8 @@ struct IdentifyOptions {
   bool bands = false;
   /// These are tried first.
   std::vector<KnownSteps> known;
-  /// Other ways to open the inputs' files. `read` is asked for them only if the inputs as given
-  /// lead to no match, and may throw Error.
+  /// Other ways to open the inputs' files, the likeliest first. `read` is asked for them only if
+  /// the inputs as given lead to no match, and may throw Error.
   std::vector<std::string> readers;
   std::function<Tensor(std::size_t pair, const std::string& reader)> read;
   /// Values of `Request::spacing` to try before all else. Such a match needs each pair's

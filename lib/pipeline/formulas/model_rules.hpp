@@ -5,6 +5,7 @@
 
 #include "pipeline/formulas/sides.hpp"
 #include "pipeline/size_rules.hpp"
+#include "pipeline/slices.hpp"
 
 namespace halfpixel::formula {
 
@@ -95,7 +96,8 @@ class ModelRules {
     return from.each([&](const Real& side) {
       const Real length = in_form(rule.word("form"), side, to, of);
       const Real count = made_whole(rule, "snap", made_whole(rule, "round", length) / multiple);
-      return greater(greater(count, 1.0) * multiple, rule.number("min_edge"));
+      return greater((greater(count, 1.0) * multiple) + rule.number("plus"),
+                     rule.number("min_edge"));
     });
   }
 
@@ -149,6 +151,19 @@ class ModelRules {
 
   static Sides trim_corner(const Rule& rule, const Sides& /*from*/) {
     return {rule.number("left"), rule.number("top")};
+  }
+
+  /// The first corner of a slice, or the last.
+  template <std::size_t end>
+  static Sides slice_corner(const Rule& rule, const Sides& from) {
+    return {parse_slice(rule.word("columns"))[end].on(from.width),
+            parse_slice(rule.word("rows"))[end].on(from.height)};
+  }
+
+  static Sides slice(const Rule& rule, const Sides& from) {
+    const Sides first = slice_corner<0>(rule, from);
+    const Sides last = slice_corner<1>(rule, from);
+    return {last.width - first.width, last.height - first.height};
   }
 
   static Sides aria(const Rule& rule, const Sides& from) {
@@ -635,11 +650,12 @@ class ModelRules {
       {"scaled",
        "by=factor|short|long|width|height|area,to=1,only=none|shrink|enlarge,max_edge=none,"
        "form=factor|exact|divisor|share|float32,round=floor|half_even|half_up|ceil|next|none,"
-       "multiple=1,"
+       "multiple=1,plus=0,"
        "min_edge=1,snap=floor|half_even|half_up|ceil|next",
        scaled},
       {"short_factor", "edge", scaled_by<short_factor>, short_factor},
       {"siglip2", "multiple,max_patches", siglip2},
+      {"slice", "rows=:,columns=:", slice, nullptr, slice_corner<0>},
       {"swin2sr", "multiple", swin2sr},
       {"textnet", "edge,multiple", textnet},
       {"tf_canvas", "size", given_size, nullptr, tf_corner},
