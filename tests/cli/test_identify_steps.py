@@ -377,6 +377,7 @@ def test_a_side_that_is_passed_on_as_a_factor(halfpixel, rule, factor_for):
         "--like torch:bilinear --scale 0.23712 --cast float32",
         "--like torch:bicubic,align_corners=true,antialias=true --short-edge 256",
         "--like tf:lanczos5,antialias=true --size 513x321",
+        "--like tf:gaussian,antialias=true --size 224x224 --cast float32",
     ],
 )
 def test_a_rare_plain_resize_of_one_large_photo(halfpixel, steps):

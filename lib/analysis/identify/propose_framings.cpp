@@ -116,7 +116,7 @@ bool Search::leads(const Reading& reading) {
         [&](const Candidate& one) { return (one.scene->reading == &reading) == is_own; });
     return best.empty() ? HUGE_VAL : best.front().residual.rms;
   };
-  return least(true) < least(false);
+  return least(true) < 0.95 * least(false);
 }
 
 Search::Candidates Search::sketches(const std::vector<Scene>& scenes) const {

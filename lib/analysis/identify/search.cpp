@@ -156,20 +156,26 @@ void Search::add_reading(Reading given, double rank, double step) {
     if (!named_.empty()) queue_.drop_from(after);
   });
   queue_.add(at(Turn::sketches), [this, &scenes] { return sketches(scenes); });
-  for (const Turn turn : {Turn::usual_methods, Turn::usual_methods_again}) {
-    const std::size_t count = turn == Turn::usual_methods ? 1 : 3;
-    plan(at(turn), [this, &reading, count] { plan_usual_methods(reading, count); });
-  }
-  for (const Turn turn : {Turn::neighbours, Turn::neighbours_again})
-    queue_.add(at(turn), [this, &reading] { return neighbours(reading); });
+  plan(at(Turn::usual_methods), [this, &reading] { plan_usual_methods(reading, 1); });
+  plan(at(Turn::boxes), [this, &scenes] { plan_boxes(scenes); });
+  queue_.add(at(Turn::neighbours), [this, &reading] { return neighbours(reading); });
   // Turns before the resize only make a near miss exact, so the rest would be searched twice.
   if (!reading.first_turns.empty()) return;
+  plan(at(Turn::inversion), [=, this, &reading] {
+    const bool can_wait = !reading.reader.empty() && !leads(reading);
+    plan_variations(reading, can_wait ? std::max(rank, rank_of(Turn::readers)) : rank, step);
+  });
+}
+
+void Search::plan_variations(const Reading& reading, double rank, double step) {
+  const auto at = [&](Turn turn) { return rank + (step * rank_of(turn)); };
+  plan(at(Turn::inversion), [this, &reading] { plan_inversion(reading); });
+  plan(at(Turn::first_turns), [this, &reading, step] { turn_first(reading, step); });
   for (const Turn turn : {Turn::first_grays, Turn::grays})
     queue_.add(at(turn), [this, &reading] { return other_grays(reading); });
   plan(at(Turn::another_lead), [this, &reading, step] { change_lead(reading, step); });
-  plan(at(Turn::boxes), [this, &scenes] { plan_boxes(scenes); });
-  plan(at(Turn::inversion), [this, &reading] { plan_inversion(reading); });
-  plan(at(Turn::first_turns), [this, &reading, step] { turn_first(reading, step); });
+  plan(at(Turn::usual_methods_again), [this, &reading] { plan_usual_methods(reading, 3); });
+  queue_.add(at(Turn::neighbours_again), [this, &reading] { return neighbours(reading); });
   plan(at(Turn::edge_factors), [this, &reading] { plan_edge_factors(reading); });
   plan(at(Turn::round_factors), [this, &reading] { plan_round_factors(reading); });
   plan(at(Turn::settling), [this, &reading] { plan_settling(reading, false); });
@@ -354,6 +360,10 @@ void Search::plan_turns() {
     if (is_cut_short()) plan_number(1);
   });
   queue_.add(rank_of(Turn::last_readers), [this] { return other_readings(); });
+  plan(rank_of(Turn::last_readers), [this] {
+    const std::optional<Candidate> base = leader();
+    if (base && !base->scene->reading->reader.empty()) plan_methods(*base, kin_of(*base));
+  });
 }
 
 void Search::run() {

@@ -35,6 +35,7 @@ class Search {
   void plan(double rank, std::function<void()> planner);
   [[nodiscard]] std::span<const Scene> scenes_like(const Reading& reading) const;
   void add_reading(Reading reading, double rank, double step);
+  void plan_variations(const Reading& reading, double rank, double step);
   /// With those that take its outputs for views, tiles or patches.
   void add_readings(Reading whole, double rank, double step);
   void change_lead(const Reading& reading, double step);
@@ -47,7 +48,7 @@ class Search {
 
   // propose_framings.cpp: where the output lies, and its colours.
   std::optional<Candidate> leader(const Reading* reading = nullptr);
-  /// Whether its nearest miss is nearer than that of any other reading.
+  /// Whether its nearest miss is clearly nearer than that of any other reading.
   bool leads(const Reading& reading);
   [[nodiscard]] Candidates sketches(const std::vector<Scene>& scenes) const;
   Candidates neighbours(const Reading& reading);

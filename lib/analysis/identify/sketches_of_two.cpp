@@ -138,19 +138,19 @@ class SketchPlane {
 struct RankedSketch {
   SketchOfTwo sketch;
   double misfit = HUGE_VAL;
-  /// One of its filters smooths a strong reduction.
-  bool is_wide = false;
 };
 
-/// Whether narrow filters come much nearer than the wide ones, which take most of the work.
+/// Whether no antialiasing at all comes much nearer than antialiasing throughout. The wide filters,
+/// which take most of the work, can then be left out.
 bool is_aliased(std::span<const RankedSketch> sketches) {
-  double narrow = HUGE_VAL;
-  double wide = HUGE_VAL;
-  for (const RankedSketch& one : sketches) {
-    double& least = one.is_wide ? wide : narrow;
-    least = std::min(least, one.misfit);
+  double sharp = HUGE_VAL;
+  double smooth = HUGE_VAL;
+  for (const auto& [sketch, misfit] : sketches) {
+    if (sketch.first->antialias != sketch.last->antialias) continue;
+    double& least = sketch.last->antialias ? smooth : sharp;
+    least = std::min(least, misfit);
   }
-  return wide < HUGE_VAL && narrow < wide / 4;
+  return smooth < HUGE_VAL && sharp < smooth / 4;
 }
 
 /// Holds sketches against a grid of the lead's outputs.
@@ -183,9 +183,9 @@ class SketchJudge {
     const double first_step = middle.x.map.step;
     const double last_step = scene_.sightings.front().location->x.step / first_step;
     std::int64_t work = 0;
-    for (auto& [sketch, misfit, is_wide] : sketches) {
-      is_wide = (sketch.first->antialias && first_step > strong) ||
-                (sketch.last->antialias && last_step > strong);
+    for (auto& [sketch, misfit] : sketches) {
+      const bool is_wide = (sketch.first->antialias && first_step > strong) ||
+                           (sketch.last->antialias && last_step > strong);
       if (sketch.first->sampling != Sampling::centres || (is_wide && skips_wide)) continue;
       work += 10'000;
       auto& [across, down] = passes.at(sketch.last->sampling);
