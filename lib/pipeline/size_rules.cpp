@@ -16,6 +16,10 @@ std::optional<double> SizeRule::factor(Size from) const {
   return factor_by(*this, formula::Sides<std::int64_t>::of(from));
 }
 
+bool SizeRule::has_corner() const {
+  return formula::entry_for<std::int64_t>(*this).corner != nullptr;
+}
+
 bool picks_box(const Geometry& geometry) {
   const auto* const ruled = std::get_if<Ruled>(&geometry);
   return ruled != nullptr && formula::entry_for<std::int64_t>(ruled->rule).region != nullptr;

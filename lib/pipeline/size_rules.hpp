@@ -17,6 +17,8 @@ struct SizeRule {
   [[nodiscard]] Size operator()(Size from) const;
   /// The factor that the model gives its library in place of that size, if it does.
   [[nodiscard]] std::optional<double> factor(Size from) const;
+  /// Whether it also says where its window starts.
+  [[nodiscard]] bool has_corner() const;
   [[nodiscard]] const std::string& text() const { return rule.text(); }
 
   bool operator==(const SizeRule&) const = default;

@@ -138,9 +138,16 @@ std::optional<Crop> Crop::from(const Request& group) {
     return std::nullopt;
   }
   if (group.crop) check_area("--crop", *group.crop, group.crop_at);
-  return Crop{group.crop.value_or(Area{}), group.crop_at, group.crop_rounding,
-              group.size_rounding,         group.like,    group.fill,
-              rule_in(group.crop_rule)};
+  const std::optional<SizeRule> rule = rule_in(group.crop_rule);
+  if (rule && rule->has_corner() && group.crop_at)
+    fail("--crop-at cannot move ", rule->rule.name(), ", which has a place of its own");
+  return Crop{group.crop.value_or(Area{}),
+              group.crop_at,
+              group.crop_rounding,
+              group.size_rounding,
+              group.like,
+              group.fill,
+              rule};
 }
 
 void Crop::to(Request& group) const {

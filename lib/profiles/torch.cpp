@@ -38,7 +38,7 @@ void check_keys(const Call& call, std::size_t axes) {
   if (profile.toggle("antialias") && !mode.starts_with("bi") && mode != "lanczos") {
     call.refuse("takes antialias only with bilinear, bicubic and lanczos");
   }
-  if (!profile.toggle("antialias") && mode == "lanczos") {
+  if (!profile.toggle("antialias") && mode == "lanczos" && profile.value("device") == "cpu") {
     call.refuse("lanczos needs antialias=true");
   }
   if (profile.toggle("recompute_scale_factor") && !call.by_scale) {

@@ -155,11 +155,9 @@ void check_cuda_dtype(const Call& call, const TorchInterpolate& job) {
   const bool copies_any_type =
       picks ? job.axes.size() == 2 : job.mode == "bilinear" && !job.antialias;
   if (is_float(job.dtype) || (copies_any_type && job.keeps_shape())) return;
-  if (picks) {
-    call.require_dtype({DType::uint8, DType::float16, DType::float32, DType::float64});
-  } else {
-    call.require_dtype({DType::float16, DType::float32, DType::float64});
-  }
+  if (picks && job.dtype == DType::uint8) return;
+  call.refuse(job.mode, " on CUDA takes ", picks ? "uint8 and " : "only ", "floats, not ",
+              job.dtype, "; --cast changes the type first");
 }
 
 }  // namespace

@@ -32,8 +32,11 @@ VOLUMES = (41, 157, 151), (56, 131, 144), (33, 172, 183), (47, 139, 166)
 FURTHER = "3"
 # The modules of `pipelines`. The search was not tuned on the second group.
 GROUPS = {
-    "tuning": ["classic", "assorted", "recognition", "generation", "perception", "synthesis"],
-    "held-out": ["discriminative", "multimodal", "applied"],
+    "tuning": [
+        *("classic", "assorted", "recognition", "generation", "perception", "synthesis"),
+        *("discriminative", "multimodal", "applied"),
+    ],
+    "held-out": ["sampled_demo", "sampled_infer", "sampled_inference", "sampled_predict"],
 }
 
 

@@ -127,7 +127,11 @@ def sliced(rows):
 PIPELINES = {
     "with its mirror image": with_mirror_image,
     "copies as a clip": lambda x: np.stack([standard(x.resize((64, 48)))] * 6)[None],
+    "grey frames": lambda x: np.stack([x.convert("L").resize((48, 48))] * 4)[None],
     "five crops": five_crops,
+    "grey in a row that could be planes": lambda x: np.reshape(
+        x.convert("L").resize((40, 30)), (1, -1)
+    ),
     "fixed rows, then a size": sliced(lambda height: np.s_[30:120]),
     "the last rows, then a size": sliced(lambda height: np.s_[-100:]),
     "a share of the rows, then a size": sliced(lambda height: np.s_[int(height * 0.4) :]),
@@ -237,6 +241,13 @@ def test_what_one_size_leaves_open_is_settled_by_the_probes_that_it_asks_for(hal
     assert_holds_further(halfpixel, black_box, answer["matches"][0]["args"])
 
 
+def test_a_window_whose_end_no_pair_reaches_is_left_open(halfpixel):
+    pipeline = sliced(lambda height: np.s_[50:320])
+    write_pairs(pipeline)
+    (question,) = halfpixel.json("identify", "in", "out")["undetermined"]
+    assert question["shape"][0] > 320
+
+
 def test_a_fixed_size_leaves_nothing_open(halfpixel):
     write_pairs(lambda x: x.resize((64, 48)))
     assert halfpixel.json("identify", "in", "out")["undetermined"] == []
@@ -289,7 +300,7 @@ def test_names_the_reader(halfpixel, flags):
     [
         # The same floats come from tf:bilinear, but only at some sizes.
         "--like torch:bilinear --cast float32 --size 64x64 --dtype uint8 --truncate",
-        "--divide 255 --then --like torch:bilinear,antialias=true --size 80x80 --depth 8 --truncate",
+        "--divide 255 --then --like torch:bilinear,antialias=true --size 80 --depth 8 --truncate",
     ],
 )
 def test_floats_that_are_truncated_before_the_levels(halfpixel, steps):
@@ -298,6 +309,20 @@ def test_floats_that_are_truncated_before_the_levels(halfpixel, steps):
     halfpixel("resize", *Path("in").iterdir(), "-o", "planes/{stem}.npy", *flags)
     best = halfpixel.json("identify", "in", "planes")["matches"][0]
     assert best["profile"] == flags[flags.index("--like") + 1]
+
+
+def test_an_edge_of_zero_after_the_levels(halfpixel):
+    write_pairs(lambda x: x)
+    flags = "--mean 128 --std 2 --then --like skimage,mode=constant --size 64x64"
+    halfpixel("resize", *Path("in").iterdir(), "-o", "edged/{stem}.npy", *flags.split())
+    assert "mode=constant" in halfpixel.json("identify", "in", "edged")["matches"][0]["profile"]
+
+
+def test_a_scans_integers_that_are_stored_as_floats(halfpixel):
+    np.save("x.npy", np.float32(np.random.default_rng(0).integers(-999, 999, (9, 31, 37))))
+    flags = "--layout DHW --cast int16 --like scipy,order=1 --shape 12,20,24 --dtype float32"
+    halfpixel("resize", "x.npy", "-o", "y.npy", *flags.split())
+    assert halfpixel.json("identify", "x.npy", "y.npy")["matches"][0]["options"]["cast"] == "int16"
 
 
 @pytest.mark.parametrize("factors", [(2.5, 0.8, 0.8), (2.5 / 1.5, 0.8 / 1.5, 0.8 / 1.5)])

@@ -189,6 +189,26 @@ std::optional<Candidate> with_fitted_fill(Trials& trials, const Budget& budget) 
   return filled;
 }
 
+std::vector<Candidate> with_zero_edges(const Trials& trials) {
+  std::vector<Candidate> candidates;
+  if (trials.misses().empty()) return candidates;
+  const Attempt& best = *std::ranges::min_element(trials.misses(), {}, handicapped);
+  const Levels::Line& line = best.levels.of(0);
+  if (handicapped(best) > 0.1 || line.offset == 0 || best.candidate.method == nullptr)
+    return candidates;
+  for (const Attempt& miss : trials.misses()) {
+    const Method* method = miss.candidate.method;
+    if (!miss.reads_fill || method == nullptr || miss.candidate.fit != best.candidate.fit ||
+        miss.dtype != best.dtype || method->framework != best.candidate.method->framework)
+      continue;
+    for (const int digits : {2, 7}) {
+      candidates.emplace_back(miss.candidate).edge_fill = {
+          significant(-line.offset / line.gain, digits)};
+    }
+  }
+  return candidates;
+}
+
 std::optional<TunedMethods> fit_number(Trials& trials, const std::vector<const Method*>& methods) {
   FittedNumber best;
   const Key* best_key = nullptr;

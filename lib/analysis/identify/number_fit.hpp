@@ -18,6 +18,10 @@ std::optional<TunedMethods> fit_number(Trials& trials, const std::vector<const M
 /// Of the misses with constant edges, the one that another `--fill` brings nearest, with that fill.
 std::optional<Candidate> with_fitted_fill(Trials& trials, const Budget& budget);
 
+/// The nearest miss's kin with constant edges, and the `--fill` that its levels take to zero: that
+/// of a pipeline which had the levels first. Wrong edges bend the levels, so each call gets nearer.
+std::vector<Candidate> with_zero_edges(const Trials& trials);
+
 /// Rounding to integers hides a factor's last digit from a fit. This tries the digits around
 /// those of the nearest misses by scale, and gives the factors that leave no error.
 std::optional<Factors> polished_scale(Trials& trials, Verifier& verifier);

@@ -1,5 +1,7 @@
 // The proposers that vary the method, the cast before it and its numbers.
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 #include <set>
 
 #include "analysis/identify/endings.hpp"
@@ -7,6 +9,26 @@
 #include "analysis/identify/search.hpp"
 
 namespace halfpixel::diagnosis {
+namespace {
+
+/// Of the input, before its resize.
+std::set<DType> likely_casts(const Scene& scene) {
+  const DType from = scene.lead().input.dtype;
+  const DType to = scene.lead().output.dtype;
+  // The last bits of floats show only where they are truncated.
+  const bool may_truncate = !is_float(to) && from == DType::float32;
+  std::set casts{may_truncate ? DType::float64 : DType::float32, to};
+  // Whole numbers in floats are a scan's own integers, which were only stored that way.
+  const Tensor& values = scene.more.values;
+  const auto is_whole = [&](std::int64_t at) { return values.at(at) == std::rint(values.at(at)); };
+  if (is_float(from) && is_float(to) &&
+      std::ranges::all_of(std::views::iota(std::int64_t{0}, values.size()), is_whole))
+    casts.insert(DType::int16);
+  casts.erase(from);
+  return casts;
+}
+
+}  // namespace
 
 void Search::plan_methods(Candidate base, const Methods& methods) {
   if (base.fit == nullptr) return;
@@ -24,12 +46,8 @@ void Search::plan_methods(Candidate base, const Methods& methods) {
   }
   queue_.add([plain] { return *plain; });
 
-  // The last bits of floats show only where they are truncated.
   const Example& lead = base.scene->lead();
-  const bool may_truncate = !is_float(lead.output.dtype) && lead.input.dtype == DType::float32;
-  for (const DType cast :
-       std::set{may_truncate ? DType::float64 : DType::float32, lead.output.dtype}) {
-    if (cast == lead.input.dtype) continue;
+  for (const DType cast : likely_casts(*base.scene)) {
     // Some frameworks make floats of their own accord, which ties with casting first.
     const bool may_tie = cast == DType::float32 && !is_float(lead.input.dtype);
     queue_.add([=, this] {

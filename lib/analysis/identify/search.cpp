@@ -47,6 +47,7 @@ enum class Turn : std::uint8_t {
   readers,
   two_resizes,
   kin,
+  zero_edges,
   factors,
   kin_again,
   clamps_again,
@@ -215,7 +216,8 @@ void Search::turn_first(const Reading& reading, double step) {
 }
 
 void Search::add_readings(Reading whole, double rank, double step) {
-  std::array parts{first_views(whole), first_tiles(whole), unflattened(whole), unpatched(whole)};
+  std::array parts{first_views(whole, true), first_views(whole, false), first_tiles(whole),
+                   unflattened(whole, 3),    unflattened(whole, 1),     unpatched(whole)};
   add_reading(std::move(whole), rank, step);
   for (std::optional<Reading>& part : parts) {
     if (part) add_reading(std::move(*part), rank, step);
@@ -263,7 +265,8 @@ void Search::plan_ties() {
   queue_.grant(0, tie_work, tie_work);
   const Scene* plain = plain_scene();
   // A few pixels can match by chance with their axes mixed up.
-  if (is_small() && plain != nullptr && first.scene != plain)
+  if (is_small() && plain != nullptr && first.scene != plain &&
+      first.scene->reading == plain->reading)
     plan(rank_of(Turn::ties) - 0.5,
          [this, plain] { plan_methods({plain, plain->whole_fit()}, methods_); });
   plan(rank_of(Turn::ties), [this, first] {
@@ -338,6 +341,8 @@ void Search::plan_turns() {
     for (const Turn turn : {Turn::clamps, Turn::clamps_again})
       plan(rank_of(turn), [this] { plan_clamps(0); });
   }
+  for (int round = 0; round < 6; ++round)
+    queue_.add(rank_of(Turn::zero_edges), [this] { return with_zero_edges(trials_); });
   plan(rank_of(Turn::kin), [this] { plan_kin(); });
   // On a large input this would leave the factors no work.
   plan(is_small() ? rank_of(Turn::kin) + 0.1 : rank_of(Turn::kin_again),

@@ -20,6 +20,8 @@ namespace {
 constexpr double plausible_oddness = 2.2;
 
 constexpr int ordinary_shapes = 60;
+/// Beyond the ends that people give a crop.
+constexpr std::int64_t large_side = 2049;
 
 /// Inputs like the lead, in ordinary sizes first.
 std::vector<Shape> further_shapes(const Scene& scene) {
@@ -263,6 +265,19 @@ bool may_fit_by_chance(const Candidate& tie) {
          tie.framing->oddness > oddness_for_each_size * static_cast<double>(sightings.size());
 }
 
+/// A window that runs to a picture's end may have an end of its own, beyond all the pairs.
+bool may_end_unseen(const Candidate& tie) {
+  const auto is_large = [](const Sighting& one) {
+    return std::min(one.start.x.length, one.start.y.length) >= large_side;
+  };
+  if (std::ranges::any_of(tie.scene->sightings, is_large)) return false;
+  return std::ranges::any_of(tie.framing->steps, [](const step::Any& any) {
+    const auto* crop = std::get_if<step::Crop>(&any);
+    if (crop == nullptr || !crop->rule) return false;
+    return crop->rule->rule.name() == "trim" || crop->rule->rule.name() == "slice";
+  });
+}
+
 bool weigh_otherwise(const Recipe& ours, const Recipe& theirs, const Scene& scene) {
   if (ours.output.shape != theirs.output.shape) return true;
   return std::ranges::any_of(scene.resized_axes, [&](int axis) {
@@ -329,6 +344,12 @@ std::vector<Undetermined> undetermined_by(const Request& first, std::span<const 
   if (tie.method != nullptr) add_methods(ties, shapes, questions);
   if (questions.empty() && may_fit_by_chance(tie))
     questions.push_back(question_at("whether the rule holds", shapes.front(), *tie.scene));
+  if (questions.empty() && may_end_unseen(tie)) {
+    Shape large = shapes.front();
+    for (const int axis : tie.scene->resized_axes) large[axis] = large_side;
+    questions.push_back(
+        question_at("whether a larger picture is cropped further", large, *tie.scene));
+  }
   return questions;
 }
 

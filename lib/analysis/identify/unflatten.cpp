@@ -21,25 +21,22 @@ struct Flattening {
   }
 };
 
-std::vector<Flattening> flattenings_of(std::int64_t elements) {
+std::vector<Flattening> flattenings_of(std::int64_t elements, std::int64_t channels) {
   constexpr std::int64_t shortest = 4;
   constexpr std::int64_t most_oblong = 8;
   std::vector<Flattening> all;
-  for (const std::int64_t channels : {3, 1}) {
-    if (elements % channels != 0) continue;
-    const std::int64_t pixels = elements / channels;
-    for (std::int64_t side = shortest; side * side <= pixels; ++side) {
-      if (pixels % side != 0 || pixels / side > most_oblong * side) continue;
-      for (const Size size : {Size{side, pixels / side}, Size{pixels / side, side}}) {
-        all.push_back({size, channels});
-        if (channels > 1) all.push_back({size, channels, true});
-      }
+  const std::int64_t pixels = elements % channels == 0 ? elements / channels : 0;
+  for (std::int64_t side = shortest; side * side <= pixels; ++side) {
+    if (pixels % side != 0 || pixels / side > most_oblong * side) continue;
+    for (const Size size : {Size{side, pixels / side}, Size{pixels / side, side}}) {
+      all.push_back({size, channels});
+      if (channels > 1) all.push_back({size, channels, true});
     }
   }
   return all;
 }
 
-/// The mean step between neighbours, and more for what is seldom seen.
+/// The mean step between neighbours, and more for an oblong picture.
 double unevenness_of(const Reading& reading, const Flattening& flattening) {
   const auto [width, height] = flattening.size;
   const Shape strides = flattening.strides();
@@ -57,13 +54,12 @@ double unevenness_of(const Reading& reading, const Flattening& flattening) {
     }
   }
   const double skew = std::abs(std::log(static_cast<double>(width) / static_cast<double>(height)));
-  // Three planes, one below the other, are as smooth as a grey picture.
-  return total / count * (1 + (0.1 * skew)) * (flattening.channels == 1 ? 1.15 : 1);
+  return total / count * (1 + (0.1 * skew));
 }
 
 }  // namespace
 
-std::optional<Reading> unflattened(const Reading& reading) {
+std::optional<Reading> unflattened(const Reading& reading, std::int64_t channels) {
   const Shape& shape = reading.lead().output.shape;
   const auto is_flat_picture = [&](const Example& example) {
     const Shape& input = example.input.shape;
@@ -74,7 +70,7 @@ std::optional<Reading> unflattened(const Reading& reading) {
   if (shape.size() < 2 || shape.size() > 4 || element_count(shape) != shape.back() ||
       !std::ranges::all_of(reading.examples, is_flat_picture))
     return std::nullopt;
-  const std::vector<Flattening> all = flattenings_of(shape.back());
+  const std::vector<Flattening> all = flattenings_of(shape.back(), channels);
   if (all.empty()) return std::nullopt;
   const Flattening best =
       std::ranges::min(all, {}, [&](const Flattening& one) { return unevenness_of(reading, one); });

@@ -4,8 +4,8 @@
 
 namespace halfpixel::diagnosis {
 
-/// If the outputs could be whole pictures in one row, those pictures, in the shape and the order
-/// that leave them smoothest.
-std::optional<Reading> unflattened(const Reading& reading);
+/// If the outputs could be whole pictures of so many channels in one row, those pictures, in the
+/// shape and the order that leave them smoothest.
+std::optional<Reading> unflattened(const Reading& reading, std::int64_t channels);
 
 }  // namespace halfpixel::diagnosis

@@ -69,7 +69,7 @@ def sized_case(mode: str, shape: tuple[int, ...], dtype: str = "float32", **geom
 
 def cuda_cases() -> Iterable[Case]:
     antialias = {"antialias": True}
-    # The weights of an antialiased block must fit its shared memory: the last that do, and the next.
+    # The weights of an antialiased block must fit its shared memory: just, and not quite.
     for mode, dtype, shape in (
         ("bilinear", "float32", (1, 189)),
         ("bilinear", "float32", (184, 1)),
