@@ -12,8 +12,8 @@ SliceEnd parse_slice_end(std::string_view text, double share_if_empty) {
   const std::size_t slash = text.find('/');
   const double number = parse_number(text.substr(0, slash));
   const double of = slash == std::string_view::npos ? 1 : parse_number(text.substr(slash + 1));
-  if (!(number >= 0 && number <= of && of > 0 && of < 0x1p31))
-    fail("the share ", text, " is not from 0 to 1");
+  const bool is_share = number >= 0 && number <= of && of > 0 && of < 0x1p31;
+  if (!is_share) fail("the share ", text, " is not from 0 to 1");
   return {number, of};
 }
 

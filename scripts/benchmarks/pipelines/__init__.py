@@ -10,6 +10,7 @@ from typing import Any
 import cv2
 import numpy as np
 import tensorflow as tf
+import torch
 import transformers
 from PIL import Image
 from torchvision import transforms as v1
@@ -66,3 +67,36 @@ def decoded_by_tf(path: Path) -> Any:
 
 def processed(name: str, path: Path, **settings: Any) -> Any:
     return getattr(transformers, name)(**settings)(rgb(path), return_tensors="pt")["pixel_values"]
+
+
+def mmcv_rescaled(x: Any, long: int, short: int) -> Any:
+    h, w = x.shape[:2]
+    scale = min(long / max(h, w), short / min(h, w))
+    return cv2.resize(x, (int(w * scale + 0.5), int(h * scale + 0.5)))
+
+
+def on_gray_canvas(image: Image.Image, side: int) -> Image.Image:
+    scale = min(side / image.width, side / image.height)
+    w, h = (int(n * scale) for n in image.size)
+    canvas = Image.new("RGB", (side, side), (128, 128, 128))
+    canvas.paste(image.resize((w, h), BICUBIC), ((side - w) // 2, (side - h) // 2))
+    return canvas
+
+
+def letterboxed(image: Any, rows: int, columns: int, stride: int | None = None) -> Any:
+    height, width = image.shape[:2]
+    ratio = min(rows / height, columns / width)
+    width, height = round(width * ratio), round(height * ratio)
+    dx, dy = columns - width, rows - height
+    if stride:
+        dx, dy = dx % stride, dy % stride
+    image = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
+    return cv2.copyMakeBorder(image, *halves(dy), *halves(dx), cv2.BORDER_CONSTANT, value=[114] * 3)
+
+
+def unit_batch(image: Any) -> Any:
+    return torch.from_numpy(np.ascontiguousarray(chw(image)[None])).float() / 255
+
+
+def by_ultralytics(x: Any, size: int) -> Any:
+    return unit_batch(letterboxed(x, size, size, stride=32)[..., ::-1])

@@ -26,6 +26,7 @@ from pipelines import (
     floats,
     halves,
     listed,
+    mmcv_rescaled,
     rgb,
     rgb_by_cv2,
 )
@@ -37,12 +38,6 @@ SIGNED = [v1.ToTensor(), v1.Normalize([0.5] * 3, [0.5] * 3)]
 
 def _standard_255(x: Any) -> Any:
     return (x - torch.tensor(MEAN_255).view(3, 1, 1)) / torch.tensor(STD_255).view(3, 1, 1)
-
-
-def _mmcv_rescaled(x: Any, long: int, short: int) -> Any:
-    h, w = x.shape[:2]
-    k = min(long / max(h, w), short / min(h, w))
-    return cv2.resize(x, (int(w * k + 0.5), int(h * k + 0.5)))
 
 
 def _mmcv_normalized(x: Any) -> Any:
@@ -255,20 +250,20 @@ def jaewon_spiga(path: Path) -> Any:
 @listed
 def jinlab_sennet(path: Path) -> Any:
     """Jinlab-AiPhenomics/SenNet, image_demo.py"""
-    x = torch.from_numpy(chw(_mmcv_rescaled(bgr(path), 2048, 1024)))
+    x = torch.from_numpy(chw(mmcv_rescaled(bgr(path), 2048, 1024)))
     return _standard_255(x[[2, 1, 0]].float())[None]
 
 
 @listed
 def agronav(path: Path) -> Any:
     """StructuresComp/agronav, image_demo.py"""
-    return _mmcv_normalized(_mmcv_rescaled(bgr(path), 2048, 1024))
+    return _mmcv_normalized(mmcv_rescaled(bgr(path), 2048, 1024))
 
 
 @listed
 def rs_homework(path: Path) -> Any:
     """WenQizhaNg1/rs_homework, image_demo.py"""
-    return _mmcv_normalized(_mmcv_rescaled(bgr(path), 2048, 512))
+    return _mmcv_normalized(mmcv_rescaled(bgr(path), 2048, 512))
 
 
 @listed

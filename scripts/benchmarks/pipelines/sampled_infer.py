@@ -18,32 +18,15 @@ from pipelines import (
     STD,
     TENSOR,
     bgr,
+    by_ultralytics,
     chw,
     floats,
-    halves,
+    letterboxed,
     listed,
     rgb,
     rgb_by_cv2,
+    unit_batch,
 )
-
-
-def letterboxed(image: Any, rows: int, columns: int, stride: int | None = None) -> Any:
-    height, width = image.shape[:2]
-    ratio = min(rows / height, columns / width)
-    width, height = round(width * ratio), round(height * ratio)
-    dx, dy = columns - width, rows - height
-    if stride:
-        dx, dy = dx % stride, dy % stride
-    image = cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
-    return cv2.copyMakeBorder(image, *halves(dy), *halves(dx), cv2.BORDER_CONSTANT, value=[114] * 3)
-
-
-def unit_batch(image: Any) -> Any:
-    return torch.from_numpy(np.ascontiguousarray(chw(image)[None])).float() / 255
-
-
-def ultralytics_input(path: Path, size: int) -> Any:
-    return unit_batch(letterboxed(bgr(path), size, size, stride=32)[..., ::-1])
 
 
 @listed
@@ -61,7 +44,7 @@ def microscopic_segmentation(path: Path) -> Any:
 @listed
 def atcs_detection(path: Path) -> Any:
     """0xwvrn/atcs_detection, infer.py"""
-    return ultralytics_input(path, 960)
+    return by_ultralytics(bgr(path), 960)
 
 
 @listed
@@ -223,7 +206,7 @@ def avengers_face_recognition(path: Path) -> Any:
 @listed
 def ls_yolo(path: Path) -> Any:
     """BinhDo908/LS_YOLO, test_image.py"""
-    return ultralytics_input(path, 512)
+    return by_ultralytics(bgr(path), 512)
 
 
 @listed

@@ -26,6 +26,8 @@ from pipelines import (
     floats,
     halves,
     listed,
+    mmcv_rescaled,
+    on_gray_canvas,
     rgb,
     rgb_by_cv2,
 )
@@ -33,12 +35,6 @@ from pipelines import (
 
 def albumentations_normalized(x: Any) -> Any:
     return torch.from_numpy(chw((floats(x) - MEAN * 255) * np.reciprocal(STD * 255)))[None]
-
-
-def mmcv_rescaled(x: Any, long: int, short: int) -> Any:
-    h, w = x.shape[:2]
-    scale = min(long / max(h, w), short / min(h, w))
-    return cv2.resize(x, (int(w * scale + 0.5), int(h * scale + 0.5)))
 
 
 def mmcv_normalized(x: Any, mean: list[float], std: float, *, to_rgb: bool) -> Any:
@@ -52,14 +48,6 @@ def mmcv_normalized(x: Any, mean: list[float], std: float, *, to_rgb: bool) -> A
 def mmcv_padded(x: Any) -> Any:
     h, w = x.shape[:2]
     return cv2.copyMakeBorder(x, 0, -h % 32, 0, -w % 32, cv2.BORDER_CONSTANT, value=0)
-
-
-def on_gray_canvas(image: Image.Image, side: int) -> Image.Image:
-    scale = min(side / image.width, side / image.height)
-    w, h = (int(n * scale) for n in image.size)
-    canvas = Image.new("RGB", (side, side), (128, 128, 128))
-    canvas.paste(image.resize((w, h), BICUBIC), ((side - w) // 2, (side - h) // 2))
-    return canvas
 
 
 @listed

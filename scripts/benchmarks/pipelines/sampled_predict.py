@@ -16,10 +16,12 @@ from pipelines import (
     CLIP,
     TENSOR,
     bgr,
+    by_ultralytics,
     chw,
     floats,
     halves,
     listed,
+    on_gray_canvas,
     processed,
     rgb,
     rgb_by_cv2,
@@ -55,24 +57,6 @@ def segnet_010404(path: Path) -> Any:
 def agriculture_crop(path: Path) -> Any:
     """01PrathamS/agriculture_crop_code, predict.py"""
     return (cv2.resize(bgr(path), (256, 256)).astype(np.float32) / 255.0)[None]
-
-
-def on_grey(path: Path, side: int) -> Image.Image:
-    image = rgb(path)
-    scale = min(side / image.width, side / image.height)
-    w, h = int(image.width * scale), int(image.height * scale)
-    canvas = Image.new("RGB", (side, side), (128, 128, 128))
-    canvas.paste(image.resize((w, h), BICUBIC), ((side - w) // 2, (side - h) // 2))
-    return canvas
-
-
-def by_ultralytics(x: Any, side: int) -> Any:
-    scale = min(side / x.shape[0], side / x.shape[1])
-    h, w = round(x.shape[0] * scale), round(x.shape[1] * scale)
-    x = cv2.resize(x, (w, h), interpolation=cv2.INTER_LINEAR)
-    margins = *halves((side - h) % 32), *halves((side - w) % 32)
-    x = cv2.copyMakeBorder(x, *margins, cv2.BORDER_CONSTANT, value=(114, 114, 114))
-    return torch.from_numpy(np.ascontiguousarray(chw(x[..., ::-1])))[None].float() / 255
 
 
 @listed
@@ -141,7 +125,7 @@ def offroad_segmentation(path: Path) -> Any:
 @listed
 def oil_palm_detector(path: Path) -> Any:
     """0809zheng/OilPalmDetector, predict.py"""
-    return torch.from_numpy(chw(floats(on_grey(path, 416)) / 255.0)[None])
+    return torch.from_numpy(chw(floats(on_gray_canvas(rgb(path), 416)) / 255.0)[None])
 
 
 @listed
@@ -341,7 +325,7 @@ def camille_green_ssd(path: Path) -> Any:
 @listed
 def en_yolo(path: Path) -> Any:
     """Qibear/En-YOLO, predict_single.py"""
-    x = floats(on_grey(path, 640)) / 255.0
+    x = floats(on_gray_canvas(rgb(path), 640)) / 255.0
     x -= np.array([0.485, 0.456, 0.406])
     x /= np.array([0.229, 0.224, 0.225])
     return torch.from_numpy(chw(x)[None])
