@@ -64,9 +64,9 @@ IN_FLOAT64 = [
     {"crop_rule": "tf_efficientnet,size=24,of=28"},
     {"size_rule": "tf_fit,size=37x29", "pad_rule": "tf_canvas,size=37x29"},
     {"size_rule": "letterbox,size=64", "pad_rule": "letterbox_stride,size=64,multiple=8"},
-    {"crop_rule": "slice,rows=0.25:-2,columns=-20:1000"},
     {"crop_rule": "trim,left=3,bottom=2", "pad_rule": "aspect_pad,size=4x3,even=true"},
     {"color": "gray", "luma": (1, 1, 1)},
+    {"crop_rule": "slice,rows=0.25:-2,columns=-20:1000"},
 ]
 BUDGET = "multiple=4,min_pixels=400,max_pixels=4000"
 MODEL_RULES = f"""
